@@ -1,1 +1,106 @@
-//! ecs-derive
+//! The macros of `ecs-core` and `ecs-scene`. Depend on one of those, and import its prelude.
+//!
+//! ```
+//! use ecs_core::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct DeadTag;
+//!
+//! let mut world = World::new();
+//! let entity = world.spawn(DeadTag);
+//! assert!(world.has::<DeadTag>(entity));
+//! ```
+//!
+//! Each macro runs in three stages: `parse` reads the input into a model, `validate` checks it and
+//! `expand` writes the code. After a mistake it writes stub impls beside the error, so that the
+//! uses of the type raise no further ones.
+//!
+//! Each macro comes twice, since it cannot ask through which crate it was imported: the plain name
+//! writes paths into `ecs_core`, and the one with `Scene` in it writes paths into `ecs_scene`.
+
+#![forbid(unsafe_code)]
+
+mod errors;
+mod expand;
+mod model;
+mod naming;
+mod parse;
+mod validate;
+
+use proc_macro::TokenStream;
+use quote::quote;
+use syn::{DeriveInput, Path, parse_macro_input, parse_quote};
+
+use errors::Errors;
+use model::Derive;
+
+fn derive(input: TokenStream, derive: Derive, root: Path) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    let mut errors = Errors::default();
+    let item = parse::item(input, derive, &mut errors);
+    if errors.is_empty() {
+        validate::item(&item, &mut errors);
+    }
+    let root = item.options.root.as_ref().unwrap_or(&root);
+    let code = if errors.is_empty() {
+        expand::item(&item, root)
+    } else {
+        expand::stub(&item, root)
+    };
+    let errors = errors.into_tokens();
+    quote!(#errors #code).into()
+}
+
+fn register_system(arguments: TokenStream, mut item: TokenStream, root: Path) -> TokenStream {
+    let mut errors = Errors::default();
+    match parse::system(arguments.into(), item.clone().into()) {
+        Err(error) => errors.push(error),
+        Ok(system) => {
+            validate::system(&system, &mut errors);
+            if errors.is_empty() {
+                let root = system.root.as_ref().unwrap_or(&root);
+                item.extend(TokenStream::from(expand::system(&system, root)));
+            }
+        }
+    }
+    item.extend(TokenStream::from(errors.into_tokens()));
+    item
+}
+
+macro_rules! entry_points {
+    (
+        $root:path:
+        $Component:ident $component:ident, $Data:ident $data:ident, $Event:ident $event:ident,
+        $system:ident
+    ) => {
+        #[doc = include_str!("docs/component.md")]
+        #[proc_macro_derive($Component, attributes(component, serde))]
+        pub fn $component(input: TokenStream) -> TokenStream {
+            derive(input, Derive::Component, parse_quote!($root))
+        }
+
+        #[doc = include_str!("docs/data.md")]
+        #[proc_macro_derive($Data, attributes(component, data, serde))]
+        pub fn $data(input: TokenStream) -> TokenStream {
+            derive(input, Derive::Data, parse_quote!($root))
+        }
+
+        #[doc = include_str!("docs/event.md")]
+        #[proc_macro_derive($Event, attributes(event, serde))]
+        pub fn $event(input: TokenStream) -> TokenStream {
+            derive(input, Derive::Event, parse_quote!($root))
+        }
+
+        #[doc = include_str!("docs/system.md")]
+        #[proc_macro_attribute]
+        pub fn $system(arguments: TokenStream, item: TokenStream) -> TokenStream {
+            register_system(arguments, item, parse_quote!($root))
+        }
+    };
+}
+
+entry_points!(::ecs_core: Component component, Data data, Event event, system);
+entry_points!(
+    ::ecs_scene:
+    SceneComponent scene_component, SceneData scene_data, SceneEvent scene_event, scene_system
+);

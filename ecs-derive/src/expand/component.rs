@@ -1,0 +1,135 @@
+//! `#[derive(Component)]`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::GenericParam;
+use syn::spanned::Spanned;
+
+use super::{Target, bounds, defaults, layout, option, write};
+use crate::model::{Body, Item, Style};
+use crate::naming::plain;
+
+pub fn expand(target: &Target) -> TokenStream {
+    let (item, ty) = (target.item, &target.ty);
+    let migrate = option(item.options.migrate.as_ref().map(|path| {
+        let call = quote_spanned!(path.span()=> #path(__from, __value));
+        quote_spanned!(path.span()=> |__from, __value| __p::migrated(#call))
+    }));
+    let hooks = match item.options.key("hooks") {
+        Some(key) => option(Some(quote_spanned!(key.span()=> __p::Hooks::<Self>::of()))),
+        None if item.is_generic() => option(None),
+        None => quote!(__p::HookProbe::<Self>::HOOKS),
+    };
+    let json = option((!item.options.has("transient")).then(|| json(item)));
+    let mut code = impls(
+        target,
+        quote!(migrate: #migrate, hooks: #hooks, json: #json),
+    );
+    if !item.is_generic() {
+        let submission = quote!(__p::ComponentSubmission(__root::ComponentType::of::<#ty>));
+        code.extend(quote!(__p::inventory::submit!(#submission);));
+    }
+    code
+}
+
+/// The traits of a component. `behaviour` is the fields of its definition that hold code.
+pub fn impls(target: &Target, behaviour: TokenStream) -> TokenStream {
+    let item = target.item;
+    let (columns_type, storage) = if item.has_columns() {
+        let arguments = item.generics.split_for_impl().1;
+        (quote!(__Columns #arguments), columns(item))
+    } else {
+        let narrowed = target.implement(quote!(__root::Component), TokenStream::new());
+        (quote!(__p::Lane<Self>), narrowed)
+    };
+    let (name, type_name) = (&item.name.text, plain(&item.ident));
+    let (aliases, doc) = (layout::aliases(&item.options), &item.options.doc);
+    let version = item.options.version.unwrap_or(1);
+    let index_cache = target.index_cache();
+    let base = target.implement(
+        quote!(__root::AnyComponent),
+        quote! {
+            type Columns = #columns_type;
+            const DEFINITION: __p::Definition<Self> = __p::Definition {
+                name: #name, type_name: #type_name, aliases: #aliases, doc: #doc,
+                version: #version, #behaviour
+            };
+            #index_cache
+        },
+    );
+    let default = defaults::implement(item);
+    quote!(#base #storage #default)
+}
+
+fn json(item: &Item) -> TokenStream {
+    let default = defaults::of_type(item);
+    let (codec, write) = if item.options.has("serde") {
+        let ty = super::types::own(item);
+        let write = quote!(<#ty as __p::serde::Serialize>::serialize(__this, __serializer));
+        (quote!(__p::Codec::<#ty>::serde(#default)), write)
+    } else {
+        let forms = layout::forms(item);
+        let mut values = forms.iter().flat_map(|form| &form.values);
+        let plain = values.all(|value| value.is_plain());
+        let write = write::value(item, quote!(__this));
+        (quote!(__p::Codec::derived(#default, #plain)), write)
+    };
+    let swap_fields = swap_fields(item);
+    quote! {
+        __p::Json {
+            codec: #codec,
+            write: |__this, __serializer| #write,
+            swap_fields: #swap_fields,
+        }
+    }
+}
+
+fn swap_fields(item: &Item) -> TokenStream {
+    match &item.body {
+        Body::Struct(fields) if fields.style == Style::Named && !item.options.has("serde") => {
+            let swaps = fields.saved().map(|field| {
+                let (name, member) = (&field.name.text, &field.member);
+                quote! {
+                    if __picked(#name) { ::core::mem::swap(&mut __a.#member, &mut __b.#member); }
+                }
+            });
+            quote!(|__a, __b, __picked| { #(#swaps)* })
+        }
+        _ => quote!(__p::swap_whole),
+    }
+}
+
+fn columns(item: &Item) -> TokenStream {
+    let mut generics = bounds::to_be_held(item);
+    let mut arguments = Vec::new();
+    for parameter in &mut generics.params {
+        arguments.push(match parameter {
+            GenericParam::Lifetime(parameter) => {
+                let name = &parameter.lifetime;
+                quote!(#name)
+            }
+            GenericParam::Type(syn::TypeParam { ident, default, .. }) => {
+                *default = None;
+                quote!(#ident)
+            }
+            GenericParam::Const(syn::ConstParam { ident, default, .. }) => {
+                *default = None;
+                quote!(#ident)
+            }
+        });
+    }
+    let parameters = generics.params.iter();
+    let bounds = generics.where_clause.iter();
+    let bounds = bounds.flat_map(|clause| &clause.predicates);
+    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
+    let fields = fields.map(|field| {
+        let (vis, member, ty) = (&field.vis, &field.member, &field.ty);
+        quote!(#vis #member: #ty,)
+    });
+    let (vis, ident) = (&item.vis, &item.ident);
+    quote! {
+        __p::columns! {
+            #vis #ident [#(#parameters,)*] [#(#arguments,)*] [#(#bounds,)*] { #(#fields)* }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! `#[derive(Data)]`: serde's two traits.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::parse_quote;
+
+use super::{Target, write};
+use crate::parse::COMPONENT_ONLY;
+
+pub fn expand(target: &Target) -> TokenStream {
+    let write = write::value(target.item, quote!(self));
+    let read = quote!(__p::deserialize::<Self, __D>(__deserializer));
+    let (impls, check) = (impls(target, write, read), require_component(target));
+    quote!(#impls #check)
+}
+
+pub fn impls(target: &Target, write: TokenStream, read: TokenStream) -> TokenStream {
+    let serialize = target.implement(quote!(__p::serde::Serialize), serialize(write));
+    let deserialize = target.implement_for(
+        Some(parse_quote!('__de)),
+        quote!(__p::serde::Deserialize<'__de>),
+        &target.ty,
+        deserialize(read),
+    );
+    quote!(#serialize #deserialize)
+}
+
+pub fn serialize(body: TokenStream) -> TokenStream {
+    quote! {
+        fn serialize<__S: __p::serde::Serializer>(
+            &self,
+            __serializer: __S,
+        ) -> ::core::result::Result<__S::Ok, __S::Error> {
+            #body
+        }
+    }
+}
+
+pub fn deserialize(body: TokenStream) -> TokenStream {
+    quote! {
+        fn deserialize<__D: __p::serde::Deserializer<'__de>>(
+            __deserializer: __D,
+        ) -> ::core::result::Result<Self, __D::Error> {
+            #body
+        }
+    }
+}
+
+/// A derive cannot see its siblings, so the compiler is asked whether a key that only a component
+/// has is on a component. Of a generic type that cannot be asked without its arguments.
+fn require_component(target: &Target) -> Option<TokenStream> {
+    let item = target.item;
+    let key = COMPONENT_ONLY
+        .iter()
+        .find_map(|key| item.options.key(key))?;
+    let mut ident = item.ident.clone();
+    ident.set_span(ident.span().located_at(key.span()));
+    let check = quote_spanned!(key.span()=> <#ident as __root::AnyComponent>::index_cache);
+    (!item.is_generic()).then(|| quote!(let _ = #check;))
+}

@@ -1,0 +1,119 @@
+//! Where the value of a missing or skipped field comes from.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Lit};
+
+use super::{bounds, option, types};
+use crate::model::{Body, Fallback, Field, Item};
+
+/// What the whole type offers to a field that has no `default` of its own.
+pub enum Whole {
+    /// Nothing: it is an enum.
+    Nothing,
+    /// The `Default` that the derive writes, which gives each field that of its type.
+    Written,
+    /// A function that the type's attributes name.
+    Named(TokenStream),
+    /// Its `Default`, if the compiler finds one.
+    Probed,
+}
+
+impl Whole {
+    pub fn of(item: &Item) -> Self {
+        match (&item.body, named(item), item.default_trigger()) {
+            (Body::Enum(_), ..) => Self::Nothing,
+            (_, Some(function), _) => Self::Named(function),
+            (_, None, Some(_)) => Self::Written,
+            (_, None, None) => Self::Probed,
+        }
+    }
+}
+
+fn named(item: &Item) -> Option<TokenStream> {
+    match item.options.default.as_ref()? {
+        Fallback::Call(path) => Some(quote!(#path)),
+        _ => {
+            let ty = types::own(item);
+            Some(quote!(<#ty as ::core::default::Default>::default))
+        }
+    }
+}
+
+/// An `Option<fn() -> Self>`.
+pub fn of_type(item: &Item) -> TokenStream {
+    match named(item) {
+        Some(function) => option(Some(function)),
+        None => quote!(__p::Probe::<Self>::DEFAULT),
+    }
+}
+
+/// The value that the field's own attribute gives.
+pub fn own(field: &Field) -> Option<TokenStream> {
+    Some(match field.options.default.as_ref()? {
+        Fallback::Trait => of_field_type(field),
+        Fallback::Call(path) => quote_spanned!(path.span()=> #path()),
+        Fallback::Value(text) if is_text(text) => {
+            quote_spanned!(text.span()=> ::core::convert::From::from(#text))
+        }
+        Fallback::Value(value) => quote!(#value),
+    })
+}
+
+pub fn of_field_type(field: &Field) -> TokenStream {
+    let ty = &field.ty;
+    quote!(<#ty as ::core::default::Default>::default())
+}
+
+fn is_text(value: &Expr) -> bool {
+    match value {
+        Expr::Group(group) => is_text(&group.expr),
+        _ => matches!(
+            value,
+            Expr::Lit(ExprLit {
+                lit: Lit::Str(_),
+                ..
+            })
+        ),
+    }
+}
+
+/// The `Default` of a component with a `default =`.
+pub fn implement(item: &Item) -> Option<TokenStream> {
+    let (trigger, Body::Struct(fields)) = (item.default_trigger()?, &item.body) else {
+        return None;
+    };
+    let values = fields.all.iter().map(|field| {
+        let (member, value) = (&field.member, own(field));
+        let value = value.unwrap_or_else(|| of_field_type(field));
+        quote!(#member: #value)
+    });
+    let (ty, generics) = (types::own(item), bounds::for_default(item));
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let body = quote!(fn default() -> Self { Self { #(#values,)* } });
+    // A clash with the user's own `Default` then points at the attribute that caused it.
+    let span = proc_macro2::Span::call_site().located_at(trigger.span());
+    let ty = ty.into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(span));
+        token
+    });
+    Some(quote_spanned! {span=>
+        #[automatically_derived]
+        impl #parameters ::core::default::Default for #(#ty)* #bounds { #body }
+    })
+}
+
+/// Refuses a skipped field that nothing could fill: its saves would not load.
+pub fn require_for_skipped(item: &Item, field: &Field) -> TokenStream {
+    let (whole, ty, attribute) = (types::own(item), &field.ty, item.derive.attribute());
+    let message = format!(
+        "a skipped field needs a value on load; write `#[{attribute}(skip, default = ...)]`, \
+         or implement `Default` for the field's type or for `{}`",
+        item.ident
+    );
+    let has = |ty| quote!(__p::Probe::<#ty>::DEFAULT.is_some());
+    let (whole, part) = (has(whole), has(quote!(#ty)));
+    let check = quote_spanned!(field.name.span=> ::core::assert!(#whole || #part, #message));
+    quote!(const _: () = #check;)
+}

@@ -1,0 +1,63 @@
+//! What can be told about a type from its tokens.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{GenericArgument, PathArguments, Type};
+
+use crate::model::Item;
+
+const SCALARS: [&str; 18] = [
+    "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
+    "u64", "u128", "usize", "String", "Entity",
+];
+
+/// The derived type with its arguments.
+pub fn own(item: &Item) -> TokenStream {
+    let (ident, arguments) = (&item.ident, item.generics.split_for_impl().1);
+    quote!(#ident #arguments)
+}
+
+/// Whether the type is a scalar, or arrays, `Vec`s and `Option`s of one. Whatever such a type
+/// writes, it can read.
+pub fn is_plain(ty: &Type) -> bool {
+    match ty {
+        Type::Array(array) => is_plain(&array.elem),
+        Type::Group(group) => is_plain(&group.elem),
+        Type::Path(path) if path.qself.is_none() && path.path.segments.len() == 1 => {
+            let segment = &path.path.segments[0];
+            match &segment.arguments {
+                PathArguments::None => SCALARS.iter().any(|name| segment.ident == name),
+                PathArguments::AngleBracketed(list) => {
+                    (segment.ident == "Vec" || segment.ident == "Option")
+                        && matches!(list.args.first(), Some(GenericArgument::Type(ty)) if is_plain(ty))
+                }
+                _ => false,
+            }
+        }
+        _ => false,
+    }
+}
+
+pub fn mentions(ty: &Type, name: &Ident) -> bool {
+    fn search(tokens: TokenStream, name: &Ident) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Ident(ident) => ident == *name,
+            TokenTree::Group(group) => search(group.stream(), name),
+            _ => false,
+        })
+    }
+    search(ty.to_token_stream(), name)
+}
+
+/// The type as a person would write it: `HashMap<String, [f32; 3]>`.
+pub fn text(ty: &Type) -> String {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut text = String::new();
+    for piece in ty.to_token_stream().to_string().split_whitespace() {
+        if text.ends_with([',', ';']) || text.ends_with(is_word) && piece.starts_with(is_word) {
+            text.push(' ');
+        }
+        text.push_str(piece);
+    }
+    text
+}

@@ -1,0 +1,180 @@
+//! What the parse stage makes of a type, and the later stages read.
+
+use proc_macro2::Span;
+use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type, Visibility};
+
+use crate::naming::Case;
+
+/// Which derive is running.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Derive {
+    Component,
+    Data,
+    Event,
+}
+
+impl Derive {
+    /// The name of the derive's own attribute.
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Self::Component => "component",
+            Self::Data => "data",
+            Self::Event => "event",
+        }
+    }
+}
+
+pub struct Item {
+    pub derive: Derive,
+    pub ident: Ident,
+    pub vis: Visibility,
+    pub generics: Generics,
+    /// The name in a scene.
+    pub name: Name,
+    pub options: Options,
+    pub body: Body,
+}
+
+pub enum Body {
+    Struct(Fields),
+    Enum(Vec<Variant>),
+}
+
+pub struct Variant {
+    pub ident: Ident,
+    /// The name in a file.
+    pub name: Name,
+    pub options: Options,
+    pub fields: Fields,
+}
+
+pub struct Fields {
+    pub style: Style,
+    pub all: Vec<Field>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Named,
+    Tuple,
+    Unit,
+}
+
+pub struct Field {
+    pub member: Member,
+    pub vis: Visibility,
+    /// With `Self` spelt out, so that it means the same inside helper types.
+    pub ty: Type,
+    /// The name in a file; for a tuple field, its position.
+    pub name: Name,
+    pub options: Options,
+}
+
+/// A name, and the token to blame for it.
+#[derive(Clone)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+impl From<&LitStr> for Name {
+    fn from(literal: &LitStr) -> Self {
+        Self {
+            text: literal.value(),
+            span: literal.span(),
+        }
+    }
+}
+
+/// The attributes of a type, a variant or a field. Only those allowed in that place are set.
+#[derive(Default)]
+pub struct Options {
+    pub doc: String,
+    /// The keys given in our own attributes, as opposed to `#[serde(..)]`.
+    pub keys: Vec<Ident>,
+    pub name: Option<Name>,
+    pub prefix: Option<Name>,
+    pub rename: Option<Name>,
+    pub rename_all: Option<Case>,
+    pub aliases: Vec<Name>,
+    pub default: Option<Fallback>,
+    pub skip: bool,
+    pub with: Option<Path>,
+    pub version: Option<u32>,
+    pub migrate: Option<ExprPath>,
+    pub root: Option<Path>,
+}
+
+/// Where a missing value comes from.
+pub enum Fallback {
+    /// `default`
+    Trait,
+    /// `#[component(default = expression)]`
+    Value(Box<Expr>),
+    /// `#[serde(default = "path")]`
+    Call(ExprPath),
+}
+
+impl Options {
+    pub fn key(&self, key: &str) -> Option<&Ident> {
+        self.keys.iter().find(|given| *given == key)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.key(key).is_some()
+    }
+
+    /// Whether the derive reads and writes the fields of a type with these options.
+    pub fn has_own_format(&self, derive: Derive) -> bool {
+        derive == Derive::Data || !(self.has("serde") || self.has("transient"))
+    }
+}
+
+impl Item {
+    pub fn is_generic(&self) -> bool {
+        !self.generics.params.is_empty()
+    }
+
+    /// The struct's fields, or those of each variant.
+    pub fn field_groups(&self) -> Vec<&Fields> {
+        match &self.body {
+            Body::Struct(fields) => vec![fields],
+            Body::Enum(variants) => variants.iter().map(|variant| &variant.fields).collect(),
+        }
+    }
+
+    /// Whether each field has an array of its own.
+    pub fn has_columns(&self) -> bool {
+        let fits = |fields: &Fields| fields.style == Style::Named && !fields.all.is_empty();
+        self.derive == Derive::Component
+            && self.options.has("columns")
+            && matches!(&self.body, Body::Struct(fields) if fits(fields))
+    }
+
+    /// The `default =` that makes the derive implement `Default`, if there is one.
+    pub fn default_trigger(&self) -> Option<&Ident> {
+        let (Derive::Component, Body::Struct(fields)) = (self.derive, &self.body) else {
+            return None;
+        };
+        let mut options = fields.all.iter().map(|field| &field.options);
+        options
+            .find(|options| matches!(options.default, Some(Fallback::Value(_))))?
+            .key("default")
+    }
+}
+
+impl Fields {
+    /// The fields that are in a file.
+    pub fn saved(&self) -> impl Iterator<Item = &Field> {
+        self.all.iter().filter(|field| !field.options.skip)
+    }
+}
+
+/// The impl under `#[system]`.
+pub struct System {
+    pub ty: Type,
+    /// The scene name of the component that starts it.
+    pub name: Name,
+    pub generics: Generics,
+    pub root: Option<Path>,
+}

@@ -1,0 +1,180 @@
+//! The second stage: the rules that involve more than one token.
+
+use std::collections::HashSet;
+
+use syn::spanned::Spanned;
+
+use crate::errors::Errors;
+use crate::model::{Body, Derive, Item, Name, Options, Style, System};
+use crate::naming;
+
+/// Keys that sit beside a component's fields in a file.
+const RESERVED: [&str; 2] = ["_enabled", "_value"];
+
+pub fn item(item: &Item, errors: &mut Errors) {
+    if let Some(borrowed) = item.generics.lifetimes().next() {
+        let message = "this type must own its data; remove the lifetime, and write `String` \
+                       for `&str` or `Entity` for a reference to another entity";
+        errors.at(borrowed.lifetime.span(), message);
+    }
+    match item.derive {
+        Derive::Component => component(item, errors),
+        Derive::Data => {}
+        Derive::Event => event(item, errors),
+    }
+    if item.options.has_own_format(item.derive) {
+        format(item, errors);
+    }
+}
+
+pub fn system(system: &System, errors: &mut Errors) {
+    if let Some(parameter) = system.generics.params.first() {
+        let message = "a scene cannot choose a system's parameters; implement `System` for one \
+                       concrete type, or remove `#[system]` and call `world.add_system`";
+        errors.at(parameter.span(), message);
+    }
+    if system.name.text.is_empty() {
+        let message = "write the scene name of the component that starts this system";
+        errors.at(system.name.span, message);
+    }
+}
+
+fn component(item: &Item, errors: &mut Errors) {
+    let options = &item.options;
+    for name in spellings(&item.name, options) {
+        if name.text.is_empty() {
+            let message = "a component's name cannot be empty; write the name that scenes use";
+            errors.at(name.span, message);
+        }
+    }
+    distinct(spellings(&item.name, options), "name", errors);
+
+    let not_in_a_file = ["serde", "version", "migrate"].map(|key| options.key(key));
+    if options.has("transient") {
+        if let Some(key) = not_in_a_file.into_iter().flatten().next() {
+            let message = format!(
+                "a `transient` component is never in a file; remove `{key}` or `transient`"
+            );
+            errors.at(key.span(), message);
+        }
+    } else if let (Some(key), None | Some(1)) = (options.key("migrate"), options.version) {
+        let message = "`migrate` never runs at version 1; write `version = 2, migrate = ...`";
+        errors.at(key.span(), message);
+    } else if options.has("serde") {
+        left_to_serde(item, errors);
+    }
+
+    if let Some(key) = options.key("columns") {
+        if !item.has_columns() {
+            let message = "`columns` keeps an array for each named field of a struct; \
+                           give the type such fields, or remove `columns`";
+            errors.at(key.span(), message);
+        } else if options.has("serde") {
+            let message = "`columns` never holds a whole value for `Serialize` to write; \
+                           remove `serde`, and put `with = module` on the fields that need it";
+            errors.at(key.span(), message);
+        }
+    }
+}
+
+/// With `#[component(serde)]`, our keys about the format would be ignored in silence.
+fn left_to_serde(item: &Item, errors: &mut Errors) {
+    let mut keys: Vec<_> = item.options.key("rename_all").into_iter().collect();
+    if let Body::Enum(variants) = &item.body {
+        keys.extend(variants.iter().flat_map(|variant| &variant.options.keys));
+    }
+    let writes_default = item.default_trigger().is_some();
+    for field in item.field_groups().into_iter().flat_map(|group| &group.all) {
+        let given = field.options.keys.iter();
+        keys.extend(given.filter(|key| !(writes_default && *key == "default")));
+    }
+    for key in keys {
+        let message = format!(
+            "with `#[component(serde)]`, serde decides the format; move `{key}` into `#[serde(...)]`"
+        );
+        errors.at(key.span(), message);
+    }
+}
+
+fn event(item: &Item, errors: &mut Errors) {
+    let options = &item.options;
+    match (&item.body, options.key("name"), options.key("prefix")) {
+        (Body::Enum(_), Some(key), _) => {
+            let message = "each variant is an event with a name of its own; \
+                           write `prefix = \"...\"` here, or put `name` on a variant";
+            errors.at(key.span(), message);
+        }
+        (Body::Struct(_), Some(_), Some(key)) => {
+            errors.at(key.span(), "`name` is the whole name; remove `prefix`");
+        }
+        _ => {}
+    }
+    if let (Body::Enum(_), Some(key)) = (&item.body, options.key("rename_all")) {
+        let message = "a variant's name is in no payload; put `rename_all` on each variant";
+        errors.at(key.span(), message);
+    }
+    let starred = "`*` is for patterns; write the name without it";
+    if let Some(prefix) = options.prefix.as_ref().filter(|one| one.text.contains('*')) {
+        return errors.at(prefix.span, starred);
+    }
+    let names = naming::events(item);
+    for name in &names {
+        if name.text.is_empty() {
+            let message = "an event's name cannot be empty; write one like \"goal.scored\"";
+            errors.at(name.span, message);
+        } else if name.text.contains('*') {
+            errors.at(name.span, starred);
+        }
+    }
+    distinct(&names, "event", errors);
+}
+
+/// The names of fields and variants in a file.
+fn format(item: &Item, errors: &mut Errors) {
+    let mut check = |names: Vec<&Name>, what| {
+        for name in &names {
+            if item.derive != Derive::Event && RESERVED.contains(&name.text.as_str()) {
+                let (text, attribute) = (&name.text, item.derive.attribute());
+                let message = format!(
+                    "scene files reserve the key \"{text}\"; choose another name, \
+                     or write `#[{attribute}(rename = \"...\")]`"
+                );
+                errors.at(name.span, message);
+            }
+        }
+        distinct(names, what, errors);
+    };
+    if let (Body::Enum(variants), false) = (&item.body, item.derive == Derive::Event) {
+        let saved = variants.iter().filter(|variant| !variant.options.skip);
+        let names = saved.flat_map(|variant| spellings(&variant.name, &variant.options));
+        check(names.collect(), "variant");
+    }
+    let (named, unnamed): (Vec<_>, Vec<_>) =
+        (item.field_groups().into_iter()).partition(|group| group.style == Style::Named);
+    for fields in named {
+        let saved = fields.saved();
+        let names = saved.flat_map(|field| spellings(&field.name, &field.options));
+        check(names.collect(), "field");
+    }
+    for field in unnamed.into_iter().flat_map(|group| &group.all) {
+        if let Some(name) = (field.options.rename.iter().chain(&field.options.aliases)).next() {
+            let message = "a tuple's fields have no names in a file; \
+                           remove this, or write a struct with named fields";
+            errors.at(name.span, message);
+        }
+    }
+}
+
+fn spellings<'a>(name: &'a Name, options: &'a Options) -> impl Iterator<Item = &'a Name> {
+    [name].into_iter().chain(&options.aliases)
+}
+
+fn distinct<'a>(names: impl IntoIterator<Item = &'a Name>, what: &str, errors: &mut Errors) {
+    let mut seen = HashSet::new();
+    for Name { text, span } in names {
+        if !seen.insert(text) {
+            let message = format!("the {what} {text:?} is already taken; rename or remove one");
+            errors.at(*span, message);
+        }
+    }
+}

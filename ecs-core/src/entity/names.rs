@@ -1,0 +1,138 @@
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use smallvec::SmallVec;
+
+use super::{Entity, SparseMap};
+
+/// Most names fit inline, which spares a load one allocation for each entity.
+type Text = SmallVec<[u8; 16]>;
+
+/// Every index hashes alike, so that one can be merged into another without reading the names.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+/// Finds entities by name. A load builds one of its own, and publishes it once it cannot fail.
+#[derive(Default)]
+pub(crate) struct NameIndex(HashTable<(u32, Entity)>);
+
+impl NameIndex {
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.0.iter().map(|&(_, entity)| entity)
+    }
+
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.0.reserve(more, rehash);
+    }
+}
+
+/// The name of each entity, and the index of those that are published.
+#[derive(Default)]
+pub(crate) struct Names {
+    texts: Texts,
+    index: NameIndex,
+}
+
+#[derive(Default)]
+struct Texts(SparseMap<Option<Text>>);
+
+impl Texts {
+    #[inline]
+    fn bytes(&self, entity: Entity) -> Option<&[u8]> {
+        self.0.get(entity)?.as_deref()
+    }
+
+    fn is(&self, hash: u32, name: &str) -> impl Fn(&(u32, Entity)) -> bool {
+        move |&(stored, entity)| stored == hash && self.bytes(entity) == Some(name.as_bytes())
+    }
+
+    fn claim(&mut self, index: &mut NameIndex, entity: Entity, name: &str) -> Result<(), Entity> {
+        let hash = short_hash(name.as_bytes());
+        match index.0.entry(widen(hash), self.is(hash, name), rehash) {
+            Entry::Occupied(owner) => return Err(owner.get().1),
+            Entry::Vacant(vacancy) => vacancy.insert((hash, entity)),
+        };
+        *self.0.entry(entity) = Some(Text::from_slice(name.as_bytes()));
+        Ok(())
+    }
+}
+
+impl Names {
+    pub(crate) fn get(&self, entity: Entity) -> Option<&str> {
+        str::from_utf8(self.texts.bytes(entity)?).ok()
+    }
+
+    pub(crate) fn has(&self, entity: Entity) -> bool {
+        self.texts.bytes(entity).is_some()
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<Entity> {
+        self.find_in(&self.index, name)
+    }
+
+    pub(crate) fn find_in(&self, index: &NameIndex, name: &str) -> Option<Entity> {
+        if index.0.is_empty() {
+            return None;
+        }
+        let hash = short_hash(name.as_bytes());
+        let found = index.0.find(widen(hash), self.texts.is(hash, name));
+        found.map(|&(_, entity)| entity)
+    }
+
+    pub(crate) fn published(&self) -> &NameIndex {
+        &self.index
+    }
+
+    /// Gives `entity` the name, or returns its present owner.
+    pub(crate) fn claim(&mut self, entity: Entity, name: &str) -> Result<(), Entity> {
+        self.texts.claim(&mut self.index, entity, name)
+    }
+
+    pub(crate) fn claim_in(
+        &mut self,
+        index: &mut NameIndex,
+        entity: Entity,
+        name: &str,
+    ) -> Result<(), Entity> {
+        self.texts.claim(index, entity, name)
+    }
+
+    /// Makes the names in `index`, none of which is taken, findable.
+    pub(crate) fn publish(&mut self, mut index: NameIndex) {
+        if index.0.len() > self.index.0.len() {
+            std::mem::swap(&mut index, &mut self.index);
+        }
+        for entry in index.0 {
+            self.index.0.insert_unique(rehash(&entry), entry, rehash);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn forget(&mut self, entity: Entity) {
+        if let Some(Some(name)) = self.texts.0.take(entity) {
+            self.unpublish(entity, &name);
+        }
+    }
+
+    fn unpublish(&mut self, entity: Entity, name: &[u8]) {
+        let hash = widen(short_hash(name));
+        if let Ok(entry) = self.index.0.find_entry(hash, |entry| entry.1 == entity) {
+            entry.remove();
+        }
+    }
+}
+
+fn short_hash(name: &[u8]) -> u32 {
+    HASHER.hash_one(name) as u32
+}
+
+/// The table reads both ends of a hash, so the stored half is spread over all 64 bits.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+fn rehash(&(hash, _): &(u32, Entity)) -> u64 {
+    widen(hash)
+}

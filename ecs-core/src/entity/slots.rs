@@ -1,0 +1,221 @@
+use super::Entity;
+
+/// Where an entity's values are.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Location {
+    pub(crate) table: u32,
+    pub(crate) row: u32,
+}
+
+impl Location {
+    /// Of a free or reserved slot. No column is that long, so look-ups need not test for it.
+    const NOWHERE: Self = Self {
+        table: u32::MAX,
+        row: u32::MAX,
+    };
+
+    #[inline]
+    pub(crate) fn table(self) -> usize {
+        self.table as usize
+    }
+
+    #[inline]
+    pub(crate) fn row(self) -> usize {
+        self.row as usize
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    /// Odd while an entity owns the slot, even otherwise.
+    generation: u32,
+    location: Location,
+    /// Rises with each entity that joins the world.
+    order: u32,
+}
+
+/// Hands out handles and knows where each one's row is.
+///
+/// A slot goes round four states: free, reserved (a handle exists, but no row), alive, and dead
+/// (the handle is stale, but a watch may still read the row).
+#[derive(Default)]
+pub struct Slots {
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    next_order: u32,
+    alive: usize,
+}
+
+impl Slots {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.alive
+    }
+
+    #[inline]
+    pub(crate) fn reserve(&mut self) -> Entity {
+        if let Some(index) = self.free.pop() {
+            let slot = &mut self.slots[index as usize];
+            slot.generation += 1;
+            return Entity::new(index, slot.generation);
+        }
+        let index = self.fresh_indices(1).start;
+        self.slots.push(Slot {
+            generation: 1,
+            location: Location::NOWHERE,
+            order: 0,
+        });
+        Entity::new(index, 1)
+    }
+
+    #[inline]
+    fn fresh_indices(&self, count: usize) -> std::ops::Range<u32> {
+        let end = u32::try_from(self.slots.len() + count);
+        self.slots.len() as u32..end.expect("a world holds fewer than 2^32 entities")
+    }
+
+    /// Brings a reserved entity to life.
+    #[inline]
+    pub(crate) fn place(&mut self, entity: Entity, location: Location) {
+        let order = self.take_orders(1);
+        let slot = &mut self.slots[entity.index()];
+        slot.location = location;
+        slot.order = order;
+        self.alive += 1;
+    }
+
+    /// Creates `count` entities at the end of the table whose entities are `rows`.
+    pub(crate) fn place_many(&mut self, count: usize, table: u32, rows: &mut Vec<Entity>) {
+        rows.reserve(count);
+        let reused = count.min(self.free.len());
+        for _ in 0..reused {
+            let entity = self.reserve();
+            let row = rows.len() as u32;
+            self.place(entity, Location { table, row });
+            rows.push(entity);
+        }
+        let indices = self.fresh_indices(count - reused);
+        let fresh = indices.len() as u32;
+        let (order, row) = (self.take_orders(fresh), rows.len() as u32);
+        self.slots.extend((0..fresh).map(|nth| Slot {
+            generation: 1,
+            location: Location {
+                table,
+                row: row + nth,
+            },
+            order: order + nth,
+        }));
+        rows.extend(indices.map(|index| Entity::new(index, 1)));
+        self.alive += fresh as usize;
+    }
+
+    #[inline]
+    fn take_orders(&mut self, count: u32) -> u32 {
+        if self.next_order > u32::MAX - count {
+            self.close_gaps_in_order();
+        }
+        self.next_order += count;
+        self.next_order - count
+    }
+
+    #[cold]
+    fn close_gaps_in_order(&mut self) {
+        let placed = |slot: &&mut Slot| slot.location != Location::NOWHERE;
+        let mut slots: Vec<&mut Slot> = self.slots.iter_mut().filter(placed).collect();
+        slots.sort_unstable_by_key(|slot| slot.order);
+        self.next_order = slots.len() as u32;
+        for (order, slot) in (0..).zip(slots) {
+            slot.order = order;
+        }
+    }
+
+    /// Like `locate`, but a reserved entity is at a location that no column has.
+    #[inline]
+    pub(crate) fn locate_loosely(&self, entity: Entity) -> Option<Location> {
+        let slot = self.slots.get(entity.index())?;
+        (slot.generation == entity.generation.get()).then_some(slot.location)
+    }
+
+    #[inline]
+    pub(crate) fn locate(&self, entity: Entity) -> Option<Location> {
+        self.locate_loosely(entity)
+            .filter(|location| location.table != Location::NOWHERE.table)
+    }
+
+    pub(crate) fn is_reserved(&self, entity: Entity) -> bool {
+        self.locate_loosely(entity) == Some(Location::NOWHERE)
+    }
+
+    /// The row of an entity that is known to have one, alive or dead.
+    #[inline]
+    pub(crate) fn location(&self, entity: Entity) -> Location {
+        self.slots[entity.index()].location
+    }
+
+    #[inline]
+    pub(crate) fn relocate(&mut self, entity: Entity, location: Location) {
+        self.slots[entity.index()].location = location;
+    }
+
+    /// Sorts entities that have rows into creation order.
+    pub(crate) fn sort(&self, entities: &mut [Entity]) {
+        // The stable sort merges runs, and each table is nearly one.
+        entities.sort_by_key(|entity| self.slots[entity.index()].order);
+    }
+
+    /// Makes a live entity's handle stale. The slot stays taken until `release`.
+    #[inline]
+    pub(crate) fn kill(&mut self, entity: Entity) {
+        self.slots[entity.index()].generation = entity.generation.get().wrapping_add(1);
+        self.alive -= 1;
+    }
+
+    /// Frees the slot of a dead or reserved entity.
+    #[inline]
+    pub(crate) fn release(&mut self, entity: Entity) {
+        let slot = &mut self.slots[entity.index()];
+        slot.generation = entity.generation.get().wrapping_add(1);
+        slot.location = Location::NOWHERE;
+        // A slot whose generation has wrapped is retired, or old handles would come back to life.
+        if slot.generation != 0 {
+            self.free.push(entity.index);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spawn(slots: &mut Slots) -> Entity {
+        let entity = slots.reserve();
+        slots.place(entity, Location { table: 0, row: 0 });
+        entity
+    }
+
+    #[test]
+    fn a_slot_is_retired_when_its_generation_wraps() {
+        let mut slots = Slots::default();
+        let first = slots.reserve();
+        slots.release(first);
+        slots.slots[0].generation = u32::MAX - 1;
+        let last = spawn(&mut slots);
+        assert_eq!(last.index, 0);
+        slots.kill(last);
+        slots.release(last);
+        assert_eq!(spawn(&mut slots).index, 1);
+        assert_eq!(slots.locate(first), None);
+    }
+
+    #[test]
+    fn creation_order_survives_the_counter_running_out() {
+        let mut slots = Slots {
+            next_order: u32::MAX - 2,
+            ..Slots::default()
+        };
+        let created: Vec<Entity> = (0..5).map(|_| spawn(&mut slots)).collect();
+        let mut sorted: Vec<Entity> = created.iter().rev().copied().collect();
+        slots.sort(&mut sorted);
+        assert_eq!(sorted, created);
+    }
+}

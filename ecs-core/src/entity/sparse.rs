@@ -1,0 +1,51 @@
+use super::Entity;
+
+const PAGE: usize = 64;
+
+/// A value for each slot, stored in pages so that entities without one cost next to nothing.
+///
+/// It ignores generations: the caller checks that the entity is alive, and clears the value when
+/// it dies.
+pub(crate) struct SparseMap<T> {
+    pages: Vec<Option<Box<[T; PAGE]>>>,
+}
+
+impl<T> Default for SparseMap<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new() }
+    }
+}
+
+impl<T: Default> SparseMap<T> {
+    #[inline]
+    pub(crate) fn get(&self, entity: Entity) -> Option<&T> {
+        let page = self.pages.get(entity.index() / PAGE)?.as_ref()?;
+        Some(&page[entity.index() % PAGE])
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
+        let page = self.pages.get_mut(entity.index() / PAGE)?.as_mut()?;
+        Some(&mut page[entity.index() % PAGE])
+    }
+
+    pub(crate) fn entry(&mut self, entity: Entity) -> &mut T {
+        let page = entity.index() / PAGE;
+        if page >= self.pages.len() {
+            self.pages.resize_with(page + 1, || None);
+        }
+        let blank = || Box::new(std::array::from_fn(|_| T::default()));
+        &mut self.pages[page].get_or_insert_with(blank)[entity.index() % PAGE]
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self, entity: Entity) -> Option<T> {
+        self.get_mut(entity).map(std::mem::take)
+    }
+
+    /// True until the first `entry`.
+    #[inline]
+    pub(crate) fn is_unused(&self) -> bool {
+        self.pages.is_empty()
+    }
+}

@@ -1,0 +1,172 @@
+use std::slice::{Iter, IterMut};
+
+/// The values of the component `C`, with a column for each table.
+///
+/// A table that lacks `C` has an empty column, so `get` needs no other test.
+#[allow(missing_docs)]
+pub trait Columns<C>: Send + Sync + 'static {
+    type Ref<'a>;
+    type Mut<'a>;
+    type Slice<'a>: Send;
+    type SliceMut<'a>: Send;
+    type Rows<'a>: Iterator<Item = Self::Ref<'a>>;
+    type RowsMut<'a>: Iterator<Item = Self::Mut<'a>>;
+    /// Lends columns mutably, each at most once and in rising order, so that all can be out at once.
+    type Cursor<'a>;
+
+    fn new() -> Self;
+    fn grow(&mut self, tables: usize);
+    fn reserve(&mut self, table: usize, more: usize);
+    fn rows_in(&self, table: usize) -> usize;
+    fn push(&mut self, table: usize, value: C);
+    fn swap_remove(&mut self, table: usize, row: usize) -> C;
+    fn swap_with_last(&mut self, table: usize, row: usize);
+    fn borrow(value: &C) -> Self::Ref<'_>;
+    fn get(&self, table: usize, row: usize) -> Option<Self::Ref<'_>>;
+    fn get_mut(&mut self, table: usize, row: usize) -> Option<Self::Mut<'_>>;
+    /// `len` is the table's length. Cutting each slice to it tells the optimiser that all agree.
+    fn slice(&self, table: usize, len: usize) -> Self::Slice<'_>;
+    fn cursor(&mut self) -> Self::Cursor<'_>;
+    fn slice_mut<'a>(cursor: &mut Self::Cursor<'a>, table: usize, len: usize)
+    -> Self::SliceMut<'a>;
+    fn rows<'a>(slice: Self::Slice<'a>) -> Self::Rows<'a>;
+    fn rows_mut<'a>(slice: Self::SliceMut<'a>) -> Self::RowsMut<'a>;
+    /// Takes the first `len` rows off the slice.
+    fn split_off<'a>(slice: &mut Self::Slice<'a>, len: usize) -> Self::Slice<'a>;
+    fn split_off_mut<'a>(slice: &mut Self::SliceMut<'a>, len: usize) -> Self::SliceMut<'a>;
+
+    /// Undoes `swap_remove`.
+    #[inline]
+    fn put_back(&mut self, table: usize, row: usize, value: C) {
+        self.push(table, value);
+        self.swap_with_last(table, row);
+    }
+}
+
+/// The columns of a whole component, or of one field.
+pub struct Lane<T>(pub(super) Vec<Vec<T>>);
+
+/// The columns of a [`Lane`] that have not been lent yet.
+pub struct LaneCursor<'a, T> {
+    rest: IterMut<'a, Vec<T>>,
+    next_table: usize,
+}
+
+impl<'a, T> LaneCursor<'a, T> {
+    /// Lends the column of `table`, and gives up all before it.
+    #[inline]
+    pub fn advance(&mut self, table: usize, len: usize) -> &'a mut [T] {
+        let column = self.rest.nth(table - self.next_table);
+        self.next_table = table + 1;
+        &mut column.expect("a table's types have columns")[..len]
+    }
+}
+
+impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
+    type Ref<'a> = &'a T;
+    type Mut<'a> = &'a mut T;
+    type Slice<'a> = &'a [T];
+    type SliceMut<'a> = &'a mut [T];
+    type Rows<'a> = Iter<'a, T>;
+    type RowsMut<'a> = IterMut<'a, T>;
+    type Cursor<'a> = LaneCursor<'a, T>;
+
+    fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    fn grow(&mut self, tables: usize) {
+        while self.0.len() < tables {
+            self.0.push(Vec::new());
+        }
+    }
+
+    fn reserve(&mut self, table: usize, more: usize) {
+        self.0[table].reserve(more);
+    }
+
+    #[inline]
+    fn rows_in(&self, table: usize) -> usize {
+        self.0[table].len()
+    }
+
+    #[inline]
+    fn push(&mut self, table: usize, value: T) {
+        self.0[table].push(value);
+    }
+
+    #[inline]
+    fn swap_remove(&mut self, table: usize, row: usize) -> T {
+        self.0[table].swap_remove(row)
+    }
+
+    #[inline]
+    fn swap_with_last(&mut self, table: usize, row: usize) {
+        let column = &mut self.0[table];
+        let last = column.len() - 1;
+        if row != last {
+            column.swap(row, last);
+        }
+    }
+
+    #[inline]
+    fn borrow(value: &T) -> &T {
+        value
+    }
+
+    #[inline]
+    fn get(&self, table: usize, row: usize) -> Option<&T> {
+        self.0.get(table)?.get(row)
+    }
+
+    #[inline]
+    fn get_mut(&mut self, table: usize, row: usize) -> Option<&mut T> {
+        self.0.get_mut(table)?.get_mut(row)
+    }
+
+    #[inline]
+    fn slice(&self, table: usize, len: usize) -> &[T] {
+        &self.0[table][..len]
+    }
+
+    #[inline]
+    fn cursor(&mut self) -> LaneCursor<'_, T> {
+        LaneCursor {
+            rest: self.0.iter_mut(),
+            next_table: 0,
+        }
+    }
+
+    #[inline]
+    fn slice_mut<'a>(
+        cursor: &mut Self::Cursor<'a>,
+        table: usize,
+        len: usize,
+    ) -> Self::SliceMut<'a> {
+        cursor.advance(table, len)
+    }
+
+    #[inline]
+    fn rows<'a>(slice: Self::Slice<'a>) -> Self::Rows<'a> {
+        slice.iter()
+    }
+
+    #[inline]
+    fn rows_mut<'a>(slice: Self::SliceMut<'a>) -> Self::RowsMut<'a> {
+        slice.iter_mut()
+    }
+
+    #[inline]
+    fn split_off<'a>(slice: &mut Self::Slice<'a>, len: usize) -> Self::Slice<'a> {
+        let (head, tail) = slice.split_at(len);
+        *slice = tail;
+        head
+    }
+
+    #[inline]
+    fn split_off_mut<'a>(slice: &mut Self::SliceMut<'a>, len: usize) -> Self::SliceMut<'a> {
+        let (head, tail) = std::mem::take(slice).split_at_mut(len);
+        *slice = tail;
+        head
+    }
+}

@@ -1,0 +1,166 @@
+use std::ops::{Index, IndexMut};
+
+use super::{Columns, Lane, Table};
+use crate::entity::{Entity, Names, Slots};
+
+/// Columns that keep each field apart.
+#[allow(missing_docs)]
+#[diagnostic::on_unimplemented(
+    message = "`{C}` is stored whole, so it has no array for each field",
+    note = "add `#[component(columns)]` to `{C}`, or use `get` and `get_mut`"
+)]
+pub trait FieldColumns<C>: Columns<C> {
+    type Fields<'a>;
+    type FieldsMut<'a>;
+
+    fn fields<'a>(columns: Option<&'a Self>, owners: Owners<'a>) -> Self::Fields<'a>;
+    fn fields_mut<'a>(&'a mut self, owners: Owners<'a>) -> Self::FieldsMut<'a>;
+}
+
+/// Finds an entity's row for a field, and names the entity if it has none.
+#[derive(Clone, Copy)]
+pub struct Owners<'a> {
+    pub(crate) slots: &'a Slots,
+    pub(crate) names: &'a Names,
+    #[cfg_attr(not(feature = "bytemuck"), expect(dead_code))]
+    pub(crate) tables: &'a [Table],
+    pub(crate) component: &'static str,
+}
+
+impl<'a> Owners<'a> {
+    /// Makes a lane indexable by entity.
+    #[inline]
+    pub fn field<T>(self, lane: Option<&'a Lane<T>>) -> Field<'a, T> {
+        Field {
+            columns: lane.map_or(&[], |lane| &lane.0),
+            owners: self,
+        }
+    }
+
+    /// Makes a lane mutably indexable by entity.
+    #[inline]
+    pub fn field_mut<T>(self, lane: &'a mut Lane<T>) -> FieldMut<'a, T> {
+        FieldMut {
+            columns: &mut lane.0,
+            owners: self,
+        }
+    }
+
+    #[inline]
+    fn get<T>(self, columns: &[Vec<T>], entity: Entity) -> Option<&T> {
+        let location = self.slots.locate_loosely(entity)?;
+        columns.get(location.table())?.get(location.row())
+    }
+
+    #[cold]
+    #[track_caller]
+    fn missing(self, entity: Entity) -> ! {
+        let who = match self.slots.locate(entity).map(|_| self.names.get(entity)) {
+            Some(Some(name)) => format!("entity {name:?} ({entity})"),
+            Some(None) => format!("entity {entity}"),
+            None => format!("the dead entity {entity}"),
+        };
+        let component = self.component;
+        panic!("{who} has no {component}; call `get` on the field where it may be missing")
+    }
+}
+
+/// One field of a `#[component(columns)]` type, indexed by entity. See
+/// [`World::fields`](crate::World::fields).
+///
+/// # Panics
+///
+/// Indexing panics if the entity lacks the component; [`get`](Self::get) does not.
+pub struct Field<'a, T> {
+    columns: &'a [Vec<T>],
+    owners: Owners<'a>,
+}
+
+impl<'a, T> Field<'a, T> {
+    /// The entity's value, if it has the component.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<&'a T> {
+        self.owners.get(self.columns, entity)
+    }
+
+    /// The whole field as bytes, with no copy: one slice for each of the
+    /// [`chunks`](crate::QueryIter::chunks) of a query for the component, in the same order.
+    #[cfg(feature = "bytemuck")]
+    pub fn bytes(&self) -> impl Iterator<Item = &'a [u8]> + use<'a, T>
+    where
+        T: bytemuck::NoUninit,
+    {
+        let tables = self.owners.tables;
+        let columns = self.columns.iter().zip(tables);
+        columns
+            .filter(|(column, table)| table.is_active() && !column.is_empty())
+            .map(|(column, _)| bytemuck::cast_slice(column))
+    }
+}
+
+impl<T> Index<Entity> for Field<'_, T> {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, entity: Entity) -> &T {
+        match self.get(entity) {
+            Some(value) => value,
+            None => self.owners.missing(entity),
+        }
+    }
+}
+
+/// One field of a `#[component(columns)]` type, mutably indexed by entity. See
+/// [`World::fields_mut`](crate::World::fields_mut).
+///
+/// # Panics
+///
+/// Indexing panics if the entity lacks the component; [`get`](Self::get) and
+/// [`get_mut`](Self::get_mut) do not.
+pub struct FieldMut<'a, T> {
+    columns: &'a mut [Vec<T>],
+    owners: Owners<'a>,
+}
+
+impl<T> FieldMut<'_, T> {
+    /// The entity's value, if it has the component.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<&T> {
+        self.owners.get(self.columns, entity)
+    }
+
+    /// The entity's value, to change, if it has the component.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
+        let location = self.owners.slots.locate_loosely(entity)?;
+        self.columns
+            .get_mut(location.table())?
+            .get_mut(location.row())
+    }
+}
+
+impl<T> Index<Entity> for FieldMut<'_, T> {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, entity: Entity) -> &T {
+        match self.get(entity) {
+            Some(value) => value,
+            None => self.owners.missing(entity),
+        }
+    }
+}
+
+impl<T> IndexMut<Entity> for FieldMut<'_, T> {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, entity: Entity) -> &mut T {
+        let owners = self.owners;
+        match self.get_mut(entity) {
+            Some(value) => value,
+            None => owners.missing(entity),
+        }
+    }
+}

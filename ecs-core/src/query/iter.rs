@@ -1,0 +1,189 @@
+use std::iter::FusedIterator;
+use std::marker::PhantomData;
+use std::slice::Iter;
+
+use super::{Plan, Query, With, Without};
+use crate::AnyComponent;
+use crate::storage::Table;
+
+/// The storage behind a query, a table at a time. See [`QueryIter::chunks`].
+#[must_use = "a query does nothing until it is walked"]
+pub struct Chunks<'w, Q: Query, F = ()> {
+    matched: Iter<'w, u32>,
+    tables: &'w [Table],
+    cursor: Q::Cursor<'w>,
+    filter: PhantomData<fn() -> F>,
+}
+
+impl<'w, Q: Query, F: Query> Chunks<'w, Q, F> {
+    /// Inlined even where it is cold: a call would take the iterator's address, and so keep the
+    /// caller's loop counters in memory.
+    #[inline(always)]
+    pub(super) fn next_with_len(&mut self) -> Option<(Q::Chunk<'w>, usize)> {
+        loop {
+            let id = *self.matched.next()? as usize;
+            let table = &self.tables[id];
+            if !table.entities.is_empty() && F::matches(table) {
+                let chunk = Q::chunk(&mut self.cursor, id, table, &table.entities);
+                return Some((chunk, table.entities.len()));
+            }
+        }
+    }
+
+    fn rows_left(&self) -> usize {
+        let tables = self.matched.clone().map(|&id| &self.tables[id as usize]);
+        let kept = tables.filter(|table| F::matches(table));
+        kept.map(|table| table.entities.len()).sum()
+    }
+}
+
+impl<'w, Q: Query, F: Query> Iterator for Chunks<'w, Q, F> {
+    type Item = Q::Chunk<'w>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.next_with_len()?.0)
+    }
+}
+
+impl<Q: Query, F: Query> FusedIterator for Chunks<'_, Q, F> {}
+
+/// Walks the entities that match the query `Q`. `F` collects [`with`](Self::with) and
+/// [`without`](Self::without).
+///
+/// The order is the same for the same calls, in every process.
+#[must_use = "a query does nothing until it is walked"]
+pub struct QueryIter<'w, Q: Query, F = ()> {
+    rows: Option<Q::Rows<'w>>,
+    chunks: Chunks<'w, Q, F>,
+}
+
+impl<'w, Q: Query> QueryIter<'w, Q> {
+    #[inline]
+    pub(crate) fn new(plan: &'w Plan, tables: &'w [Table], cursor: Q::Cursor<'w>) -> Self {
+        let chunks = Chunks {
+            matched: plan.tables.iter(),
+            tables,
+            cursor,
+            filter: PhantomData,
+        };
+        Self { rows: None, chunks }
+    }
+}
+
+impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
+    /// Keeps the entities that have `T`.
+    ///
+    /// # Panics
+    ///
+    /// If the walk has begun.
+    #[inline]
+    #[track_caller]
+    pub fn with<T: AnyComponent>(self) -> QueryIter<'w, Q, (F, With<T>)> {
+        self.filtered()
+    }
+
+    /// Keeps the entities that lack `T`.
+    ///
+    /// # Panics
+    ///
+    /// If the walk has begun.
+    #[inline]
+    #[track_caller]
+    pub fn without<T: AnyComponent>(self) -> QueryIter<'w, Q, (F, Without<T>)> {
+        self.filtered()
+    }
+
+    #[inline]
+    #[track_caller]
+    fn filtered<G>(self) -> QueryIter<'w, Q, G> {
+        let chunks = self.chunks();
+        let chunks = Chunks {
+            matched: chunks.matched,
+            tables: chunks.tables,
+            cursor: chunks.cursor,
+            filter: PhantomData,
+        };
+        QueryIter { rows: None, chunks }
+    }
+
+    /// The storage itself, as slices of one length: a chunk for each table that has entities.
+    ///
+    /// `&T` gives `&[T]`, `&mut T` gives `&mut [T]` and `Entity` gives `&[Entity]`. A `columns`
+    /// component gives a struct with a slice for each field.
+    ///
+    /// ```
+    /// # use ecs_core::prelude::*;
+    /// #[derive(Component)]
+    /// #[component(columns)]
+    /// struct ParticleComponent {
+    ///     x: f32,
+    ///     life: u8,
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let spark = world.spawn(ParticleComponent { x: 1.0, life: 9 });
+    /// for (entities, particles) in world.query_mut::<(Entity, &mut ParticleComponent)>().chunks() {
+    ///     assert_eq!(entities, [spark]);
+    ///     particles.x.fill(0.0);
+    /// }
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the walk has begun.
+    #[inline]
+    #[track_caller]
+    pub fn chunks(self) -> Chunks<'w, Q, F> {
+        assert!(
+            self.rows.is_none(),
+            "this query has been partly walked; narrow or split it before the first `next`"
+        );
+        self.chunks
+    }
+}
+
+impl<'w, Q: Query, F: Query> Iterator for QueryIter<'w, Q, F> {
+    type Item = Q::Item<'w>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(rows) = &mut self.rows
+                && let Some(row) = rows.next()
+            {
+                return Some(Q::item(row));
+            }
+            let (chunk, len) = self.chunks.next_with_len()?;
+            self.rows = Some(Q::rows(chunk, len));
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let current = self.rows.as_ref().map_or(0, |rows| rows.size_hint().0);
+        let len = current + self.chunks.rows_left();
+        (len, Some(len))
+    }
+
+    #[inline]
+    fn count(self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut f: G) -> B {
+        let mut step = |folded, row| f(folded, Q::item(row));
+        if let Some(rows) = self.rows {
+            folded = rows.fold(folded, &mut step);
+        }
+        while let Some((chunk, len)) = self.chunks.next_with_len() {
+            folded = Q::rows(chunk, len).fold(folded, &mut step);
+        }
+        folded
+    }
+}
+
+impl<Q: Query, F: Query> ExactSizeIterator for QueryIter<'_, Q, F> {}
+
+impl<Q: Query, F: Query> FusedIterator for QueryIter<'_, Q, F> {}

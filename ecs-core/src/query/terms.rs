@@ -1,0 +1,305 @@
+use std::iter::Copied;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::slice::Iter;
+
+use super::sealed::Sealed;
+use super::{Access, Lender, Query, ReadOnlyQuery};
+use crate::component::{AnyComponent, ComponentType, Mut, Ref, index_of};
+use crate::storage::{Columns, Table};
+use crate::{Entity, WorldContext};
+
+const STORED: &str = "a table's types have stores";
+
+impl Sealed for Entity {}
+
+impl Query for Entity {
+    type Item<'w> = Entity;
+    type Chunk<'w> = &'w [Entity];
+    type Cursor<'w> = ();
+    type Rows<'w> = Copied<Iter<'w, Entity>>;
+
+    fn accesses(_: &mut Vec<Access>) {}
+
+    #[inline]
+    fn matches(_: &Table) -> bool {
+        true
+    }
+
+    #[inline]
+    fn cursor<'w>(_: &mut impl Lender<'w>) -> Self::Cursor<'w> {}
+
+    #[inline]
+    fn chunk<'w>(
+        _: &mut Self::Cursor<'w>,
+        _: usize,
+        _: &Table,
+        entities: &'w [Entity],
+    ) -> Self::Chunk<'w> {
+        entities
+    }
+
+    #[inline]
+    fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
+        crate::storage::Lane::split_off(chunk, len)
+    }
+
+    #[inline]
+    fn rows<'w>(chunk: Self::Chunk<'w>, _: usize) -> Self::Rows<'w> {
+        chunk.iter().copied()
+    }
+
+    #[inline]
+    fn item<'w>(row: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {
+        row
+    }
+}
+
+impl ReadOnlyQuery for Entity {
+    fn read<'w>(_: &'w WorldContext, _: &Table, entity: Entity) -> Option<Self::Item<'w>> {
+        Some(entity)
+    }
+}
+
+impl<T: AnyComponent> Sealed for &'static T {}
+
+impl<T: AnyComponent> Query for &'static T {
+    type Item<'w> = Ref<'w, T>;
+    type Chunk<'w> = <T::Columns as Columns<T>>::Slice<'w>;
+    type Cursor<'w> = Option<&'w T::Columns>;
+    type Rows<'w> = <T::Columns as Columns<T>>::Rows<'w>;
+
+    fn accesses(list: &mut Vec<Access>) {
+        list.push(Access {
+            component: ComponentType::of::<T>(),
+            writes: false,
+        });
+    }
+
+    #[inline]
+    fn matches(table: &Table) -> bool {
+        table.has(index_of::<T>())
+    }
+
+    #[inline]
+    fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
+        lender.shared(index_of::<T>())?.columns::<T>()
+    }
+
+    #[inline]
+    fn chunk<'w>(
+        cursor: &mut Self::Cursor<'w>,
+        id: usize,
+        _: &Table,
+        entities: &'w [Entity],
+    ) -> Self::Chunk<'w> {
+        cursor.expect(STORED).slice(id, entities.len())
+    }
+
+    #[inline]
+    fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
+        T::Columns::split_off(chunk, len)
+    }
+
+    #[inline]
+    fn rows<'w>(chunk: Self::Chunk<'w>, _: usize) -> Self::Rows<'w> {
+        T::Columns::rows(chunk)
+    }
+
+    #[inline]
+    fn item<'w>(row: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {
+        row
+    }
+}
+
+impl<T: AnyComponent> ReadOnlyQuery for &'static T {
+    fn read<'w>(ctx: &'w WorldContext, _: &Table, entity: Entity) -> Option<Self::Item<'w>> {
+        ctx.get::<T>(entity)
+    }
+}
+
+impl<T: AnyComponent> Sealed for &'static mut T {}
+
+impl<T: AnyComponent> Query for &'static mut T {
+    type Item<'w> = Mut<'w, T>;
+    type Chunk<'w> = <T::Columns as Columns<T>>::SliceMut<'w>;
+    type Cursor<'w> = Option<<T::Columns as Columns<T>>::Cursor<'w>>;
+    type Rows<'w> = <T::Columns as Columns<T>>::RowsMut<'w>;
+
+    fn accesses(list: &mut Vec<Access>) {
+        list.push(Access {
+            component: ComponentType::of::<T>(),
+            writes: true,
+        });
+    }
+
+    #[inline]
+    fn matches(table: &Table) -> bool {
+        table.has(index_of::<T>())
+    }
+
+    #[inline]
+    fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
+        Some(lender.unique(index_of::<T>())?.columns_mut::<T>()?.cursor())
+    }
+
+    #[inline]
+    fn chunk<'w>(
+        cursor: &mut Self::Cursor<'w>,
+        id: usize,
+        _: &Table,
+        entities: &'w [Entity],
+    ) -> Self::Chunk<'w> {
+        T::Columns::slice_mut(cursor.as_mut().expect(STORED), id, entities.len())
+    }
+
+    #[inline]
+    fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
+        T::Columns::split_off_mut(chunk, len)
+    }
+
+    #[inline]
+    fn rows<'w>(chunk: Self::Chunk<'w>, _: usize) -> Self::Rows<'w> {
+        T::Columns::rows_mut(chunk)
+    }
+
+    #[inline]
+    fn item<'w>(row: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {
+        row
+    }
+}
+
+/// The rows of an optional term: those of the term, or as many `None`s as the table is long.
+pub struct OptionalRows<R> {
+    present: Option<R>,
+    rows: Range<usize>,
+}
+
+impl<R: Iterator> Iterator for OptionalRows<R> {
+    type Item = Option<R::Item>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.rows.next()?;
+        Some(self.present.as_mut().and_then(R::next))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.rows.size_hint()
+    }
+}
+
+impl<Q: Query> Sealed for Option<Q> {}
+
+impl<Q: Query> Query for Option<Q> {
+    type Item<'w> = Option<Q::Item<'w>>;
+    type Chunk<'w> = Option<Q::Chunk<'w>>;
+    type Cursor<'w> = Q::Cursor<'w>;
+    type Rows<'w> = OptionalRows<Q::Rows<'w>>;
+
+    fn accesses(list: &mut Vec<Access>) {
+        Q::accesses(list);
+    }
+
+    #[inline]
+    fn matches(_: &Table) -> bool {
+        true
+    }
+
+    #[inline]
+    fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
+        Q::cursor(lender)
+    }
+
+    #[inline]
+    fn chunk<'w>(
+        cursor: &mut Self::Cursor<'w>,
+        id: usize,
+        table: &Table,
+        entities: &'w [Entity],
+    ) -> Self::Chunk<'w> {
+        Q::matches(table).then(|| Q::chunk(cursor, id, table, entities))
+    }
+
+    #[inline]
+    fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
+        chunk.as_mut().map(|chunk| Q::split_off(chunk, len))
+    }
+
+    #[inline]
+    fn rows<'w>(chunk: Self::Chunk<'w>, len: usize) -> Self::Rows<'w> {
+        OptionalRows {
+            present: chunk.map(|chunk| Q::rows(chunk, len)),
+            rows: 0..len,
+        }
+    }
+
+    #[inline]
+    fn item<'w>(row: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {
+        row.map(Q::item)
+    }
+}
+
+impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
+    fn read<'w>(ctx: &'w WorldContext, table: &Table, entity: Entity) -> Option<Self::Item<'w>> {
+        Some(
+            Q::matches(table)
+                .then(|| Q::read(ctx, table, entity))
+                .flatten(),
+        )
+    }
+}
+
+/// A query term that keeps the entities that have `T`, without borrowing it. Its item is `()`.
+pub struct With<T>(PhantomData<fn() -> T>);
+
+/// A query term that keeps the entities that lack `T`. Its item is `()`.
+pub struct Without<T>(PhantomData<fn() -> T>);
+
+macro_rules! valueless_term {
+    ([$($param:ident)?] $term:ty, $table:pat => $matches:expr) => {
+        impl<$($param: AnyComponent)?> Sealed for $term {}
+
+        impl<$($param: AnyComponent)?> Query for $term {
+            type Item<'w> = ();
+            type Chunk<'w> = ();
+            type Cursor<'w> = ();
+            type Rows<'w> = Range<usize>;
+
+            fn accesses(_: &mut Vec<Access>) {}
+
+            #[inline]
+            fn matches($table: &Table) -> bool {
+                $matches
+            }
+
+            #[inline]
+            fn cursor<'w>(_: &mut impl Lender<'w>) -> Self::Cursor<'w> {}
+
+            #[inline]
+            fn chunk<'w>(_: &mut Self::Cursor<'w>, _: usize, _: &Table, _: &'w [Entity]) -> Self::Chunk<'w> {}
+
+            #[inline]
+            fn split_off<'w>(_: &mut Self::Chunk<'w>, _: usize) -> Self::Chunk<'w> {}
+
+            #[inline]
+            fn rows<'w>(_: Self::Chunk<'w>, len: usize) -> Self::Rows<'w> {
+                0..len
+            }
+
+            #[inline]
+            fn item<'w>(_: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {}
+        }
+
+        impl<$($param: AnyComponent)?> ReadOnlyQuery for $term {
+            fn read<'w>(_: &'w WorldContext, _: &Table, _: Entity) -> Option<Self::Item<'w>> {
+                Some(())
+            }
+        }
+    };
+}
+
+valueless_term!([T] With<T>, table => table.has(index_of::<T>()));
+valueless_term!([T] Without<T>, table => !table.has(index_of::<T>()));
+valueless_term!([] (), _ => true);

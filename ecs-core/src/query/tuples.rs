@@ -1,0 +1,88 @@
+use std::iter::{Zip, zip};
+
+use super::sealed::Sealed;
+use super::{Access, Lender, Query, ReadOnlyQuery};
+use crate::storage::Table;
+use crate::{Entity, WorldContext};
+
+/// Nests a list to the right: `a, b, c` becomes `(a, (b, c))`, as a type, a value or a pattern.
+macro_rules! nested {
+    ($form:ident: $last:tt) => { nested!(@$form $last) };
+    (rows: $first:tt $($rest:tt)+) => { Zip<nested!(@rows $first), nested!(rows: $($rest)+)> };
+    (zipped: $first:tt $($rest:tt)+) => { zip($first, nested!(zipped: $($rest)+)) };
+    (pattern: $first:tt $($rest:tt)+) => { ($first, nested!(pattern: $($rest)+)) };
+    (@rows [$only:ty]) => { $only };
+    (@$form:ident $only:tt) => { $only };
+}
+
+macro_rules! tuple_query {
+    () => {};
+    ($($term:ident $value:ident)+) => {
+        impl<$($term: Query),+> Sealed for ($($term,)+) {}
+
+        impl<$($term: Query),+> Query for ($($term,)+) {
+            type Item<'w> = ($($term::Item<'w>,)+);
+            type Chunk<'w> = ($($term::Chunk<'w>,)+);
+            type Cursor<'w> = ($($term::Cursor<'w>,)+);
+            type Rows<'w> = nested!(rows: $([$term::Rows<'w>])+);
+
+            fn accesses(list: &mut Vec<Access>) {
+                $($term::accesses(list);)+
+            }
+
+            #[inline]
+            fn matches(table: &Table) -> bool {
+                $($term::matches(table))&&+
+            }
+
+            #[inline]
+            fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
+                ($($term::cursor(lender),)+)
+            }
+
+            #[inline(always)]
+            fn chunk<'w>(
+                ($($value,)+): &mut Self::Cursor<'w>,
+                id: usize,
+                table: &Table,
+                entities: &'w [Entity],
+            ) -> Self::Chunk<'w> {
+                ($($term::chunk($value, id, table, entities),)+)
+            }
+
+            #[inline]
+            fn split_off<'w>(($($value,)+): &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
+                ($($term::split_off($value, len),)+)
+            }
+
+            #[inline(always)]
+            fn rows<'w>(($($value,)+): Self::Chunk<'w>, len: usize) -> Self::Rows<'w> {
+                $(let $value = $term::rows($value, len);)+
+                nested!(zipped: $($value)+)
+            }
+
+            #[inline(always)]
+            fn item<'w>(row: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {
+                let nested!(pattern: $($value)+) = row;
+                ($($term::item($value),)+)
+            }
+        }
+
+        impl<$($term: ReadOnlyQuery),+> ReadOnlyQuery for ($($term,)+) {
+            fn read<'w>(
+                ctx: &'w WorldContext,
+                table: &Table,
+                entity: Entity,
+            ) -> Option<Self::Item<'w>> {
+                Some(($($term::read(ctx, table, entity)?,)+))
+            }
+        }
+
+        tuple_query!(@shorter $($term $value)+);
+    };
+    (@shorter $first:ident $first_value:ident $($rest:ident)*) => {
+        tuple_query!($($rest)*);
+    };
+}
+
+tuple_query!(A a B b C c D d E e F f G g H h I i J j K k L l);

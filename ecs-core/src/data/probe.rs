@@ -1,0 +1,25 @@
+use std::marker::PhantomData;
+
+/// Asks about `T` at compile time. Where an inherent const does not apply, the name resolves to
+/// that of [`ProbeFallback`], which must be in scope.
+pub struct Probe<T>(PhantomData<T>);
+
+impl<T: Default> Probe<T> {
+    /// The type's `Default`.
+    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+}
+
+impl<T> Probe<Option<T>> {
+    /// Makes `None`, since the type is an `Option`.
+    pub const NONE: Option<fn() -> Option<T>> = Some(Option::default);
+}
+
+/// The negative answers of a [`Probe`].
+pub trait ProbeFallback<T> {
+    /// The type has no `Default`.
+    const DEFAULT: Option<fn() -> T> = None;
+    /// The type is no `Option`.
+    const NONE: Option<fn() -> T> = None;
+}
+
+impl<T> ProbeFallback<T> for Probe<T> {}

@@ -1,0 +1,195 @@
+//! Typed values behind an untyped interface, for code that knows a component only by its name.
+
+use std::collections::VecDeque;
+
+use super::{AnyComponent, Cause, Json, Ref};
+use crate::entity::{Entity, Location};
+use crate::json::{self, Encoder, Names, Problem, Reader, Resolve, WriteError, Writer};
+use crate::schema::Schema;
+use crate::storage::{Columns, Storage, Store};
+use crate::world::{Note, World};
+
+/// Values of one component type that are on their way into a world, oldest first.
+pub(crate) trait Values: Send + Sync {
+    /// Reads one more. `None` if it has added an error to `problems`.
+    fn decode(
+        &mut self,
+        reader: &mut Reader<'_>,
+        references: &dyn Resolve,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Note>;
+
+    fn encode_next(
+        &self,
+        note: &Note,
+        names: &dyn Names,
+        writer: &mut Writer,
+    ) -> Result<(), WriteError>;
+
+    /// Moves the next `count` to the end of a table's column.
+    fn store_next(&mut self, storage: &mut Storage, table: usize, count: usize);
+
+    fn add_next(&mut self, world: &mut World, entity: Entity, note: Note, cause: Cause);
+
+    /// Replaces a live entity's component with itself, but for the picked fields of the next.
+    fn swap_fields_of_next(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        note: Note,
+        cause: Cause,
+        picked: &dyn Fn(&str) -> bool,
+    );
+}
+
+pub(crate) struct Queued<C>(VecDeque<C>);
+
+impl<C: AnyComponent> Queued<C> {
+    pub(crate) fn one(value: C) -> Self {
+        Self([value].into())
+    }
+
+    pub(super) fn boxed() -> Box<dyn Values> {
+        Box::new(Self(VecDeque::new()))
+    }
+}
+
+impl<C: AnyComponent> Values for Queued<C> {
+    fn decode(
+        &mut self,
+        reader: &mut Reader<'_>,
+        references: &dyn Resolve,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Note> {
+        let (value, note) = decode::<C>(reader, references, problems)?;
+        self.0.push_back(value);
+        Some(note)
+    }
+
+    fn encode_next(
+        &self,
+        note: &Note,
+        names: &dyn Names,
+        writer: &mut Writer,
+    ) -> Result<(), WriteError> {
+        encode::<C>(
+            &|| C::Columns::borrow(&self.0[0]),
+            Some(note),
+            names,
+            writer,
+        )
+    }
+
+    fn store_next(&mut self, storage: &mut Storage, table: usize, count: usize) {
+        let columns = storage.stored::<C>();
+        columns.reserve(table, count);
+        for _ in 0..count {
+            columns.push(
+                table,
+                self.0
+                    .pop_front()
+                    .expect("a value was read for each entity"),
+            );
+        }
+    }
+
+    fn add_next(&mut self, world: &mut World, entity: Entity, note: Note, cause: Cause) {
+        if let Some(value) = self.0.pop_front() {
+            world.add_now(entity, value, note, cause);
+        }
+    }
+
+    fn swap_fields_of_next(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        note: Note,
+        cause: Cause,
+        picked: &dyn Fn(&str) -> bool,
+    ) {
+        if let (Some(new), Some(json)) = (self.0.front_mut(), json_of::<C>()) {
+            world.replace_now(entity, note, cause, &mut |old| {
+                (json.swap_fields)(old, new, picked)
+            });
+        }
+    }
+}
+
+#[inline]
+fn json_of<C: AnyComponent>() -> Option<Json<C>> {
+    const { C::DEFINITION.json }
+}
+
+fn is_transient(name: &str) -> String {
+    format!("{name} is transient, so it has no JSON")
+}
+
+/// `None` if it has added an error to `problems`.
+pub(crate) fn decode<C: AnyComponent>(
+    reader: &mut Reader<'_>,
+    references: &dyn Resolve,
+    problems: &mut Vec<Problem>,
+) -> Option<(C, Note)> {
+    let Some(json) = json_of::<C>() else {
+        let span = reader.skip().unwrap_or_default();
+        problems.push(Problem::error(
+            span,
+            is_transient(const { C::DEFINITION.name }),
+        ));
+        return None;
+    };
+    let decoded = json::decode(&json.codec, reader, references, problems)?;
+    if let Some(kept) = &decoded.kept {
+        json::stamp(
+            &|encoder| (json.write)(C::Columns::borrow(&decoded.value), encoder),
+            kept,
+        );
+    }
+    let note = Note {
+        disabled: !decoded.enabled,
+        kept: decoded.kept,
+    };
+    Some((decoded.value, note))
+}
+
+fn encode<'a, C: AnyComponent>(
+    value: &dyn Fn() -> Ref<'a, C>,
+    note: Option<&Note>,
+    names: &dyn Names,
+    writer: &mut Writer,
+) -> Result<(), WriteError> {
+    let Some(json) = json_of::<C>() else {
+        return Err(WriteError::new(is_transient(const { C::DEFINITION.name })));
+    };
+    let enabled = note.is_none_or(|note| !note.disabled);
+    let kept = note.and_then(|note| note.kept.as_deref());
+    let write = |encoder: &mut Encoder| (json.write)(value(), encoder);
+    json::encode(&write, json.codec.verify(), enabled, kept, names, writer)
+}
+
+pub(super) fn encode_stored<C: AnyComponent>(
+    store: &dyn Store,
+    location: Location,
+    note: Option<&Note>,
+    names: &dyn Names,
+    writer: &mut Writer,
+) -> Result<(), WriteError> {
+    let columns = store.columns::<C>().expect("a type is given its own store");
+    let value = || {
+        columns
+            .get(location.table(), location.row())
+            .expect("the entity has the component")
+    };
+    encode::<C>(&value, note, names, writer)
+}
+
+pub(super) fn schema_of<C: AnyComponent>() -> Schema {
+    let json = json_of::<C>();
+    let write = |value: &C, encoder: &mut Encoder| {
+        json.as_ref().map_or(Ok(()), |json| {
+            (json.write)(C::Columns::borrow(value), encoder)
+        })
+    };
+    let (name, doc) = const { (C::DEFINITION.name, C::DEFINITION.doc) };
+    Schema::new(name, doc, json.as_ref().map(|json| &json.codec), &write)
+}

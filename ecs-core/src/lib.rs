@@ -1,1 +1,122 @@
-//! ecs-core
+//! Entities, derived components, hooks, events, queries and systems, in safe Rust.
+//!
+//! This is the core of `ecs-scene`, which adds scene files and saves. Depend on it directly if you
+//! need neither.
+//!
+//! ```
+//! use ecs_core::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct HealthComponent {
+//!     #[component(default = 100)]
+//!     current: i32,
+//! }
+//!
+//! #[derive(Event)]
+//! enum HealthInputEvents {
+//!     Damage { entity: Entity, amount: i32 },
+//! }
+//!
+//! impl Lifecycle for HealthComponent {
+//!     fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
+//!         ctx.listen_to(ctx.owner(), |this: &mut Self, event: &HealthInputEvents, ctx| {
+//!             let HealthInputEvents::Damage { amount, .. } = event;
+//!             this.current -= amount;
+//!             if this.current <= 0 {
+//!                 ctx.remove_entity(ctx.owner());
+//!             }
+//!         });
+//!     }
+//! }
+//!
+//! let mut world = World::new();
+//! let orc = world.create_entity("Orc")?.add(HealthComponent::default()).id();
+//! world.emit(HealthInputEvents::Damage { entity: orc, amount: 100 });
+//! assert!(!world.is_alive(orc));
+//! # Ok::<(), WorldError>(())
+//! ```
+//!
+//! Start at [`World`].
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `rayon` | `QueryIter::par_iter` and `QueryIter::par_chunks` |
+//! | `bytemuck` | `Field::bytes`: a numeric field of a `columns` component as bytes, with no copy |
+
+#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+// Lets this crate's own tests use the derives, which name it.
+#[cfg(test)]
+extern crate self as ecs_core;
+
+mod component;
+mod context;
+mod data;
+mod entity;
+mod error;
+mod event;
+mod exclusive;
+pub mod format;
+mod json;
+mod query;
+pub mod schema;
+mod storage;
+mod system;
+mod type_index;
+mod watch;
+mod world;
+
+pub use component::{
+    AnyComponent, Bundle, Cause, Component, ComponentId, ComponentType, Fields, FieldsMut, Lifecycle, Mut, Ref, register,
+};
+pub use context::{HookContext, SystemContext, WorldContext};
+pub use ecs_derive::{Component, Data, Event, system};
+pub use entity::Entity;
+pub use error::{ReadError, WorldError};
+pub use event::{
+    AnyEvent, ComponentAdded, ComponentDisabled, ComponentEnabled, ComponentRemoved, ComponentRemoving, EntityActivated,
+    EntityCreated, EntityDeactivated, EntityDestroyed, EntityRemoved, Event, SceneLoaderEvents, Subscription, SystemAdded,
+    SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, WorldPaused, WorldResumed,
+};
+pub use json::WriteError;
+pub use query::{Chunks, Filter, Query, QueryIter, ReadOnlyQuery, With, Without};
+/// The JSON tree that a component's `migrate` function edits.
+pub use serde_json::Value;
+pub use storage::{Field, FieldMut};
+pub use system::System;
+pub use watch::{Changes, Watch};
+pub use world::{EntityBuilder, EntityMut, EntityRef, World};
+
+/// All that a program needs: `use ecs_core::prelude::*;`.
+pub mod prelude {
+    #[cfg(feature = "rayon")]
+    #[doc(no_inline)]
+    pub use rayon::iter::{IndexedParallelIterator as _, ParallelIterator as _};
+
+    #[doc(no_inline)]
+    pub use crate::{
+        AnyComponent, AnyEvent, Bundle, Cause, Changes, Component, ComponentAdded, ComponentDisabled, ComponentEnabled,
+        ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Data, Entity, EntityActivated, EntityBuilder,
+        EntityCreated, EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter, HookContext,
+        Lifecycle, SceneLoaderEvents, Subscription, System, SystemAdded, SystemContext, SystemDisabled, SystemEnabled,
+        SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value, Watch, With, Without, World, WorldContext,
+        WorldError, WorldPaused, WorldResumed, register, system,
+    };
+}
+
+/// What the macros expand to. It is no part of the public API, and changes in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory;
+
+    pub use crate::__columns as columns;
+    pub use crate::component::{ComponentSubmission, Definition, HookProbe, Hooks, Json, NoHooks, migrated, swap_whole};
+    pub use crate::data::private::*;
+    pub use crate::event::{EventSubmission, Subject};
+    pub use crate::storage::{Columns, FieldColumns, Lane, LaneCursor, Owners};
+    pub use crate::system::SystemSubmission;
+    pub use crate::type_index::IndexCache;
+}

@@ -1,0 +1,129 @@
+use std::fmt;
+
+use super::World;
+use crate::{AnyComponent, ComponentType, Entity, Mut, Ref, WorldError};
+
+/// A live entity, as a map from types to components. Made by [`World::entity`].
+#[derive(Clone, Copy)]
+pub struct EntityRef<'w> {
+    world: &'w World,
+    entity: Entity,
+}
+
+impl<'w> EntityRef<'w> {
+    pub(super) fn new(world: &'w World, entity: Entity) -> Self {
+        Self { world, entity }
+    }
+
+    /// The entity's handle.
+    pub fn id(&self) -> Entity {
+        self.entity
+    }
+
+    /// Its name, if it has one.
+    pub fn name(&self) -> Option<&'w str> {
+        self.world.name(self.entity)
+    }
+
+    /// One of its components.
+    pub fn get<C: AnyComponent>(&self) -> Option<Ref<'w, C>> {
+        self.world.get::<C>(self.entity)
+    }
+
+    /// Whether it has the component.
+    pub fn has<C: AnyComponent>(&self) -> bool {
+        self.world.has::<C>(self.entity)
+    }
+
+    /// The types of its components, in name order.
+    pub fn components(&self) -> &'w [ComponentType] {
+        self.world
+            .storage
+            .table_of(self.entity)
+            .map_or(&[], |table| table.types())
+    }
+
+    /// Its tags, in the order in which it got them.
+    pub fn tags(&self) -> impl Iterator<Item = &'w str> + use<'w> {
+        self.world.tags(self.entity)
+    }
+
+    /// Its tags and components, as the object that a scene holds under its name.
+    ///
+    /// # Errors
+    ///
+    /// If a component holds a value that JSON cannot.
+    pub fn to_json(&self) -> Result<String, WorldError> {
+        self.world.entity_to_json(self.entity)
+    }
+}
+
+impl fmt::Debug for EntityRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EntityRef")
+            .field("id", &self.entity)
+            .field("name", &self.name())
+            .field("components", &self.components())
+            .finish()
+    }
+}
+
+/// An entity and its world, for several changes in a row. Made by [`World::create_entity`] and
+/// [`World::entity_mut`].
+///
+/// Each change takes effect at once. If a hook destroys the entity, later calls do nothing.
+#[derive(Debug)]
+pub struct EntityMut<'w> {
+    world: &'w mut World,
+    entity: Entity,
+}
+
+impl<'w> EntityMut<'w> {
+    pub(super) fn new(world: &'w mut World, entity: Entity) -> Self {
+        Self { world, entity }
+    }
+
+    /// The entity's handle.
+    pub fn id(&self) -> Entity {
+        self.entity
+    }
+
+    /// Adds a component. A second one of a type replaces the first.
+    #[doc(alias = "insert")]
+    pub fn add<C: AnyComponent>(&mut self, component: C) -> &mut Self {
+        _ = self.world.add(self.entity, component);
+        self
+    }
+
+    /// Takes a component off.
+    pub fn remove<C: AnyComponent>(&mut self) -> Option<C> {
+        self.world.remove(self.entity)
+    }
+
+    /// Adds a tag.
+    pub fn tag(&mut self, tag: impl AsRef<str>) -> &mut Self {
+        self.world.tag(self.entity, tag);
+        self
+    }
+
+    /// Removes a tag.
+    pub fn untag(&mut self, tag: impl AsRef<str>) -> &mut Self {
+        self.world.untag(self.entity, tag);
+        self
+    }
+
+    /// One of its components.
+    pub fn get<C: AnyComponent>(&self) -> Option<Ref<'_, C>> {
+        self.world.get::<C>(self.entity)
+    }
+
+    /// One of its components, to change.
+    pub fn get_mut<C: AnyComponent>(&mut self) -> Option<Mut<'_, C>> {
+        self.world.get_mut::<C>(self.entity)
+    }
+
+    /// Whether it has the component.
+    pub fn has<C: AnyComponent>(&self) -> bool {
+        self.world.has::<C>(self.entity)
+    }
+}

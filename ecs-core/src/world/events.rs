@@ -1,0 +1,108 @@
+//! Emitting and subscribing.
+
+use super::World;
+use crate::event::{Audience, Owner, channel_of};
+use crate::{AnyEvent, Entity, Event, Subscription, WorldContext};
+
+impl World {
+    /// Calls the event's listeners, in the order in which they subscribed, and then runs what they
+    /// queued.
+    ///
+    /// ```
+    /// # use ecs_core::prelude::*;
+    /// #[derive(Event)]
+    /// struct GoalScored {
+    ///     points: u32,
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// world.insert_resource(0_u32);
+    /// world.on(|goal: &GoalScored, ctx| *ctx.resource_mut::<u32>().unwrap() += goal.points);
+    /// world.emit(GoalScored { points: 3 });
+    /// assert_eq!(world.resource::<u32>(), Some(&3));
+    /// ```
+    #[inline]
+    #[doc(alias = "trigger")]
+    pub fn emit<E: Event>(&mut self, event: E) {
+        if self.may_hear::<E>() {
+            self.deliver(event);
+            self.settle();
+        }
+    }
+
+    /// Listens to every event of a type, from the next one on.
+    #[doc(alias = "observe")]
+    pub fn on<E: Event>(
+        &mut self,
+        mut listener: impl FnMut(&E, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        self.subscribe(None, Owner::Nobody, move |event, world| {
+            listener(event, &mut WorldContext::new(world));
+        })
+    }
+
+    /// Listens to the next event of a type only.
+    pub fn once<E: Event>(
+        &mut self,
+        listener: impl FnOnce(&E, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        let mut listener = Some(listener);
+        self.subscribe(None, Owner::FirstEvent, move |event, world| {
+            if let Some(listener) = listener.take() {
+                listener(event, &mut WorldContext::new(world));
+            }
+        })
+    }
+
+    /// Listens to the events of a type that are about one entity, until that entity is gone.
+    pub fn on_entity<E: Event>(
+        &mut self,
+        entity: Entity,
+        mut listener: impl FnMut(&E, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        self.subscribe(Some(entity), Owner::Nobody, move |event, world| {
+            listener(event, &mut WorldContext::new(world));
+        })
+    }
+
+    /// Listens to events by name. In the pattern, `*` stands for any run of characters, dots
+    /// included.
+    pub fn on_named(
+        &mut self,
+        pattern: &str,
+        mut listener: impl FnMut(&dyn AnyEvent, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        let callback = move |event: &dyn AnyEvent, world: &mut World| {
+            listener(event, &mut WorldContext::new(world));
+        };
+        self.bus
+            .subscribe(Audience::named(pattern), Owner::Nobody, Box::new(callback))
+    }
+
+    /// Ends a listener or a signal at once. Returns whether it was still live.
+    pub fn off(&mut self, subscription: Subscription) -> bool {
+        self.bus.unsubscribe(subscription)
+    }
+
+    pub(crate) fn subscribe<E: Event>(
+        &mut self,
+        about: Option<Entity>,
+        owner: Owner,
+        mut listener: impl FnMut(&E, &mut World) + Send + 'static,
+    ) -> Subscription {
+        let channel = channel_of::<E>();
+        let audience = about.map_or(Audience::Channel(channel), |entity| {
+            Audience::About(channel, entity)
+        });
+        let callback = move |event: &dyn AnyEvent, world: &mut World| {
+            if let Some(event) = event.downcast_ref() {
+                listener(event, world);
+            }
+        };
+        let subscription = self.bus.subscribe(audience, owner, Box::new(callback));
+        if about.is_some_and(|entity| self.storage.slots.locate_loosely(entity).is_none()) {
+            self.bus.unsubscribe(subscription);
+        }
+        subscription
+    }
+}

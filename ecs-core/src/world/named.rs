@@ -1,0 +1,345 @@
+//! Components and events by name and as JSON, for editors and scripts.
+
+use super::World;
+use crate::component::decode;
+use crate::error::{ReadError, describe};
+use crate::event::{Untyped, event_named};
+use crate::format::patch::{Decoded, members};
+use crate::format::references::ByName;
+use crate::format::write_components;
+use crate::json::{self, Encoder, Problem, Reader, WriteError, Writer};
+use crate::{
+    AnyComponent, AnyEvent, Cause, ComponentType, Entity, Event, WorldContext, WorldError,
+};
+
+/// In JSON outside a file, an entity is its name, or a handle such as `"#12v0"` if it has none.
+/// Warnings, such as for an unknown field, go to the `log` crate.
+impl World {
+    /// An entity's component as JSON, if it has one.
+    ///
+    /// # Errors
+    ///
+    /// If the component is transient, or holds a value that JSON cannot.
+    pub fn component_to_json<C: AnyComponent>(
+        &self,
+        entity: Entity,
+    ) -> Result<Option<String>, WorldError> {
+        self.component_text(entity, ComponentType::of::<C>())
+    }
+
+    /// Reads one component as a scene would, with references to this world's entities. Unknown
+    /// fields have nowhere to go in a bare value; [`add_named`](Self::add_named) keeps them.
+    ///
+    /// # Errors
+    ///
+    /// With all that is wrong with the JSON.
+    pub fn component_from_json<C: AnyComponent>(&self, json: &str) -> Result<C, WorldError> {
+        let name = ComponentType::of::<C>().with_json()?.name();
+        read_all(name, json, |reader, problems| {
+            Some(decode::<C>(reader, &ByName(self), problems)?.0)
+        })
+    }
+
+    /// An entity's component, by scene name, as JSON, if it has one.
+    ///
+    /// ```
+    /// # use ecs_core::prelude::*;
+    /// #[derive(Component, Default)]
+    /// struct HealthComponent {
+    ///     current: i32,
+    ///     max: i32,
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let orc = world.spawn(());
+    /// world.add_named(orc, "health", r#"{ "current": 8, "max": 8 }"#)?;
+    /// world.set_named(orc, "health", r#"{ "current": 3 }"#)?;
+    /// assert!(world.get_named(orc, "health")?.unwrap().contains(r#""max": 8"#));
+    /// assert!(world.remove_named(orc, "health")?);
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`ComponentType::named`] and [`component_to_json`](Self::component_to_json).
+    pub fn get_named(&self, entity: Entity, name: &str) -> Result<Option<String>, WorldError> {
+        self.component_text(entity, ComponentType::named(name)?)
+    }
+
+    /// [`add`](Self::add) by scene name. Fields that the JSON leaves out take their defaults.
+    ///
+    /// # Errors
+    ///
+    /// If the name is unknown, the JSON is wrong, or the entity is dead.
+    pub fn add_named(&mut self, entity: Entity, name: &str, json: &str) -> Result<(), WorldError> {
+        let component = self.writable(entity, name)?;
+        self.read_component(component, json)?
+            .add(self, entity, Cause::Added);
+        self.settle();
+        Ok(())
+    }
+
+    /// Assigns the fields that the JSON gives, and leaves the others, skipped ones too, as they
+    /// are. If that changes the value, hooks and events run as for a replacement.
+    ///
+    /// # Errors
+    ///
+    /// If the name is unknown, the JSON is wrong, or the entity is dead or lacks the component.
+    pub fn set_named(&mut self, entity: Entity, name: &str, json: &str) -> Result<(), WorldError> {
+        let component = self.writable(entity, name)?;
+        if !self.has_index(entity, component.index()) {
+            return Err(WorldError::MissingComponent { entity, component });
+        }
+        let live = self.exact_text(entity, component)?;
+        let given = members(json).unwrap_or_default();
+        let sets_enabled = given.iter().any(|member| member.key == "_enabled");
+        let value = self.read_patch(component, json, &live)?;
+        let enabled = !value.note.disabled;
+        if !(sets_enabled && given.len() == 1) {
+            value.apply(self, entity, &live, Cause::Added);
+        }
+        if sets_enabled {
+            self.set_enabled_now(entity, component, enabled);
+        }
+        self.settle();
+        Ok(())
+    }
+
+    /// [`remove`](Self::remove) by scene name. Returns whether the entity had the component.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ComponentType::named`].
+    pub fn remove_named(&mut self, entity: Entity, name: &str) -> Result<bool, WorldError> {
+        let had = ComponentType::named(name)?.remove_now(self, entity);
+        self.settle();
+        Ok(had)
+    }
+
+    /// Emits the event with this name, made from a JSON object of its fields.
+    ///
+    /// A name that no type has will do too, if a listener awaits exactly that name.
+    ///
+    /// # Errors
+    ///
+    /// If the name fits no event or several, the event is transient, or the JSON is wrong.
+    pub fn emit_named(&mut self, name: &str, payload: &str) -> Result<(), WorldError> {
+        self.queue_named(name, payload)?;
+        self.settle();
+        Ok(())
+    }
+
+    pub(crate) fn queue_named(&mut self, name: &str, payload: &str) -> Result<(), WorldError> {
+        match event_named(name) {
+            Ok((event, nth)) => (event.queue)(self, nth, payload),
+            Err(WorldError::UnknownEvent { name, .. }) if self.bus.awaits_exactly(&name) => {
+                let payload = read_all(&name, payload, |reader, problems| {
+                    reader.raw().map_err(|problem| problems.push(problem)).ok()
+                })?;
+                self.queue
+                    .push(move |world| world.deliver(Untyped { name, payload }));
+                Ok(())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) fn queue_payload<E: Event>(
+        &mut self,
+        nth: usize,
+        payload: &str,
+    ) -> Result<(), WorldError> {
+        let name = E::NAMES[nth];
+        let codec = E::payload_codec(nth).ok_or_else(|| WorldError::Transient {
+            name: name.to_owned(),
+        })?;
+        let event = read_all(name, payload, |reader, problems| {
+            Some(json::decode(&codec, reader, &ByName(self), problems)?.value)
+        })?;
+        self.queue.push(move |world| world.deliver(event));
+        Ok(())
+    }
+
+    fn writable(&self, entity: Entity, name: &str) -> Result<ComponentType, WorldError> {
+        let component = ComponentType::named(name)?.with_json()?;
+        self.is_alive(entity)
+            .then_some(component)
+            .ok_or(WorldError::DeadEntity { entity })
+    }
+
+    fn read_component(&self, component: ComponentType, json: &str) -> Result<Decoded, WorldError> {
+        read_all(component.name(), json, |reader, problems| {
+            Decoded::read(component, reader, &ByName(self), problems)
+        })
+    }
+
+    /// Reads `patch` with the members of `live` that it lacks put after its own, where they move no
+    /// position in a message.
+    fn read_patch(
+        &self,
+        component: ComponentType,
+        patch: &str,
+        live: &str,
+    ) -> Result<Decoded, WorldError> {
+        let (Some(given), Some(mut rest)) = (members(patch), members(live)) else {
+            if let Some([only]) = members(patch).as_deref()
+                && only.key == "_enabled"
+            {
+                let wrapped = format!("{},\"_value\":{live}}}", &patch[..only.span.end]);
+                return self.read_component(component, &wrapped);
+            }
+            return self.read_component(component, patch);
+        };
+        read_all(component.name(), patch, |reader, _| reader.skip().ok())?;
+        let Some(end) = given.last().map(|member| member.span.end) else {
+            return self.read_component(component, live);
+        };
+        rest.retain(|member| given.iter().all(|given| given.key != member.key));
+        let read = |rest: &[&str]| {
+            let text = [&[&patch[..end]], rest].concat().join(",") + "}";
+            let mut problems = Vec::new();
+            let value = Decoded::read(
+                component,
+                &mut Reader::new(&text),
+                &ByName(self),
+                &mut problems,
+            );
+            (value, problems)
+        };
+        let mut rest: Vec<&str> = rest
+            .iter()
+            .map(|member| &live[member.span.clone()])
+            .collect();
+        // Only the reader knows aliases and spellings: what it calls a duplicate, the patch has set.
+        let (_, problems) = read(&rest);
+        let mut start = end + 1;
+        rest.retain(|member| {
+            let is_set = problems
+                .iter()
+                .any(|problem| problem.related().is_some() && problem.span().start == start);
+            start += member.len() + 1;
+            !is_set
+        });
+        let (value, mut problems) = read(&rest);
+        if value.is_none()
+            && problems
+                .iter()
+                .all(|problem| problem.span().start > end || !problem.is_error())
+        {
+            // What was added is at fault, as when the patch picks another variant of an enum.
+            return self.read_component(component, patch);
+        }
+        problems.retain(|problem| problem.span().start < end);
+        conclude(component.name(), patch, value, problems)
+    }
+
+    fn component_text(
+        &self,
+        entity: Entity,
+        component: ComponentType,
+    ) -> Result<Option<String>, WorldError> {
+        if !self.has_index(entity, component.with_json()?.index()) {
+            return Ok(None);
+        }
+        let mut writer = Writer::new();
+        component.encode(
+            self,
+            entity,
+            self.note(entity, component),
+            &ByName(self),
+            &mut writer,
+        )?;
+        Ok(Some(writer.finish()))
+    }
+
+    pub(super) fn entity_to_json(&self, entity: Entity) -> Result<String, WorldError> {
+        let mut writer = Writer::new();
+        writer.begin_object();
+        writer.key("tags");
+        writer.begin_array();
+        for tag in self.tags(entity) {
+            writer.element();
+            writer.string(tag);
+        }
+        writer.end_array();
+        if !self.is_active(entity) {
+            writer.key("active");
+            writer.boolean(false);
+        }
+        writer.key("components");
+        write_components(self, entity, &ByName(self), &mut writer)?;
+        for (key, value) in self.extras(entity).iter().flat_map(|extras| &extras.keys) {
+            writer.key(key);
+            writer.raw(value);
+        }
+        writer.end_object();
+        Ok(writer.finish())
+    }
+}
+
+impl dyn AnyEvent {
+    /// The event's fields as a JSON object on one line, with entities by name.
+    ///
+    /// # Errors
+    ///
+    /// If the event is transient, or holds a value that JSON cannot.
+    pub fn to_json(&self, ctx: &WorldContext) -> Result<String, WorldError> {
+        if let Some(untyped) = self.downcast_ref::<Untyped>() {
+            return Ok(untyped.payload.as_str().to_owned());
+        }
+        let is_transient = std::cell::Cell::new(false);
+        let write = |encoder: &mut Encoder| {
+            self.write_payload(encoder).unwrap_or_else(|| {
+                is_transient.set(true);
+                Err(WriteError::new(String::new()))
+            })
+        };
+        let mut writer = Writer::compact();
+        match json::encode(&write, None, true, None, &ByName(ctx.world), &mut writer) {
+            Ok(()) => Ok(writer.finish()),
+            Err(_) if is_transient.get() => Err(WorldError::Transient {
+                name: self.name().to_owned(),
+            }),
+            Err(mut error) => {
+                error.prefix_path(self.name());
+                Err(error.into())
+            }
+        }
+    }
+}
+
+/// Reads a text that holds one value and nothing else.
+fn read_all<T>(
+    name: &str,
+    text: &str,
+    read: impl FnOnce(&mut Reader<'_>, &mut Vec<Problem>) -> Option<T>,
+) -> Result<T, WorldError> {
+    let mut problems = Vec::new();
+    let mut syntax = Reader::new(text);
+    let value = match syntax.skip().and_then(|_| syntax.end()) {
+        Ok(()) => read(&mut Reader::new(text), &mut problems),
+        Err(problem) => {
+            problems.push(problem);
+            None
+        }
+    };
+    conclude(name, text, value, problems)
+}
+
+fn conclude<T>(
+    name: &str,
+    text: &str,
+    value: Option<T>,
+    mut problems: Vec<Problem>,
+) -> Result<T, WorldError> {
+    problems
+        .iter_mut()
+        .for_each(|problem| problem.prefix_path(name));
+    let Some(value) = value else {
+        return Err(ReadError::new(text, problems).into());
+    };
+    for warning in &problems {
+        log::warn!("{}", describe(text, warning));
+    }
+    Ok(value)
+}

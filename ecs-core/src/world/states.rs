@@ -1,0 +1,142 @@
+//! The switches of an entity: its tags, whether it is active, and which components are enabled.
+
+use super::World;
+use crate::event::{
+    ComponentDisabled, ComponentEnabled, EntityActivated, EntityDeactivated, TagAdded, TagRemoved,
+};
+use crate::query::Facet;
+use crate::storage::{Presence, Table};
+use crate::{AnyComponent, ComponentType, Entity};
+
+impl World {
+    /// Gives a live entity a tag. Returns whether anything changed.
+    pub fn tag(&mut self, entity: Entity, tag: impl AsRef<str>) -> bool {
+        self.settled(|world| world.set_tag_now(entity, tag.as_ref(), true))
+    }
+
+    /// Takes a tag from an entity. Returns whether anything changed.
+    pub fn untag(&mut self, entity: Entity, tag: impl AsRef<str>) -> bool {
+        self.settled(|world| world.set_tag_now(entity, tag.as_ref(), false))
+    }
+
+    /// Whether the entity is alive and has the tag.
+    pub fn has_tag(&self, entity: Entity, tag: &str) -> bool {
+        self.is_alive(entity) && self.tags.has(entity, tag)
+    }
+
+    /// An entity's tags, in the order in which it got them.
+    pub fn tags(&self, entity: Entity) -> impl Iterator<Item = &str> {
+        self.tags.of(if self.is_alive(entity) {
+            entity
+        } else {
+            Entity::NONE
+        })
+    }
+
+    /// Activates or deactivates a live entity. Returns whether anything changed.
+    ///
+    /// An inactive entity matches no query or filter, yet `get` and `find` reach it, and it is
+    /// saved.
+    pub fn set_active(&mut self, entity: Entity, active: bool) -> bool {
+        self.settled(|world| world.set_active_now(entity, active))
+    }
+
+    /// Whether the entity is alive and active.
+    pub fn is_active(&self, entity: Entity) -> bool {
+        self.storage.table_of(entity).is_some_and(Table::is_active)
+    }
+
+    /// Enables or disables a component that the entity has. Returns whether anything changed.
+    ///
+    /// This is a flag for systems to read, and it is saved. A disabled component still matches
+    /// queries and hears events.
+    pub fn set_enabled<C: AnyComponent>(&mut self, entity: Entity, enabled: bool) -> bool {
+        self.settled(|world| world.set_enabled_now(entity, ComponentType::of::<C>(), enabled))
+    }
+
+    /// Whether the entity has the component, and it is enabled.
+    pub fn is_enabled<C: AnyComponent>(&self, entity: Entity) -> bool {
+        self.has::<C>(entity) && !self.is_disabled(entity, ComponentType::of::<C>())
+    }
+
+    pub(crate) fn is_disabled(&self, entity: Entity, component: ComponentType) -> bool {
+        self.note(entity, component)
+            .is_some_and(|note| note.disabled)
+    }
+
+    fn settled(&mut self, change: impl FnOnce(&mut Self) -> bool) -> bool {
+        let changed = change(self);
+        self.settle();
+        changed
+    }
+
+    pub(crate) fn set_tag_now(&mut self, entity: Entity, tag: &str, present: bool) -> bool {
+        if !self.is_alive(entity) || self.tags.has(entity, tag) == present {
+            return false;
+        }
+        if present {
+            self.tags.add(entity, tag);
+            self.deliver_with(|| TagAdded {
+                entity,
+                tag: tag.to_owned(),
+            });
+            self.after_gain(entity, Facet::Tag(tag));
+        } else {
+            self.before_loss(entity, Facet::Tag(tag));
+            self.tags.remove(entity, tag);
+            self.deliver_with(|| TagRemoved {
+                entity,
+                tag: tag.to_owned(),
+            });
+            self.after_loss(entity, Facet::Tag(tag));
+        }
+        true
+    }
+
+    pub(crate) fn set_active_now(&mut self, entity: Entity, active: bool) -> bool {
+        if !self.is_alive(entity) || self.is_active(entity) == active {
+            return false;
+        }
+        if active {
+            self.storage.set_presence(entity, Presence::Active);
+            self.deliver(EntityActivated { entity });
+            self.after_gain(entity, Facet::Activity);
+        } else {
+            self.before_loss(entity, Facet::Activity);
+            self.storage.set_presence(entity, Presence::Inactive);
+            self.deliver(EntityDeactivated { entity });
+        }
+        true
+    }
+
+    pub(crate) fn set_enabled_now(
+        &mut self,
+        entity: Entity,
+        component: ComponentType,
+        enabled: bool,
+    ) -> bool {
+        if !self.has_index(entity, component.index())
+            || self.is_disabled(entity, component) != enabled
+        {
+            return false;
+        }
+        let mut note = self.take_note(entity, component).unwrap_or_default();
+        note.disabled = !enabled;
+        self.add_note(entity, component, note);
+        let name = |state| format!("component.{}.{state}", component.type_name());
+        if enabled {
+            self.deliver_with(|| ComponentEnabled {
+                entity,
+                component,
+                name: name("enabled"),
+            });
+        } else {
+            self.deliver_with(|| ComponentDisabled {
+                entity,
+                component,
+                name: name("disabled"),
+            });
+        }
+        true
+    }
+}

@@ -1,1 +1,74 @@
-//! ecs-scene
+//! A component framework whose worlds load from JSON scenes and save back to them.
+//!
+//! ```
+//! use ecs_scene::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct HealthComponent {
+//!     #[component(default = 100)]
+//!     current: i32,
+//! }
+//!
+//! let scene = Scene::parse(r#"{ "entities": { "Player": { "components": { "Health": {} } } } }"#)?;
+//! let mut world = World::new();
+//! world.instantiate(&scene)?;
+//!
+//! let player = world.find("Player").unwrap();
+//! world.get_mut::<HealthComponent>(player).unwrap().current -= 30;
+//! assert!(world.to_json()?.contains(r#""current": 70"#));
+//! # Ok::<(), SceneError>(())
+//! ```
+//!
+//! This crate re-exports all of `ecs-core` and adds files to it:
+//!
+//! - [`SceneExt`] gives the [`World`] its verbs: load, unload, reload, save and restore.
+//! - [`Scene`] is a file that has been read, and [`SceneLoader`] holds the options of a load.
+//! - [`SceneError`] and [`Diagnostic`] say what is wrong with a file, and where.
+//! - [`SaveSlots`] keeps named saves in a folder.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `watch` | `SceneWatcher`, which reloads a scene when its file is saved |
+//! | `cli` | the module `cli`: commands that check and run scenes with your components |
+//! | `rayon`, `bytemuck` | the features of `ecs-core` with these names |
+
+#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod diagnostic;
+mod load;
+mod save;
+mod scene;
+mod slots;
+#[cfg(feature = "watch")]
+mod watcher;
+mod world;
+
+pub use diagnostic::{Diagnostic, Position, SceneError, SceneErrorKind};
+pub use ecs_core::*;
+pub use ecs_derive::{
+    SceneComponent as Component, SceneData as Data, SceneEvent as Event, scene_system as system,
+};
+pub use load::{SceneInstance, SceneLoader};
+pub use scene::Scene;
+pub use slots::{AutosaveSystem, SaveLoadEvents, SaveSlots, SlotInfo, SlotList};
+#[cfg(feature = "watch")]
+pub use watcher::SceneWatcher;
+pub use world::SceneExt;
+
+/// The one import of a program: `use ecs_scene::prelude::*;`.
+pub mod prelude {
+    pub use ecs_core::prelude::*;
+    pub use ecs_derive::{
+        SceneComponent as Component, SceneData as Data, SceneEvent as Event, scene_system as system,
+    };
+
+    pub use crate::{
+        Diagnostic, SaveLoadEvents, SaveSlots, Scene, SceneError, SceneErrorKind, SceneExt,
+        SceneInstance, SceneLoader,
+    };
+}

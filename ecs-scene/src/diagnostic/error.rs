@@ -1,0 +1,121 @@
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use ecs_core::format::Problem;
+
+use super::{Diagnostic, Source, render};
+
+/// How many diagnostics the text of an error shows before it only counts them.
+const SHOWN: usize = 20;
+
+/// The broad cause of a [`SceneError`], for a program that reacts to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SceneErrorKind {
+    /// The file system refused, for this reason.
+    Io(io::ErrorKind),
+    /// The file is past the size limit.
+    TooLarge,
+    /// The file has mistakes, or is not a scene.
+    Invalid,
+    /// The file, or a component in it, was saved by a newer version of the program.
+    Newer,
+    /// The world holds a value that could not be loaded again.
+    Unsavable,
+}
+
+/// Why a scene could not be read, loaded or saved: every problem that was found.
+///
+/// Its text shows the first twenty and counts the rest. `Debug` gives the same text, so that it is
+/// readable when `main` returns the error.
+#[derive(Clone)]
+pub struct SceneError {
+    kind: SceneErrorKind,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl SceneError {
+    pub(crate) fn new(kind: SceneErrorKind, source: &Arc<Source>, problems: Vec<Problem>) -> Self {
+        Self {
+            kind,
+            diagnostics: Diagnostic::list(source, problems),
+        }
+    }
+
+    /// A problem that has no place in the text of `file`. Its span is ignored.
+    pub(crate) fn unplaced(kind: SceneErrorKind, file: &str, problem: Problem) -> Self {
+        Self::new(kind, &Source::unread(file), vec![problem])
+    }
+
+    pub(crate) fn io(action: &str, path: &Path, error: &io::Error) -> Self {
+        Self::unplaced(
+            SceneErrorKind::Io(error.kind()),
+            &path.to_string_lossy(),
+            Problem::error(0..0, format!("cannot {action}: {error}")),
+        )
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> SceneErrorKind {
+        self.kind
+    }
+
+    /// All errors and warnings, in file order. At least one is an error.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The same text as `{}`, with the colours of a terminal.
+    pub fn colored(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| self.write(f, true))
+    }
+
+    /// One line for each diagnostic if the formatter says `#`.
+    fn write(&self, f: &mut fmt::Formatter<'_>, color: bool) -> fmt::Result {
+        // Errors come first, so that no number of warnings hides what stopped the load.
+        let errors = self.diagnostics.iter().filter(|each| each.is_error());
+        let warnings = self.diagnostics.iter().filter(|each| !each.is_error());
+        let gap = if f.alternate() { "\n" } else { "\n\n" };
+        for (nth, each) in errors.clone().chain(warnings).take(SHOWN).enumerate() {
+            if nth > 0 {
+                f.write_str(gap)?;
+            }
+            if f.alternate() {
+                f.write_str(&render::brief(each))?;
+            } else {
+                f.write_str(&render::full(each, color))?;
+            }
+        }
+        let total = self.diagnostics.len();
+        if total > SHOWN {
+            let errors = errors.count();
+            write!(
+                f,
+                "{gap}... and {} more ({} and {} in all)",
+                total - SHOWN,
+                counted(errors, "error"),
+                counted(total - errors, "warning"),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl fmt::Display for SceneError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, false)
+    }
+}
+
+impl fmt::Debug for SceneError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}")
+    }
+}
+
+impl std::error::Error for SceneError {}

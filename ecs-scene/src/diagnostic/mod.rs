@@ -1,0 +1,104 @@
+//! What is wrong with a file, and where.
+//!
+//! The reader and the loader record a `Problem` with byte offsets and nothing more. Lines, columns
+//! and the window of source text are worked out only when somebody asks for them.
+
+mod error;
+mod render;
+mod source;
+mod text;
+
+use std::fmt;
+use std::sync::Arc;
+
+use ecs_core::format::Problem;
+pub use error::{SceneError, SceneErrorKind};
+pub use source::Position;
+pub(crate) use source::Source;
+pub(crate) use text::{clipped, quoted};
+
+/// One error or warning.
+///
+/// `{}` shows it with a window of the source line, and `{:#}` shows it on one line.
+#[derive(Clone)]
+pub struct Diagnostic {
+    source: Arc<Source>,
+    problem: Problem,
+}
+
+impl Diagnostic {
+    /// Puts the problems of one file in the order of their places.
+    pub(crate) fn list(source: &Arc<Source>, mut problems: Vec<Problem>) -> Vec<Self> {
+        problems.sort_by_key(|problem| problem.span().start);
+        problems
+            .into_iter()
+            .map(|problem| Self {
+                source: Arc::clone(source),
+                problem,
+            })
+            .collect()
+    }
+
+    /// True for an error, false for a warning.
+    pub fn is_error(&self) -> bool {
+        self.problem.is_error()
+    }
+
+    /// The file's path as it was given, or `<text>` for a string.
+    pub fn file(&self) -> &str {
+        self.source.name()
+    }
+
+    /// The place in the file. A problem with the file as a whole, such as its absence, has none.
+    pub fn position(&self) -> Option<Position> {
+        self.source.position(self.problem.span().start)
+    }
+
+    /// For a duplicate key, the place of the first one.
+    pub fn related(&self) -> Option<Position> {
+        self.source.position(self.problem.related()?.start)
+    }
+
+    /// The way to the value, such as `Player.Health.max`. Empty for the file as a whole.
+    pub fn path(&self) -> &str {
+        self.problem.path()
+    }
+
+    /// What is wrong, without the place.
+    pub fn message(&self) -> &str {
+        self.problem.message()
+    }
+
+    /// The name that was probably meant.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.problem.suggestion()
+    }
+
+    /// Advice on how to mend it.
+    pub fn help(&self) -> Option<&str> {
+        self.problem.help()
+    }
+
+    /// The same text as `{}`, with the colours of a terminal.
+    pub fn colored(&self) -> impl fmt::Display {
+        render::full(self, true)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.alternate() {
+            f.write_str(&render::brief(self))
+        } else {
+            f.write_str(&render::full(self, false))
+        }
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:#}")
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,107 @@
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+/// Bytes between two checkpoints. A table of line starts would not do: counting the columns of a
+/// huge single line, once for each of its warnings, is quadratic.
+const STRIDE: usize = 256;
+
+/// A place in a file. Both numbers start at 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.line, self.column)
+    }
+}
+
+/// The name and text of a file, shared by its scene and its diagnostics.
+pub(crate) struct Source {
+    name: String,
+    text: Option<String>,
+    /// The position of every `STRIDE`th byte.
+    checkpoints: OnceLock<Vec<Position>>,
+}
+
+impl Source {
+    /// The name of a scene that is not in a file.
+    pub const TEXT: &str = "<text>";
+
+    pub fn new(name: &str, text: String) -> Arc<Self> {
+        Self::shared(name, Some(text))
+    }
+
+    /// A file whose text is not at hand, so that nothing has a position in it.
+    pub fn unread(name: &str) -> Arc<Self> {
+        Self::shared(name, None)
+    }
+
+    fn shared(name: &str, text: Option<String>) -> Arc<Self> {
+        Arc::new(Self {
+            name: name.to_owned(),
+            text,
+            checkpoints: OnceLock::new(),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn text(&self) -> &str {
+        self.text.as_deref().unwrap_or_default()
+    }
+
+    pub fn position(&self, offset: usize) -> Option<Position> {
+        let text = self.text.as_deref()?;
+        let bytes = text.as_bytes();
+        let checkpoints = self.checkpoints.get_or_init(|| {
+            let mut all = vec![Position { line: 1, column: 1 }];
+            for nth in 0..bytes.len() / STRIDE {
+                all.push(advance(all[nth], bytes, nth * STRIDE, (nth + 1) * STRIDE));
+            }
+            all
+        });
+        let offset = text.floor_char_boundary(offset);
+        let nth = offset / STRIDE;
+        Some(advance(checkpoints[nth], bytes, nth * STRIDE, offset))
+    }
+}
+
+/// The position of byte `to`, given that of byte `from`. Lines end with LF, CR LF or CR.
+fn advance(mut at: Position, bytes: &[u8], from: usize, to: usize) -> Position {
+    for offset in from..to {
+        match bytes[offset] {
+            b'\r' if bytes.get(offset + 1) == Some(&b'\n') => {}
+            b'\r' | b'\n' => (at.line, at.column) = (at.line + 1, 1),
+            0x80..=0xBF => {} // the rest of a character that has been counted
+            _ => at.column += 1,
+        }
+    }
+    at
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_are_right_on_both_sides_of_every_checkpoint() {
+        for end in ["\n", "\r\n", "\r"] {
+            let line = format!("aé日🎮b{end}");
+            let source = Source::new("", line.repeat(600));
+            for nth in 0..600 {
+                for (column, (offset, _)) in line.char_indices().take(5).enumerate() {
+                    let at = source.position(nth * line.len() + offset).unwrap();
+                    assert_eq!((at.line, at.column), (nth + 1, column + 1));
+                }
+            }
+        }
+    }
+}

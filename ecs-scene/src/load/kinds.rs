@@ -1,0 +1,218 @@
+//! What the component names of a scene stand for, and at which version each was written.
+
+use ecs_core::ComponentType;
+use ecs_core::format::{Lookup, Problem, Raw, Reader};
+use foldhash::HashMap;
+
+use super::migrate;
+use crate::Scene;
+use crate::diagnostic::{clipped, quoted};
+use crate::scene::{ComponentNode, Version};
+
+const UNLINKED: &str =
+    "if another crate defines it, make sure that it is linked: `use that_crate as _;`";
+
+/// One component of one entity, ready to be read.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'s> {
+    scene: &'s Scene,
+    entity: &'s str,
+    node: &'s ComponentNode,
+    /// The type, if this program has one.
+    pub known: Option<ComponentType>,
+    /// The name as typed.
+    pub name: &'s str,
+    /// `None` in a hand-written file, which is taken as current.
+    pub version: Option<u32>,
+}
+
+impl Entry<'_> {
+    fn path(&self) -> String {
+        let name = self.known.map_or(self.name, |known| known.name());
+        format!("{}.{}", clipped(self.entity), clipped(name))
+    }
+
+    /// Lends `decode` the value in its current version, and gives what it reports the full path.
+    #[inline]
+    pub fn read<T>(
+        &self,
+        problems: &mut Vec<Problem>,
+        decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
+    ) -> Option<T> {
+        let text = self.scene.source().text();
+        let (start, first) = (self.node.value().start, problems.len());
+        let value = match (self.known, self.version) {
+            (Some(known), Some(from)) if from < known.version() => {
+                migrate::read(known, from, text, self.node, problems, decode)
+            }
+            _ => decode(&mut Reader::at(text, start), problems),
+        };
+        if problems.len() > first {
+            let path = self.path();
+            for problem in &mut problems[first..] {
+                problem.prefix_path(&path);
+            }
+        }
+        value
+    }
+
+    /// The value of an unknown component, to be kept as it is.
+    pub fn raw(&self, problems: &mut Vec<Problem>) -> Option<Raw> {
+        self.read(problems, |reader, problems| {
+            reader.raw().map_err(|it| problems.push(it)).ok()
+        })
+    }
+}
+
+/// The scene's own `componentVersions`, where an entity's number would stand.
+const WHOLE_SCENE: usize = usize::MAX;
+
+/// What is known of one component, under all of its spellings.
+#[derive(Clone, Default)]
+struct State<'s> {
+    /// The entity that had it last, and where.
+    used: Option<(usize, &'s ComponentNode)>,
+    /// The `componentVersions` that named it last, and its entry there.
+    stated: Option<(usize, &'s Version)>,
+    version: Option<u32>,
+}
+
+/// Each name is looked up once for the whole scene, and every check costs the same per entity.
+pub(super) struct Kinds<'s> {
+    scene: &'s Scene,
+    /// For each spelling, its meaning and its index in `states`.
+    spellings: Vec<(Lookup, usize)>,
+    states: Vec<State<'s>>,
+    /// Whether a component was written by a newer version of the program.
+    pub has_newer: bool,
+}
+
+impl<'s> Kinds<'s> {
+    pub fn new(scene: &'s Scene, problems: &mut Vec<Problem>) -> Self {
+        let index = scene.index();
+        let mut first_spelling = HashMap::default();
+        let spellings = index.component_names.iter().enumerate();
+        let spellings = spellings.map(|(nth, name)| match ComponentType::lookup(name) {
+            found @ Lookup::Found(known) => (found, *first_spelling.entry(known).or_insert(nth)),
+            other => (other, nth),
+        });
+        // A save leaves version 1 unsaid.
+        let state = State {
+            version: index.format_version.map(|_| 1),
+            ..State::default()
+        };
+        let mut kinds = Self {
+            scene,
+            spellings: spellings.collect(),
+            states: vec![state; index.component_names.len()],
+            has_newer: false,
+        };
+        for version in &index.versions {
+            kinds.state_version(WHOLE_SCENE, version, problems);
+            kinds.states[kinds.spellings[version.name].1].version = Some(version.number);
+        }
+        kinds
+    }
+
+    /// Fills `entries` with those components of the nth entity that can be read, and reports on
+    /// the others. Call it once for an entity.
+    pub fn entries(
+        &mut self,
+        nth: usize,
+        entries: &mut Vec<Entry<'s>>,
+        problems: &mut Vec<Problem>,
+    ) {
+        let (scene, index) = (self.scene, self.scene.index());
+        let entity = &index.entities[nth];
+        for version in entity.versions() {
+            self.state_version(nth, version, problems);
+        }
+        entries.clear();
+        for node in index.components_of(entity) {
+            let (lookup, state) = &self.spellings[node.name()];
+            let state = &mut self.states[*state];
+            let own_version = state.stated.filter(|(owner, _)| *owner == nth);
+            let entry = Entry {
+                scene,
+                entity: scene.text_of(entity.key),
+                node,
+                known: known(lookup),
+                name: &index.component_names[node.name()],
+                version: own_version.map_or(state.version, |(_, own)| Some(own.number)),
+            };
+            if let Some((_, first)) = state.used.filter(|(owner, _)| *owner == nth) {
+                let message = format!("duplicate component {}", quoted(entry.name));
+                let problem = Problem::error(node.key(), message).with_related(first.key());
+                problems.push(problem.with_path(entry.path()));
+                continue;
+            }
+            state.used = Some((nth, node));
+            match lookup {
+                // That has been reported where the version is stated.
+                Lookup::Found(known) if entry.version > Some(known.version()) => {}
+                Lookup::Found(_) => entries.push(entry),
+                Lookup::Refused(why) => {
+                    problems.push(Problem::error(node.key(), why.as_str()).with_path(entry.path()));
+                }
+                unknown => {
+                    problems.push(unknown_component(&entry, unknown));
+                    entries.push(entry);
+                }
+            }
+        }
+    }
+
+    fn state_version(&mut self, owner: usize, version: &'s Version, problems: &mut Vec<Problem>) {
+        let scene = self.scene;
+        let name = &scene.index().component_names[version.name];
+        let path = || match scene.index().entities.get(owner) {
+            Some(entity) => {
+                let entity = clipped(scene.text_of(entity.key));
+                format!("{entity}.componentVersions.{}", clipped(name))
+            }
+            None => format!("componentVersions.{}", clipped(name)),
+        };
+        let (lookup, state) = &self.spellings[version.name];
+        let stated = &mut self.states[*state].stated;
+        if let Some((_, first)) = stated.filter(|(earlier, _)| *earlier == owner) {
+            let problem = Problem::error(
+                version.key.clone(),
+                format!("duplicate key {}", quoted(name)),
+            );
+            problems.push(problem.with_related(first.key.clone()).with_path(path()));
+            return;
+        }
+        *stated = Some((owner, version));
+        if let Some(known) = known(lookup).filter(|known| version.number > known.version()) {
+            self.has_newer = true;
+            let message = format!(
+                "the file has version {} of {}, but this program reads only up to version {}",
+                version.number,
+                known.name(),
+                known.version()
+            );
+            let help = "open it with a newer version of the program".to_owned();
+            let problem = Problem::error(version.key.clone(), message);
+            problems.push(problem.with_path(path()).with_help(help));
+        }
+    }
+}
+
+fn known(lookup: &Lookup) -> Option<ComponentType> {
+    match lookup {
+        Lookup::Found(known) => Some(*known),
+        _ => None,
+    }
+}
+
+#[cold]
+fn unknown_component(entry: &Entry, lookup: &Lookup) -> Problem {
+    let message = format!("unknown component {}", quoted(entry.name));
+    let warning = Problem::warning(entry.node.key(), message).with_path(entry.path());
+    match lookup {
+        Lookup::Unknown { suggestion, .. } if suggestion.is_some() => {
+            warning.with_suggestion(suggestion.clone())
+        }
+        _ => warning.with_help(UNLINKED.to_owned()),
+    }
+}

@@ -1,0 +1,160 @@
+//! From a scene to a world.
+//!
+//! Everything is staged in an `ecs_core::format::Import`, which touches the world only when it is
+//! committed. A load therefore goes on past a mistake, to report all of them, and then gives up.
+
+mod instance;
+mod kinds;
+mod migrate;
+mod reload;
+mod stage;
+
+use std::path::Path;
+
+use ecs_core::World;
+use ecs_core::format::{self, ImportMode};
+pub use instance::SceneInstance;
+pub(crate) use reload::reload;
+use stage::Stage;
+
+use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE};
+use crate::{Scene, SceneError};
+
+/// The options of a load.
+///
+/// ```
+/// use ecs_scene::prelude::*;
+///
+/// let wave = Scene::parse(r#"{ "entities": { "Boss": {} } }"#)?;
+/// let mut world = World::new();
+/// SceneLoader::new().strict(true).prefix("wave2/").instantiate(&wave, &mut world)?;
+/// assert!(world.find("wave2/Boss").is_some());
+/// # Ok::<(), SceneError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SceneLoader {
+    strict: bool,
+    prefix: String,
+    max_file_size: u64,
+}
+
+impl Default for SceneLoader {
+    fn default() -> Self {
+        Self {
+            strict: false,
+            prefix: String::new(),
+            max_file_size: DEFAULT_MAX_FILE_SIZE,
+        }
+    }
+}
+
+impl SceneLoader {
+    /// A loader that allows warnings, adds no prefix and reads files of up to 2 GiB.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes every warning an error.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Puts `prefix` before each entity's name, so that one scene can be in a world many times.
+    ///
+    /// A reference means the entity of the same instance if the scene has one of that name.
+    #[must_use]
+    pub fn prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.prefix = prefix.into();
+        self
+    }
+
+    /// Refuses files of more than `bytes`. Just under 4 GiB is the most; more is taken as that.
+    #[must_use]
+    pub fn max_file_size(mut self, bytes: u64) -> Self {
+        self.max_file_size = bytes.min(HIGHEST_MAX_FILE_SIZE);
+        self
+    }
+
+    /// [`Scene::read`] with this loader's size limit.
+    ///
+    /// # Errors
+    /// As `Scene::read`.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Scene, SceneError> {
+        Scene::read_at_most(path.as_ref(), self.max_file_size)
+    }
+
+    /// [`SceneExt::load_scene`](crate::SceneExt::load_scene) with these options.
+    ///
+    /// # Errors
+    /// As `load_scene`.
+    pub fn load(
+        &self,
+        path: impl AsRef<Path>,
+        world: &mut World,
+    ) -> Result<SceneInstance, SceneError> {
+        let scene = announced(self.read(path), world)?;
+        self.instantiate(&scene, world)
+    }
+
+    /// [`SceneExt::instantiate`](crate::SceneExt::instantiate) with these options.
+    ///
+    /// # Errors
+    /// As `instantiate`.
+    pub fn instantiate(
+        &self,
+        scene: &Scene,
+        world: &mut World,
+    ) -> Result<SceneInstance, SceneError> {
+        announced(self.import(scene, world, ImportMode::Load), world)
+    }
+
+    /// [`SceneExt::restore`](crate::SceneExt::restore) with these options.
+    ///
+    /// # Errors
+    /// As `restore`.
+    pub fn restore(
+        &self,
+        path: impl AsRef<Path>,
+        world: &mut World,
+    ) -> Result<SceneInstance, SceneError> {
+        let scene = announced(self.read(path), world)?;
+        self.restore_scene(&scene, world)
+    }
+
+    /// [`SceneExt::restore_scene`](crate::SceneExt::restore_scene) with these options.
+    ///
+    /// # Errors
+    /// As `restore_scene`.
+    pub fn restore_scene(
+        &self,
+        scene: &Scene,
+        world: &mut World,
+    ) -> Result<SceneInstance, SceneError> {
+        announced(self.import(scene, world, ImportMode::Restore), world)
+    }
+
+    fn import(
+        &self,
+        scene: &Scene,
+        world: &mut World,
+        mode: ImportMode,
+    ) -> Result<SceneInstance, SceneError> {
+        let mut stage = Stage::new(self, scene, world, mode);
+        let nodes = &scene.index().entities;
+        // All names come first, so that a reference can point forward.
+        for node in nodes {
+            stage.declare(node);
+        }
+        for nth in 0..nodes.len() {
+            stage.fill(nth);
+        }
+        stage.commit()
+    }
+}
+
+/// Tells the world's listeners if a load has failed.
+fn announced<T>(result: Result<T, SceneError>, world: &mut World) -> Result<T, SceneError> {
+    result.inspect_err(|error| format::report_refusal(world, &format_args!("{error:#}")))
+}

@@ -1,0 +1,173 @@
+//! One load in progress: the import, and all that has been found wrong so far.
+
+use std::ops::Range;
+
+use ecs_core::format::{Clash, Import, ImportMode, Metadata, Problem};
+use ecs_core::{Entity, World};
+use foldhash::HashMap;
+
+use super::kinds::{Entry, Kinds};
+use crate::diagnostic::{clipped, quoted};
+use crate::scene::EntityNode;
+use crate::{Diagnostic, Scene, SceneError, SceneErrorKind, SceneInstance, SceneLoader};
+
+pub(super) struct Stage<'s, 'w> {
+    loader: &'s SceneLoader,
+    scene: &'s Scene,
+    pub import: Import<'w>,
+    pub kinds: Kinds<'s>,
+    pub problems: Vec<Problem>,
+    /// One for each entity of the scene so far, and `NONE` for one whose name clashed.
+    pub entities: Vec<Entity>,
+    /// The components of the entity at hand, kept for its capacity.
+    entries: Vec<Entry<'s>>,
+    /// Where each key first stands. Made at the first duplicate.
+    first_keys: Option<HashMap<&'s str, Range<usize>>>,
+}
+
+impl<'s, 'w> Stage<'s, 'w> {
+    pub fn new(
+        loader: &'s SceneLoader,
+        scene: &'s Scene,
+        world: &'w mut World,
+        mode: ImportMode,
+    ) -> Self {
+        let index = scene.index();
+        let mut import = Import::new(world, mode, &loader.prefix);
+        import.reserve(index.entities.len());
+        // A save writes "no entity" as null, which leaves the empty name free to be a name.
+        if index.format_version.is_some() {
+            import.allow_empty_name();
+        }
+        let mut problems = index.problems.clone();
+        Self {
+            loader,
+            scene,
+            import,
+            kinds: Kinds::new(scene, &mut problems),
+            problems,
+            entities: Vec::with_capacity(index.entities.len()),
+            entries: Vec::new(),
+            first_keys: None,
+        }
+    }
+
+    /// Makes the next entity of the scene a new one.
+    pub fn declare(&mut self, node: &EntityNode) {
+        let declared = self
+            .import
+            .declare(self.scene.text_of(node.key), node.named);
+        let entity = declared.unwrap_or_else(|clash| {
+            self.report_clash(node, clash);
+            Entity::NONE
+        });
+        self.entities.push(entity);
+    }
+
+    /// Makes the next entity of the scene one that the world has, or had.
+    pub fn bind(&mut self, node: &EntityNode, entity: Entity) {
+        self.import.bind(self.scene.text_of(node.key), entity);
+        self.entities.push(entity);
+    }
+
+    #[cold]
+    fn report_clash(&mut self, node: &EntityNode, clash: Clash) {
+        let (scene, span) = (self.scene, node.key.span());
+        let key = scene.text_of(node.key);
+        let problem = if let Clash::Duplicate(_) = clash {
+            let first_keys = self.first_keys.get_or_insert_with(|| {
+                let keys = scene.index().entities.iter().rev().map(|node| node.key);
+                keys.map(|key| (scene.text_of(key), key.span())).collect()
+            });
+            Problem::error(span, format!("duplicate entity {}", quoted(key)))
+                .with_related(first_keys[key].clone())
+        } else {
+            let name = quoted(&format!("{}{key}", self.loader.prefix));
+            let help = "to load a scene again, unload it first or use `SceneLoader::prefix`";
+            Problem::error(
+                span,
+                format!("the world already has an entity named {name}"),
+            )
+            .with_help(help.to_owned())
+        };
+        self.problems.push(problem.with_path(clipped(key)));
+    }
+
+    /// Gives the nth entity, which has been declared, all that the scene says of it.
+    pub fn fill(&mut self, nth: usize) {
+        let (index, entity) = (self.scene.index(), self.entities[nth]);
+        if entity == Entity::NONE {
+            return self.check(nth);
+        }
+        let (node, import) = (&index.entities[nth], &mut self.import);
+        for &tag in index.tags_of(node) {
+            import.tag(entity, self.scene.text_of(tag));
+        }
+        if !node.active {
+            import.deactivate(entity);
+        }
+        for (key, value) in node.unknown_keys() {
+            import.keep_key(entity, key, value.clone());
+        }
+        self.kinds
+            .entries(nth, &mut self.entries, &mut self.problems);
+        for entry in &self.entries {
+            if let Some(known) = entry.known {
+                entry.read(&mut self.problems, |reader, problems| {
+                    import.component(entity, known, reader, problems);
+                    Some(())
+                });
+            } else if let Some(data) = entry.raw(&mut self.problems) {
+                import.keep_component(entity, entry.name, data, entry.version);
+            }
+        }
+    }
+
+    /// Finds the mistakes in the nth entity's components, and stages nothing.
+    pub fn check(&mut self, nth: usize) {
+        self.kinds
+            .entries(nth, &mut self.entries, &mut self.problems);
+        for entry in &self.entries {
+            match entry.known {
+                Some(known) => drop(entry.read(&mut self.problems, |reader, problems| {
+                    self.import.normalize(known, reader, problems)
+                })),
+                None => drop(entry.raw(&mut self.problems)),
+            }
+        }
+    }
+
+    /// Changes the world, unless there is an error.
+    pub fn commit(mut self) -> Result<SceneInstance, SceneError> {
+        let (source, index) = (self.scene.source(), self.scene.index());
+        let mut problems = self.problems;
+        if self.loader.strict {
+            problems = problems.into_iter().map(Problem::into_error).collect();
+        }
+        if problems.iter().any(Problem::is_error) {
+            let kind = if self.kinds.has_newer {
+                SceneErrorKind::Newer
+            } else {
+                SceneErrorKind::Invalid
+            };
+            return Err(SceneError::new(kind, source, problems));
+        }
+        let warnings = Diagnostic::list(source, problems);
+        for warning in &warnings {
+            log::warn!("{warning:#}");
+        }
+        if let Some(name) = &index.name {
+            self.import.set_name(name);
+        }
+        let metadata = Metadata::new(index.metadata.clone());
+        self.import.set_metadata(metadata.clone());
+        self.import.commit();
+        Ok(SceneInstance {
+            scene: self.scene.clone(),
+            loader: self.loader.clone(),
+            entities: self.entities,
+            metadata,
+            warnings,
+        })
+    }
+}

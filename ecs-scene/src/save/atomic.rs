@@ -1,0 +1,131 @@
+//! Replaces a file so that a crash at any moment leaves the old one or the new one.
+//!
+//! The new bytes go to a draft in the same folder, which is synced and renamed over the file. A
+//! draft is locked while its writer lives, so a later save can tell and delete an abandoned one.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+const DRAFT_PREFIX: &str = ".ecs-save-";
+const DRAFT_SUFFIX: &str = ".tmp";
+
+/// As many links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
+
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = match fs::metadata(path) {
+        Ok(old) => Some(old),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe is written to, never replaced. A folder gives its error here.
+        return OpenOptions::new().write(true).open(path)?.write_all(bytes);
+    }
+    let target = follow_links(path)?;
+    let folder = folder_of(&target);
+    delete_abandoned_drafts(folder);
+
+    let (draft, mut file) = create_draft(folder, old.is_some())?;
+    let replaced = fill(&mut file, old.as_ref(), bytes).and_then(|()| fs::rename(&draft, &target));
+    if replaced.is_err() {
+        let _ = fs::remove_file(&draft);
+    }
+    replaced.map(|()| sync_folder(folder))
+}
+
+/// `fs::create_dir_all`, with each new folder's own entry synced.
+pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
+    let missing: Vec<_> = folder.ancestors().take_while(|up| !up.exists()).collect();
+    fs::create_dir_all(folder)?;
+    for created in missing {
+        sync_folder(folder_of(created));
+    }
+    Ok(())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    let parent = path.parent().filter(|it| !it.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
+}
+
+/// Unlike `fs::canonicalize`, this works for a link whose target does not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..=MOST_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        path = folder_of(&path).join(fs::read_link(&path)?);
+    }
+    Err(io::Error::other("too many symbolic links"))
+}
+
+fn create_draft(folder: &Path, replaces: bool) -> io::Result<(PathBuf, File)> {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    if replaces {
+        // The old file may be private, so nobody else may open the draft before it has that mode.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    loop {
+        let (process, nth) = (std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
+        let draft = folder.join(format!("{DRAFT_PREFIX}{process}-{nth}{DRAFT_SUFFIX}"));
+        match options.open(&draft) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            opened => return Ok((draft, opened?)),
+        }
+    }
+}
+
+fn fill(draft: &mut File, old: Option<&Metadata>, bytes: &[u8]) -> io::Result<()> {
+    // Where the file system has no locks, no other save can take one to delete the draft either.
+    let _ = draft.lock();
+    if let Some(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and only a member may give it to a group.
+            let _ = fchown(&*draft, None, Some(old.gid()));
+            let _ = fchown(&*draft, Some(old.uid()), None);
+        }
+        if draft.metadata()?.permissions() != old.permissions() {
+            draft.set_permissions(old.permissions())?;
+        }
+    }
+    draft.write_all(bytes)?;
+    draft.sync_all()
+}
+
+/// Makes a rename last. By now the new file is in place, so a failure is not that of the save.
+fn sync_folder(folder: &Path) {
+    if cfg!(unix)
+        && let Err(error) = File::open(folder).and_then(|folder| folder.sync_all())
+    {
+        log::warn!("cannot sync the folder {folder:?}: {error}");
+    }
+}
+
+/// Frees the space that killed saves took. Whatever cannot be deleted is left.
+fn delete_abandoned_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_draft = entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX));
+        // An empty draft may belong to a writer that is just about to lock it.
+        if is_draft
+            && entry
+                .metadata()
+                .is_ok_and(|it| it.is_file() && it.len() > 0)
+            && let Ok(draft) = File::open(entry.path())
+            && draft.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! From a world to a scene's text, and from there to a file.
+
+mod atomic;
+
+use std::path::Path;
+
+pub(crate) use atomic::create_folder;
+use ecs_core::format::{Export, Problem, Writer};
+use ecs_core::{Entity, World, WriteError};
+
+use crate::diagnostic::{Source, clipped};
+use crate::scene::{DEFAULT_MAX_FILE_SIZE, FORMAT_VERSION};
+use crate::{SceneError, SceneErrorKind};
+
+pub(crate) fn to_json(world: &World) -> Result<String, SceneError> {
+    text(world, Source::TEXT)
+}
+
+pub(crate) fn to_file(world: &World, path: &Path) -> Result<(), SceneError> {
+    write_file(path, &text(world, &path.to_string_lossy())?)
+}
+
+pub(crate) fn write_file(path: &Path, json: &str) -> Result<(), SceneError> {
+    atomic::replace(path, json.as_bytes()).map_err(|error| SceneError::io("save", path, &error))
+}
+
+fn text(world: &World, file: &str) -> Result<String, SceneError> {
+    let mut writer = Writer::new();
+    write_scene(world, &mut writer, file)?;
+    finish(writer, file)
+}
+
+/// Writes the world as the next value. `file` is only for messages.
+pub(crate) fn write_scene(
+    world: &World,
+    writer: &mut Writer,
+    file: &str,
+) -> Result<(), SceneError> {
+    let export = Export::new(world);
+    writer.begin_object();
+    writer.key("formatVersion");
+    writer.unsigned(FORMAT_VERSION.into());
+    write_versions(export.versions(), writer);
+    for (key, raw) in export.metadata() {
+        writer.key(key);
+        writer.raw(raw);
+    }
+    writer.key("entities");
+    writer.begin_object();
+    for &entity in export.entities() {
+        write_entity(world, &export, entity, writer).map_err(|mut error| {
+            error.prefix_path(&clipped(export.key(entity)));
+            let problem = Problem::error(0..0, error.message()).with_path(error.path().to_owned());
+            SceneError::unplaced(SceneErrorKind::Unsavable, file, problem)
+        })?;
+        check_size(writer.len(), file)?;
+    }
+    writer.end_object();
+    writer.end_object();
+    Ok(())
+}
+
+/// The text of a file, which ends with a line end.
+pub(crate) fn finish(writer: Writer, file: &str) -> Result<String, SceneError> {
+    let mut json = writer.finish();
+    if !json.ends_with('\n') {
+        json.push('\n');
+    }
+    check_size(json.len(), file).map(|()| json)
+}
+
+fn write_entity(
+    world: &World,
+    export: &Export,
+    entity: Entity,
+    writer: &mut Writer,
+) -> Result<(), WriteError> {
+    writer.key(export.key(entity));
+    writer.begin_object();
+    if !export.is_named(entity) {
+        writer.key("unnamed");
+        writer.boolean(true);
+    }
+    if !world.is_active(entity) {
+        writer.key("active");
+        writer.boolean(false);
+    }
+    writer.key("tags");
+    writer.begin_array();
+    for tag in world.tags(entity) {
+        writer.element();
+        writer.string(tag);
+    }
+    writer.end_array();
+    write_versions(export.odd_versions(entity), writer);
+    writer.key("components");
+    export.write_components(entity, writer)?;
+    for (key, raw) in export.kept_keys(entity) {
+        writer.key(key);
+        writer.raw(raw);
+    }
+    writer.end_object();
+    Ok(())
+}
+
+fn write_versions<'a>(versions: impl IntoIterator<Item = (&'a str, u32)>, writer: &mut Writer) {
+    let mut versions = versions.into_iter().peekable();
+    if versions.peek().is_some() {
+        writer.key("componentVersions");
+        writer.begin_object();
+        for (name, version) in versions {
+            writer.key(name);
+            writer.unsigned(version.into());
+        }
+        writer.end_object();
+    }
+}
+
+/// A save must load with the default options.
+fn check_size(length: usize, file: &str) -> Result<(), SceneError> {
+    if length as u64 <= DEFAULT_MAX_FILE_SIZE {
+        return Ok(());
+    }
+    let message =
+        format!("the save would be larger than the limit of {DEFAULT_MAX_FILE_SIZE} bytes");
+    let problem = Problem::error(0..0, message);
+    Err(SceneError::unplaced(
+        SceneErrorKind::TooLarge,
+        file,
+        problem,
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_may_be_as_large_as_a_default_load_allows_and_no_larger() {
+        assert!(check_size(1 << 31, "save.json").is_ok());
+        let error = check_size((1 << 31) + 1, "save.json").unwrap_err();
+        assert_eq!(error.kind(), SceneErrorKind::TooLarge);
+        assert!(error.to_string().contains("2147483648 bytes"));
+    }
+}

@@ -52,6 +52,7 @@
 #[cfg(test)]
 extern crate self as ecs_core;
 
+mod caught;
 mod component;
 mod context;
 mod data;

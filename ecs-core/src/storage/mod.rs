@@ -18,10 +18,11 @@ use foldhash::HashMap;
 pub use columns::{Columns, Lane, LaneCursor};
 pub use fields::{Field, FieldColumns, FieldMut, Owners};
 pub use store::Store;
-pub(crate) use store::{Panic, new_store};
+pub(crate) use store::new_store;
 pub(crate) use table::Presence;
 pub use table::Table;
 
+use crate::caught::Caught;
 use crate::component::{AnyComponent, ComponentType, index_of};
 use crate::entity::{Entity, Location, Slots};
 use crate::query::Plans;
@@ -184,7 +185,7 @@ impl Storage {
 
     /// Drops a dead entity's values and frees its slot, even if a destructor panics.
     #[inline]
-    pub(crate) fn discard(&mut self, entity: Entity, panic: &mut Option<Panic>) {
+    pub(crate) fn discard(&mut self, entity: Entity, panic: &mut Caught) {
         let location = self.slots.location(entity);
         for &index in self.tables[location.table()].indices() {
             if let Some(store) = &mut self.stores[index as usize] {

@@ -1,12 +1,9 @@
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Columns;
 use crate::AnyComponent;
+use crate::caught::Caught;
 use crate::entity::Location;
-
-/// A caught panic, held until the operation that it interrupted is complete.
-pub(crate) type Panic = Box<dyn Any + Send>;
 
 /// What can be done to a component's columns without knowing its type.
 pub trait Store: Any + Send + Sync {
@@ -17,7 +14,7 @@ pub trait Store: Any + Send + Sync {
     fn move_row(&mut self, from: Location, to: usize);
 
     /// Drops a value. If its destructor panics, and `panic` is empty, the panic goes there.
-    fn drop_row(&mut self, location: Location, panic: &mut Option<Panic>);
+    fn drop_row(&mut self, location: Location, panic: &mut Caught);
 }
 
 struct Typed<C: AnyComponent>(C::Columns);
@@ -48,12 +45,10 @@ impl<C: AnyComponent> Store for Typed<C> {
         self.0.push(to, value);
     }
 
-    fn drop_row(&mut self, location: Location, panic: &mut Option<Panic>) {
+    fn drop_row(&mut self, location: Location, panic: &mut Caught) {
         let value = self.0.swap_remove(location.table(), location.row());
-        if const { std::mem::needs_drop::<C>() }
-            && let Err(payload) = catch_unwind(AssertUnwindSafe(|| drop(value)))
-        {
-            panic.get_or_insert(payload);
+        if const { std::mem::needs_drop::<C>() } {
+            panic.keep_first(Caught::of(|| drop(value)));
         }
     }
 }

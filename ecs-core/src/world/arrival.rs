@@ -12,6 +12,14 @@ use crate::{AnyComponent, Cause, ComponentType, Entity};
 impl World {
     #[inline]
     pub(crate) fn spawn_now<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        if self.place_bundle(entity, bundle) {
+            self.announce_bundles(&[entity], B::list);
+        }
+    }
+
+    /// Returns whether anybody may want to hear of it.
+    #[inline]
+    pub(super) fn place_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
         let id = self.storage.table_for_bundle(TypeId::of::<B>(), B::list);
         let location = self.storage.place(entity, id);
         let table = &self.storage.tables[id as usize];
@@ -21,9 +29,7 @@ impl World {
         } else {
             bundle.store_or_replace(&mut self.storage, location);
         }
-        if is_heard {
-            self.announce_bundles(&[entity], B::list);
-        }
+        is_heard
     }
 
     pub(super) fn announce_bundles(

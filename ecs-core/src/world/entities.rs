@@ -1,9 +1,9 @@
 //! Creating, finding and destroying entities.
 
 use std::any::TypeId;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{EntityBuilder, EntityMut, EntityRef, World};
+use crate::caught::Caught;
 use crate::query::{Access, Borrows};
 use crate::{Bundle, Cause, Entity, WorldError};
 
@@ -32,13 +32,32 @@ impl World {
     /// Creates an unnamed entity for each item. All are in place before the first hook runs.
     pub fn spawn_batch<B: Bundle>(&mut self, batch: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let id = self.storage.table_for_bundle(TypeId::of::<B>(), B::list);
-        let table = &self.storage.tables[id as usize];
-        if table.types().len() != B::LEN {
-            return batch
-                .into_iter()
-                .map(|repeating| self.spawn(repeating))
-                .collect();
+        let entities = if self.storage.tables[id as usize].types().len() == B::LEN {
+            self.place_batch(id, batch)
+        } else {
+            // A type comes twice, so its column cannot be borrowed for each place at once.
+            let batch: Vec<B> = batch.into_iter().collect();
+            let place = |bundle| {
+                let entity = self.storage.slots.reserve();
+                self.place_bundle(entity, bundle);
+                entity
+            };
+            batch.into_iter().map(place).collect()
+        };
+        if self.storage.tables[id as usize].has_hooks || self.is_observed() {
+            self.announce_bundles(&entities, B::list);
         }
+        self.settle();
+        entities
+    }
+
+    #[inline]
+    fn place_batch<B: Bundle>(
+        &mut self,
+        id: u32,
+        batch: impl IntoIterator<Item = B>,
+    ) -> Vec<Entity> {
+        let table = &self.storage.tables[id as usize];
         let writes = |&component| Access {
             component,
             writes: true,
@@ -50,27 +69,21 @@ impl World {
         let mut count = 0;
         let mut lender = Borrows::of(&mut self.storage.stores, &accesses);
         // The iterator is user code: if it panics, the values so far still get their entities.
-        let filled = catch_unwind(AssertUnwindSafe(|| {
+        self.panic = Caught::of(|| {
             let mut columns = B::columns(&mut lender, id as usize, batch.size_hint().0);
             batch.for_each(|bundle| {
                 bundle.push(&mut columns, id as usize);
                 count += 1;
             });
-        }));
+        });
         drop(lender);
-        self.panic = filled.err();
 
         let table = &mut self.storage.tables[id as usize];
         let first_row = table.entities.len();
         self.storage
             .slots
             .place_many(count, id, &mut table.entities);
-        let entities = table.entities[first_row..].to_vec();
-        if table.has_hooks || self.is_observed() {
-            self.announce_bundles(&entities, B::list);
-        }
-        self.settle();
-        entities
+        table.entities[first_row..].to_vec()
     }
 
     /// Brings an entity that was built detached into the world, and runs its hooks.

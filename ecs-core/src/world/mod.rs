@@ -22,7 +22,6 @@ mod systems;
 
 use std::any::{Any, TypeId};
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use foldhash::HashMap;
 
@@ -34,10 +33,11 @@ use queue::Queue;
 use signals::Signal;
 
 use crate::ComponentType;
+use crate::caught::Caught;
 use crate::entity::{Entity, Names, SparseMap, Tags};
 use crate::event::{Bus, Heard};
 use crate::format::Layer;
-use crate::storage::{Panic, Storage};
+use crate::storage::Storage;
 use crate::system::Schedule;
 use crate::watch::Watches;
 
@@ -94,7 +94,7 @@ pub struct World {
     departed: Vec<Entity>,
     /// A component, by entity and type index, that is between its old value and its new one.
     pub(crate) vacant: Option<(Entity, usize)>,
-    panic: Option<Panic>,
+    panic: Caught,
     cascade_limit: usize,
     suspects: Option<Vec<String>>,
 
@@ -123,7 +123,7 @@ impl World {
             promised: Vec::new(),
             departed: Vec::new(),
             vacant: None,
-            panic: None,
+            panic: Caught::default(),
             cascade_limit: queue::DEFAULT_CASCADE_LIMIT,
             suspects: None,
             heard: Heard::new(),
@@ -181,7 +181,7 @@ impl fmt::Debug for World {
 /// Shuts the systems down, last first, and then detaches every component.
 impl Drop for World {
     fn drop(&mut self) {
-        let teardown = AssertUnwindSafe(|| {
+        let mut panic = Caught::of(|| {
             self.in_stages(|stages| {
                 for system in stages.world.schedule.ids().into_iter().rev() {
                     stages.run(|world| world.retire_system(system));
@@ -198,10 +198,8 @@ impl Drop for World {
             });
         });
         // A second panic during an unwind would abort the process.
-        if let Err(payload) = catch_unwind(teardown)
-            && !std::thread::panicking()
-        {
-            resume_unwind(payload);
+        if !std::thread::panicking() {
+            panic.resume();
         }
     }
 }

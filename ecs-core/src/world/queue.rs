@@ -2,11 +2,11 @@
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use foldhash::HashMap;
 
 use super::World;
+use crate::caught::Caught;
 use crate::exclusive::Exclusive;
 
 /// Lets a chain of a million destroys finish, with a few events for each.
@@ -84,9 +84,8 @@ impl World {
     /// Runs user code. If it panics, the panic waits until the operation is complete.
     #[inline]
     pub(crate) fn guarded(&mut self, user_code: impl FnOnce(&mut World)) {
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| user_code(self))) {
-            self.panic.get_or_insert(payload);
-        }
+        let caught = Caught::of(|| user_code(self));
+        self.panic.keep_first(caught);
     }
 
     /// Runs every stage of an operation whose stages each end settled, then passes on the first
@@ -94,12 +93,10 @@ impl World {
     pub(crate) fn in_stages(&mut self, operation: impl FnOnce(&mut Stages)) {
         let mut stages = Stages {
             world: self,
-            panic: None,
+            panic: Caught::default(),
         };
         operation(&mut stages);
-        if let Some(payload) = stages.panic {
-            resume_unwind(payload);
-        }
+        stages.panic.resume();
     }
 
     /// Ends every public operation: runs the queued work, and passes on a caught panic.
@@ -113,16 +110,14 @@ impl World {
     fn run_queue(&mut self) {
         let limit = self.queue.len().saturating_add(self.cascade_limit);
         self.run_steps(limit);
-        if self.queue.len() > 0 && self.panic.is_none() {
+        if self.queue.len() > 0 && !self.panic.is_some() {
             self.guarded(Self::report_runaway);
         }
         self.drop_queue();
         while let Some(entity) = self.departed.pop() {
             self.bus.unsubscribe_about(entity);
         }
-        if let Some(payload) = self.panic.take() {
-            resume_unwind(payload);
-        }
+        self.panic.resume();
     }
 
     fn run_steps(&mut self, limit: usize) {
@@ -187,18 +182,16 @@ impl World {
 /// See [`World::in_stages`].
 pub(crate) struct Stages<'w> {
     pub(crate) world: &'w mut World,
-    panic: Option<crate::storage::Panic>,
+    panic: Caught,
 }
 
 impl Stages<'_> {
     #[inline]
     pub(crate) fn run(&mut self, stage: impl FnOnce(&mut World)) {
-        let settled = AssertUnwindSafe(|| {
+        let caught = Caught::of(|| {
             self.world.guarded(stage);
             self.world.settle();
         });
-        if let Err(payload) = catch_unwind(settled) {
-            self.panic.get_or_insert(payload);
-        }
+        self.panic.keep_first(caught);
     }
 }

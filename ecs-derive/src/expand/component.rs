@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::GenericParam;
 use syn::spanned::Spanned;
 
-use super::{Target, bounds, defaults, layout, option, write};
+use super::{Target, bounds, defaults, layout, option, submit, write};
 use crate::model::{Body, Item, Style};
 use crate::naming::plain;
 
@@ -27,7 +27,7 @@ pub fn expand(target: &Target) -> TokenStream {
     );
     if !item.is_generic() {
         let submission = quote!(__p::ComponentSubmission(__root::ComponentType::of::<#ty>));
-        code.extend(quote!(__p::inventory::submit!(#submission);));
+        code.extend(submit(submission));
     }
     code
 }

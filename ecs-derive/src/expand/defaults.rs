@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit};
 
-use super::{bounds, option, types};
+use super::{bounds, option, require, types};
 use crate::model::{Body, Fallback, Field, Item};
 
 /// What the whole type offers to a field that has no `default` of its own.
@@ -114,6 +114,5 @@ pub fn require_for_skipped(item: &Item, field: &Field) -> TokenStream {
     );
     let has = |ty| quote!(__p::Probe::<#ty>::DEFAULT.is_some());
     let (whole, part) = (has(whole), has(quote!(#ty)));
-    let check = quote_spanned!(field.name.span=> ::core::assert!(#whole || #part, #message));
-    quote!(const _: () = #check;)
+    require(quote!(#whole || #part), field.name.span, &message)
 }

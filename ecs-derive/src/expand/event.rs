@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::Member;
 
-use super::{Target, option, types, write};
+use super::{Target, option, submit, types, write};
 use crate::model::{Body, Fields, Item};
 use crate::naming::{self, plain};
 
@@ -47,7 +47,7 @@ pub fn expand(target: &Target) -> TokenStream {
     }
     let mut code = impls(target, any_event, event);
     if !item.is_generic() {
-        code.extend(quote!(__p::inventory::submit!(__p::EventSubmission::of::<#ty>());));
+        code.extend(submit(quote!(__p::EventSubmission::of::<#ty>())));
     }
     code
 }

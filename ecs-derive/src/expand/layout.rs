@@ -31,13 +31,27 @@ pub struct Form<'a> {
 
 pub fn forms(item: &Item) -> Vec<Form<'_>> {
     match &item.body {
-        Body::Struct(fields) => vec![Form::new(0, quote!(Self), plain(&item.ident), fields, None)],
+        Body::Struct(fields) => vec![Form::new(
+            item,
+            0,
+            quote!(Self),
+            plain(&item.ident),
+            fields,
+            None,
+        )],
         Body::Enum(variants) => {
             let saved = variants.iter().filter(|variant| !variant.options.skip);
             let forms = saved.enumerate().map(|(index, variant)| {
                 let (ident, name) = (&variant.ident, variant.name.text.clone());
                 let options = Some(&variant.options);
-                Form::new(index, quote!(Self::#ident), name, &variant.fields, options)
+                Form::new(
+                    item,
+                    index,
+                    quote!(Self::#ident),
+                    name,
+                    &variant.fields,
+                    options,
+                )
             });
             forms.collect()
         }
@@ -46,6 +60,7 @@ pub fn forms(item: &Item) -> Vec<Form<'_>> {
 
 impl<'a> Form<'a> {
     fn new(
+        item: &Item,
         index: usize,
         path: TokenStream,
         name: String,
@@ -53,7 +68,7 @@ impl<'a> Form<'a> {
         variant: Option<&'a Options>,
     ) -> Self {
         let values = fields.saved().enumerate();
-        let values = values.map(|(position, field)| Value::new(field, index, position));
+        let values = values.map(|(position, field)| Value::new(item, field, index, position));
         let values: Vec<_> = values.collect();
         let shape = match (fields.style, values.len()) {
             (Style::Named, _) => Shape::Record,

@@ -16,8 +16,8 @@ mod types;
 mod values;
 mod write;
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::{Generics, Path};
 
 use crate::model::{Derive, Item, System};
@@ -40,7 +40,11 @@ pub fn item(item: &Item, root: &Path) -> TokenStream {
 pub fn system(system: &System, root: &Path) -> TokenStream {
     let (ty, name) = (&system.ty, &system.name.text);
     let submission = quote!(__p::SystemSubmission::of::<#ty>(#name));
-    scoped(root, quote!(__p::inventory::submit!(#submission);))
+    scoped(root, submit(submission))
+}
+
+fn submit(submission: TokenStream) -> TokenStream {
+    quote!(__p::inventory::submit!(#submission);)
 }
 
 fn scoped(root: &Path, code: TokenStream) -> TokenStream {
@@ -102,6 +106,13 @@ impl<'a> Target<'a> {
             }
         })
     }
+}
+
+/// A compile error at `span` unless a constant holds, for what only the compiler knows.
+fn require(condition: TokenStream, span: Span, message: &str) -> TokenStream {
+    let message = message.replace('{', "{{").replace('}', "}}");
+    let span = Span::call_site().located_at(span);
+    quote_spanned!(span=> const _: () = ::core::assert!(#condition, #message);)
 }
 
 fn option(value: Option<TokenStream>) -> TokenStream {

@@ -6,7 +6,7 @@ use syn::parse_quote;
 use syn::spanned::Spanned;
 
 use super::layout::forms;
-use super::{Target, types};
+use super::{Target, require, types};
 use crate::model::{Derive, Field, Item};
 
 /// A saved field.
@@ -16,12 +16,18 @@ pub struct Value<'a> {
     pub binding: Ident,
     /// The type that stands in for it, if it has a `with`.
     adapter: Ident,
+    /// Whether it is reached through the [`probe`].
+    probed: bool,
 }
 
 impl<'a> Value<'a> {
-    pub fn new(field: &'a Field, variant: usize, position: usize) -> Self {
+    pub fn new(item: &Item, field: &'a Field, variant: usize, position: usize) -> Self {
+        // Of a generic type, the compiler checks the bounds instead.
+        let probed =
+            !item.is_generic() && field.options.with.is_none() && !types::is_plain(&field.ty);
         Self {
             field,
+            probed,
             binding: format_ident!("__field{position}"),
             adapter: format_ident!("__With{variant}x{position}"),
         }
@@ -36,10 +42,10 @@ impl<'a> Value<'a> {
         let (ty, adapter) = (&self.field.ty, &self.adapter);
         if self.field.options.with.is_some() {
             quote!(__S::value::<#adapter<#ty, Self>>(__source)?.map(|__read| __read.0))
-        } else if self.is_plain() {
+        } else if !self.probed {
             quote!(__S::value::<#ty>(__source)?)
         } else {
-            quote!(<#ty as __Saved>::read(__source)?)
+            quote!(__Serde::<#ty>::read(__source)?)
         }
     }
 
@@ -48,10 +54,10 @@ impl<'a> Value<'a> {
         let (ty, adapter, binding) = (&self.field.ty, &self.adapter, &self.binding);
         if self.field.options.with.is_some() {
             quote!(&#adapter::<_, Self>(#binding, ::core::marker::PhantomData))
-        } else if self.is_plain() {
+        } else if !self.probed {
             quote!(#binding)
         } else {
-            quote!(<#ty as __Saved>::written(#binding))
+            quote!(__Serde::<#ty>::written(#binding))
         }
     }
 
@@ -59,10 +65,10 @@ impl<'a> Value<'a> {
         let (ty, adapter) = (&self.field.ty, &self.adapter);
         if self.field.options.with.is_some() {
             quote!(__p::trace::<#adapter<#ty, Self>>)
-        } else if self.is_plain() {
+        } else if !self.probed {
             quote!(__p::trace::<#ty>)
         } else {
-            quote!(<#ty as __Saved>::FIELD.trace)
+            quote!(__Serde::<#ty>::FIELD.trace)
         }
     }
 }
@@ -70,15 +76,16 @@ impl<'a> Value<'a> {
 /// The helper types that the expressions of [`Value`] name.
 pub fn adapters(target: &Target) -> TokenStream {
     let mut code = TokenStream::new();
-    let mut any_foreign = false;
+    let mut checks = TokenStream::new();
     for value in forms(target.item).iter().flat_map(|form| &form.values) {
         match &value.field.options.with {
             Some(module) => code.extend(adapter(target, value, module)),
-            None => any_foreign |= !value.is_plain(),
+            None if value.probed => checks.extend(require_serde(target.item, value.field)),
+            None => {}
         }
     }
-    code.extend(any_foreign.then(|| saved(target.item)));
-    code
+    let probe = (!checks.is_empty()).then(probe);
+    quote!(#code #probe #checks)
 }
 
 fn adapter(target: &Target, value: &Value, module: &syn::Path) -> TokenStream {
@@ -107,41 +114,53 @@ fn adapter(target: &Target, value: &Value, module: &syn::Path) -> TokenStream {
     }
 }
 
-/// A field whose type lacks serde's traits would raise an error at each of its uses, all with
-/// advice about serde. Reached through this one trait, it raises one, with ours.
-fn saved(item: &Item) -> TokenStream {
-    let attribute = item.derive.attribute();
-    let mut note = format!(
-        "add `#[derive(Data)]` to the type that is nested here, \
-         or `#[{attribute}(skip)]` to the field"
-    );
-    if item.derive != Derive::Data {
-        note += &format!(", or `#[{attribute}(transient)]` to `{}`", item.ident);
-    }
+/// A field whose type lacks serde's traits would raise an error at each of its uses, all with advice
+/// about serde. Reached through this probe, its uses resolve to stand-ins, and [`require_serde`]
+/// raises the one error. (`#[diagnostic]` could word it too, but does not exist without a prelude.)
+fn probe() -> TokenStream {
     let read = quote! {
         fn read<__S: __p::FieldSource>(
             __source: &mut __S,
-        ) -> ::core::result::Result<::core::option::Option<Self>, __S::Error>
+        ) -> ::core::result::Result<::core::option::Option<__T>, __S::Error>
     };
-    quote! {
-        #[diagnostic::on_unimplemented(message = "`{Self}` cannot be read from JSON and written to it", label = "this field is saved", note = #note)]
-        trait __Saved: ::core::marker::Sized {
-            type Written: __p::serde::Serialize;
-            const FIELD: __p::Field;
-            fn written(&self) -> &Self::Written;
-            #read;
-        }
-        #[diagnostic::do_not_recommend]
-        impl<__T: __p::serde::Serialize + __p::serde::de::DeserializeOwned> __Saved for __T {
-            type Written = Self;
+    let field = |ty| {
+        quote! {
             const FIELD: __p::Field = __p::Field {
                 name: "", aliases: &[], doc: "", rust_type: "", required: true,
-                trace: __p::trace::<Self>,
+                trace: __p::trace::<#ty>,
             };
+        }
+    };
+    let (real, stand_in) = (field(quote!(__T)), field(quote!(())));
+    quote! {
+        struct __Serde<__T>(::core::marker::PhantomData<__T>);
+        impl<__T: __p::serde::Serialize + __p::serde::de::DeserializeOwned> __Serde<__T> {
+            const EXISTS: ::core::primitive::bool = true;
+            #real
             #[inline]
-            fn written(&self) -> &Self { self }
+            fn written(__value: &__T) -> &__T { __value }
             #[inline]
             #read { __S::value(__source) }
         }
+        trait __NoSerde<__T> {
+            const EXISTS: ::core::primitive::bool = false;
+            #stand_in
+            fn written(_: &__T) -> &() { &() }
+            #read { ::core::result::Result::Ok(::core::option::Option::None) }
+        }
+        impl<__T> __NoSerde<__T> for __Serde<__T> {}
     }
+}
+
+fn require_serde(item: &Item, field: &Field) -> TokenStream {
+    let (ty, attribute) = (&field.ty, item.derive.attribute());
+    let mut message = format!(
+        "`{}` cannot be read from JSON and written to it; add `#[derive(Data)]` to the type \
+         that lacks it, or `#[{attribute}(skip)]` to this field",
+        types::text(ty)
+    );
+    if item.derive != Derive::Data {
+        message += &format!(", or `#[{attribute}(transient)]` to `{}`", item.ident);
+    }
+    require(quote!(__Serde::<#ty>::EXISTS), field.name.span, &message)
 }

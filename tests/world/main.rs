@@ -1,0 +1,21 @@
+//! The world without scene files, as a user sees it.
+
+#![forbid(unsafe_code)]
+
+mod columns;
+mod entities;
+mod events;
+mod hooks;
+mod lifecycle;
+mod model;
+mod named;
+mod panics;
+#[cfg(feature = "rayon")]
+mod parallel;
+mod queries;
+mod queue;
+mod signals;
+mod states;
+mod support;
+mod systems;
+mod watches;

@@ -31,15 +31,16 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `watch` | `SceneWatcher`, which reloads a scene when its file is saved |
-//! | `cli` | the module `cli`: commands that check and run scenes with your components |
+//! | `cli` | `cli()` and `Cli`: commands that check and run scenes with your components |
 //! | `rayon`, `bytemuck` | the features of `ecs-core` with these names |
 
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "cli")]
-pub mod cli;
+mod cli;
 mod diagnostic;
+mod json_schema;
 mod load;
 mod save;
 mod scene;
@@ -48,11 +49,14 @@ mod slots;
 mod watcher;
 mod world;
 
+#[cfg(feature = "cli")]
+pub use cli::{Cli, cli};
 pub use diagnostic::{Diagnostic, Position, SceneError, SceneErrorKind};
 pub use ecs_core::*;
 pub use ecs_derive::{
     SceneComponent as Component, SceneData as Data, SceneEvent as Event, scene_system as system,
 };
+pub use json_schema::SceneSchema;
 pub use load::{SceneInstance, SceneLoader};
 pub use scene::Scene;
 pub use slots::{AutosaveSystem, SaveLoadEvents, SaveSlots, SlotInfo, SlotList};

@@ -8,7 +8,7 @@ use super::Diagnostic;
 use super::text::{printable, push_printable, quoted};
 
 /// Characters of a line that are shown before the marked text, of it, and after it.
-const BEFORE: usize = 50;
+const BEFORE: usize = 60;
 const MARKED: usize = 40;
 const AFTER: usize = 30;
 
@@ -52,18 +52,27 @@ pub(super) fn full(diagnostic: &Diagnostic, color: bool) -> String {
     if let Some(help) = diagnostic.help() {
         main = main.element(Level::HELP.message(sentence(help)));
     }
-    let mut groups = vec![main];
+    let mut text = render(main, color);
     if let Some(first) = diagnostic.problem.related() {
         let note = Group::with_title(Level::NOTE.secondary_title("the first one is here"));
-        groups.push(with_place(note, diagnostic, first));
+        text.push('\n');
+        text += &render(with_place(note, diagnostic, first), color);
     }
+    text
+}
+
+fn render(group: Group, color: bool) -> String {
     let renderer = if color {
         Renderer::styled()
     } else {
         Renderer::plain()
     };
     // Windows are clipped already, so the renderer must not clip them again.
-    renderer.term_width(4096).render(&groups)
+    let text = renderer.term_width(4096).render(&[group]);
+    // After the title, the origin and a bar, it opens the snippet with a second, empty origin.
+    let lines = text.split('\n').enumerate();
+    let lines = lines.filter(|&(nth, line)| nth != 3 || !line.contains(":::"));
+    lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
 }
 
 fn title(diagnostic: &Diagnostic) -> String {

@@ -1,0 +1,149 @@
+//! A JSON Schema of a whole scene, made from the registry.
+
+mod node;
+mod shapes;
+
+use std::collections::BTreeSet;
+
+use ecs_core::ComponentType;
+use ecs_core::format::{Lookup, Writer};
+use node::Node;
+use shapes::Translator;
+
+use crate::scene::FORMAT_VERSION;
+
+/// Describes the scenes that this program loads, for editors and validators.
+///
+/// The schema holds every registered component with its fields, nested types, variants, integer
+/// ranges, defaults and doc comments. It is in draft 7, which editors support in full.
+///
+/// ```
+/// use ecs_scene::SceneSchema;
+/// use ecs_scene::prelude::*;
+///
+/// /// Hit points.
+/// #[derive(Component)]
+/// struct HealthComponent {
+///     current: u8,
+/// }
+///
+/// let schema = SceneSchema::new().to_json();
+/// assert!(schema.contains(r#""description": "Hit points.""#));
+/// assert!(schema.contains(r#""maximum": 255"#));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SceneSchema {
+    strict: bool,
+}
+
+impl SceneSchema {
+    /// A schema that allows unknown components, fields and keys, as the loader does.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Forbids unknown components, fields and keys of entities. Metadata stays free.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// The schema's text. The same components always give the same bytes.
+    pub fn to_json(&self) -> String {
+        let mut translator = Translator::new(self.strict);
+        let entities = Node::typed("object")
+            .described("The entities by name, in the order of their creation.")
+            .with("additionalProperties", self.entity(&mut translator));
+        let format_version = Node::typed("integer")
+            .described("Saves have this. Leave it out of a scene that you write.")
+            .with("minimum", Node::json(1))
+            .with("maximum", Node::json(FORMAT_VERSION));
+        let properties = Node::new()
+            .with(
+                "$schema",
+                Node::typed("string").described("Where this schema is."),
+            )
+            .with(
+                "name",
+                Node::typed("string").described("The scene's name; else the file's stem."),
+            )
+            .with("formatVersion", format_version)
+            .with("componentVersions", versions())
+            .with("entities", entities);
+        let schema = Node::new()
+            .with("$schema", "http://json-schema.org/draft-07/schema#")
+            .with("title", "Scene")
+            .with("type", "object")
+            .with("required", Node::list(["entities"]))
+            .with("properties", properties)
+            .with("definitions", translator.into_definitions());
+
+        let mut writer = Writer::new();
+        schema.write(&mut writer);
+        writer.finish()
+    }
+
+    fn entity(&self, translator: &mut Translator) -> Node {
+        let components = Node::typed("object")
+            .described("The entity's components by name.")
+            .with("properties", components(translator))
+            .with("additionalProperties", !self.strict);
+        let tags = Node::typed("array")
+            .described("Words that filters can select the entity by.")
+            .with("items", Node::typed("string"));
+        let flag = |doc, default: bool| {
+            Node::typed("boolean")
+                .described(doc)
+                .with("default", default)
+        };
+        let properties = Node::new()
+            .with("components", components)
+            .with("tags", tags)
+            .with("active", flag("An inactive entity matches no query.", true))
+            .with(
+                "unnamed",
+                flag(
+                    "Makes the key serve references within this file only.",
+                    false,
+                ),
+            )
+            .with("componentVersions", versions().unlisted());
+        Node::typed("object")
+            .with("properties", properties)
+            .with("additionalProperties", !self.strict)
+    }
+}
+
+fn components(translator: &mut Translator) -> Node {
+    let mut keys = BTreeSet::new();
+    for component in ComponentType::all() {
+        keys.extend([
+            component.name().to_owned(),
+            format!("{}Component", component.name()),
+        ]);
+        keys.extend(component.aliases().iter().map(|&alias| alias.to_owned()));
+    }
+    // The loader's own look-up settles what a key means when types compete for it.
+    let entry = |key: String| {
+        let node = match ComponentType::lookup(&key) {
+            Lookup::Found(component) if component.name() == key => {
+                translator.component(&component.schema())
+            }
+            Lookup::Found(component) => translator.component(&component.schema()).unlisted(),
+            Lookup::Refused(reason) => Node::any_of(Vec::new()).described(&reason).unlisted(),
+            _ => return None,
+        };
+        Some((key, node))
+    };
+    Node::Object(keys.into_iter().filter_map(entry).collect())
+}
+
+fn versions() -> Node {
+    Node::typed("object")
+        .described("The version at which each component was saved, if above 1.")
+        .with(
+            "additionalProperties",
+            Node::typed("integer").with("minimum", Node::json(1)),
+        )
+}

@@ -1,0 +1,221 @@
+//! The JSON Schema, judged by an independent validator.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use ecs_scene::SceneSchema;
+use ecs_scene::prelude::*;
+use jsonschema::Validator;
+use serde_json::Value;
+
+use crate::support::{Folder, LEVEL, arcade, json, player, real_scenes, resave};
+
+fn validator(schema: &str) -> Validator {
+    let schema = json(schema);
+    jsonschema::meta::validate(&schema).unwrap();
+    jsonschema::validator_for(&schema).unwrap()
+}
+
+#[track_caller]
+fn assert_valid(validator: &Validator, scene: &str) {
+    if let Err(error) = validator.validate(&json(scene)) {
+        panic!("{error} at {} in:\n{scene}", error.instance_path());
+    }
+}
+
+fn component<'a>(schema: &'a Value, name: &str) -> &'a Value {
+    let entity = &schema["properties"]["entities"]["additionalProperties"];
+    &entity["properties"]["components"]["properties"][name]
+}
+
+#[test]
+fn arcades_strict_schema_accepts_our_level_and_its_saves() {
+    let validator = validator(&arcade(&["schema", "--strict"]).ok());
+    assert_valid(&validator, &fs::read_to_string(LEVEL).unwrap());
+    assert_valid(&validator, &resave(LEVEL));
+    assert_valid(
+        &validator,
+        &arcade(&["run", LEVEL, "--ticks", "180", "--save", "-"]).ok(),
+    );
+}
+
+#[test]
+fn arcades_schema_accepts_the_real_scenes_and_their_saves() {
+    let validator = validator(&arcade(&["schema"]).ok());
+    for file in real_scenes() {
+        let text = fs::read_to_string(&file).unwrap();
+        if json(&text).get("entities").is_some() {
+            assert_valid(&validator, &text);
+        }
+        assert_valid(&validator, &resave(&file));
+    }
+}
+
+#[test]
+fn arcades_schema_rejects_a_value_of_the_wrong_type() {
+    let validator = validator(&arcade(&["schema"]).ok());
+    for components in [
+        r#""Health": {"hp": "10"}"#,
+        r#""Health": {"_enabled": 1}"#,
+        r#""Health": []"#,
+        r#""ArcCamera": {"target": 3}"#,
+        r#""DirectionalLight": {"shadowMapSize": -1}"#,
+        r#""DirectionalLight": {"shadowMapSize": 1.5}"#,
+        r#""MeshPrimitive": {"primitive": "teapot"}"#,
+        r#""MeshPrimitive": {"position": [1, 2]}"#,
+        r#""MeshPrimitive": {"material": {"alpha": true}}"#,
+    ] {
+        assert!(
+            !validator.is_valid(&json(&player(components))),
+            "{components}"
+        );
+    }
+    assert!(!validator.is_valid(&json("{}")));
+}
+
+#[test]
+fn only_the_strict_schema_rejects_what_is_unknown() {
+    let lax = validator(&arcade(&["schema"]).ok());
+    let strict = validator(&arcade(&["schema", "--strict"]).ok());
+    for scene in [
+        player(r#""Mana": {}"#),
+        player(r#""Health": {"mana": 1}"#),
+        player(r#""MeshPrimitive": {"material": {"gloss": 1}}"#),
+        r#"{"entities": {"Player": {"note": 1}}}"#.to_owned(),
+    ] {
+        assert_valid(&lax, &scene);
+        assert!(!strict.is_valid(&json(&scene)), "{scene}");
+    }
+    assert_valid(&strict, r#"{"gameTitle": "Mine", "entities": {}}"#);
+}
+
+#[test]
+fn the_schema_carries_defaults_ranges_and_doc_comments() {
+    let schema = json(&arcade(&["schema"]).ok());
+    let light = component(&schema, "DirectionalLight");
+    assert_eq!(light["description"], "Parallel rays, as from the sun.");
+    let size = &light["properties"]["shadowMapSize"];
+    assert_eq!(
+        size["description"],
+        "The side of its shadow map, in pixels."
+    );
+    assert_eq!(
+        [&size["default"], &size["minimum"], &size["maximum"]],
+        [1024, 0, u32::MAX].map(Value::from).each_ref()
+    );
+}
+
+#[test]
+fn a_schema_key_is_kept_with_no_warning() {
+    let folder = Folder::new();
+    let file = folder.write(
+        "level.json",
+        r#"{"$schema": "./scene.schema.json", "entities": {}}"#,
+    );
+    arcade(&["check", "--strict", &file]).ok();
+    assert_eq!(json(&resave(&file))["$schema"], "./scene.schema.json");
+}
+
+#[derive(Component)]
+struct MarkerComponent;
+
+#[derive(Component, Default)]
+struct LevelComponent(u8);
+
+#[derive(Component)]
+struct PairComponent(i8, String);
+
+#[derive(Component)]
+struct OrderComponent(Order);
+
+#[derive(Data)]
+enum Order {
+    #[component(alias = "idle")]
+    Wait,
+    Chase(Entity),
+    Repeat {
+        times: u8,
+        order: Box<Order>,
+    },
+}
+
+#[derive(Component)]
+struct StockComponent(BTreeMap<u8, f64>);
+
+#[derive(Component)]
+#[component(alias = "Bush")]
+struct TreeComponent {
+    #[component(alias = "trunk")]
+    root: Branch,
+}
+
+#[derive(Data, Default)]
+struct Branch {
+    length: u64,
+    twigs: Vec<Branch>,
+}
+
+#[derive(Component)]
+#[component(transient)]
+struct CacheComponent;
+
+#[test]
+fn the_schema_and_the_loader_agree_on_every_kind_of_component() {
+    let validator = validator(&SceneSchema::new().strict(true).to_json());
+    for (components, good) in [
+        (r#""Marker": {}"#, true),
+        (r#""MarkerComponent": {"_enabled": false}"#, true),
+        (r#""Marker": {"x": 1}"#, false),
+        (r#""Level": 255"#, true),
+        (r#""Level": {}"#, true),
+        (r#""Level": {"_enabled": false, "_value": 3}"#, true),
+        (r#""Level": {"_value": "3"}"#, false),
+        (r#""Level": 256"#, false),
+        (r#""Pair": [-128, "a"]"#, true),
+        (r#""Pair": ["a", 1]"#, false),
+        (r#""Pair": [1]"#, false),
+        (r#""Pair": {}"#, false),
+        (r#""Order": "idle""#, true),
+        (r#""Order": {"_enabled": false, "_value": "wait"}"#, true),
+        (r#""Order": {"_enabled": false, "chase": "Player"}"#, true),
+        (
+            r#""Order": {"repeat": {"times": 2, "order": {"chase": null}}}"#,
+            true,
+        ),
+        (
+            r#""Order": {"repeat": {"times": 2, "order": "dance"}}"#,
+            false,
+        ),
+        (r#""Order": {"repeat": {"times": 2}}"#, false),
+        (r#""Order": "chase""#, false),
+        (r#""Stock": {"_enabled": false, "7": "-Infinity"}"#, true),
+        (r#""Stock": {"seven": 1}"#, false),
+        (
+            r#""Bush": {"trunk": {"twigs": [{"twigs": [{"length": 18446744073709551615}]}]}}"#,
+            true,
+        ),
+        (
+            r#""Tree": {"root": {"twigs": [{"twigs": [{"length": -1}]}]}}"#,
+            false,
+        ),
+        (r#""Tree": {}"#, false),
+        (r#""Cache": {}"#, false),
+    ] {
+        let scene = player(components);
+        let mut world = World::new();
+        let loaded = SceneLoader::new()
+            .strict(true)
+            .instantiate(&Scene::parse(&scene).unwrap(), &mut world);
+        assert_eq!(
+            loaded.is_ok(),
+            good,
+            "the loader, on {components}: {loaded:?}"
+        );
+        assert_eq!(
+            validator.is_valid(&json(&scene)),
+            good,
+            "the schema, on {components}"
+        );
+        assert_valid(&validator, &world.to_json().unwrap());
+    }
+}

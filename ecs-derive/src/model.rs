@@ -143,6 +143,17 @@ impl Item {
         }
     }
 
+    /// The same without skipped variants.
+    pub fn saved_groups(&self) -> Vec<&Fields> {
+        match &self.body {
+            Body::Struct(fields) => vec![fields],
+            Body::Enum(variants) => {
+                let saved = variants.iter().filter(|variant| !variant.options.skip);
+                saved.map(|variant| &variant.fields).collect()
+            }
+        }
+    }
+
     /// Whether each field has an array of its own.
     pub fn has_columns(&self) -> bool {
         let fits = |fields: &Fields| fields.style == Style::Named && !fields.all.is_empty();

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use syn::Type;
 use syn::spanned::Spanned;
 
 use crate::errors::Errors;
@@ -129,7 +130,7 @@ fn event(item: &Item, errors: &mut Errors) {
     distinct(&names, "event", errors);
 }
 
-/// The names of fields and variants in a file.
+/// The fields and variants that are in a file.
 fn format(item: &Item, errors: &mut Errors) {
     let mut check = |names: Vec<&Name>, what| {
         for name in &names {
@@ -150,11 +151,25 @@ fn format(item: &Item, errors: &mut Errors) {
         check(names.collect(), "variant");
     }
     let (named, unnamed): (Vec<_>, Vec<_>) =
-        (item.field_groups().into_iter()).partition(|group| group.style == Style::Named);
+        (item.saved_groups().into_iter()).partition(|group| group.style == Style::Named);
     for fields in named {
         let saved = fields.saved();
         let names = saved.flat_map(|field| spellings(&field.name, &field.options));
         check(names.collect(), "field");
+    }
+    for field in item
+        .saved_groups()
+        .into_iter()
+        .flat_map(|group| group.saved())
+    {
+        if let (Type::Reference(reference), None) = (&field.ty, &field.options.with) {
+            let message = format!(
+                "a reference cannot be loaded; write an owned type such as `String`, \
+                 or add `#[{}(skip)]`",
+                item.derive.attribute()
+            );
+            errors.at(reference.and_token.span, message);
+        }
     }
     for field in unnamed.into_iter().flat_map(|group| &group.all) {
         if let Some(name) = (field.options.rename.iter().chain(&field.options.aliases)).next() {

@@ -76,12 +76,7 @@ pub fn for_default(item: &Item) -> Generics {
 }
 
 fn fields(item: &Item) -> impl Iterator<Item = &Field> {
-    let mut groups = item.field_groups();
-    if let Body::Enum(variants) = &item.body {
-        let mut skipped = variants.iter().map(|variant| variant.options.skip);
-        groups.retain(|_| skipped.next() == Some(false));
-    }
-    groups.into_iter().flat_map(|group| &group.all)
+    item.saved_groups().into_iter().flat_map(|group| &group.all)
 }
 
 /// The bound goes on the field's type, so that `Handle<T>` asks nothing of a `T` that is a mere

@@ -3,17 +3,22 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::GenericParam;
-use syn::spanned::Spanned;
 
-use super::{Target, bounds, defaults, layout, option, submit, write};
+use super::{Target, bounds, defaults, layout, option, require, submit, write};
 use crate::model::{Body, Item, Style};
 use crate::naming::plain;
 
 pub fn expand(target: &Target) -> TokenStream {
     let (item, ty) = (target.item, &target.ty);
     let migrate = option(item.options.migrate.as_ref().map(|path| {
-        let call = quote_spanned!(path.span()=> #path(__from, __value));
-        quote_spanned!(path.span()=> |__from, __value| __p::migrated(#call))
+        // Given this type, a function with another signature is one error that shows the right one.
+        let signature = quote! {
+            fn(::core::primitive::u32, &mut __root::Value) -> ::core::result::Result<(), _>
+        };
+        quote!(|__from, __value| {
+            let __migrate: #signature = #path;
+            __p::migrated(__migrate(__from, __value))
+        })
     }));
     let hooks = match item.options.key("hooks") {
         Some(key) => option(Some(quote_spanned!(key.span()=> __p::Hooks::<Self>::of()))),
@@ -28,8 +33,26 @@ pub fn expand(target: &Target) -> TokenStream {
     if !item.is_generic() {
         let submission = quote!(__p::ComponentSubmission(__root::ComponentType::of::<#ty>));
         code.extend(submit(submission));
+        code.extend(refuse_destructor(target));
     }
     code
+}
+
+/// Storing a value in columns would run its destructor. The compiler itself refuses to move a field
+/// out of such a type, but not to copy one.
+fn refuse_destructor(target: &Target) -> Option<TokenStream> {
+    let (item, ty) = (target.item, &target.ty);
+    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
+    let types = fields.map(|field| &field.ty);
+    let needs_drop = quote!(::core::mem::needs_drop);
+    let condition = quote!(!#needs_drop::<#ty>() #(|| #needs_drop::<#types>())*);
+    let message = "`columns` stores a value in pieces, so its type cannot implement `Drop`; \
+                   use `Lifecycle::on_detach`, or remove `columns`";
+    Some(require(
+        condition,
+        item.options.key("columns")?.span(),
+        message,
+    ))
 }
 
 /// The traits of a component. `behaviour` is the fields of its definition that hold code.

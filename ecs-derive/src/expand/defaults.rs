@@ -51,14 +51,18 @@ pub fn of_type(item: &Item) -> TokenStream {
 
 /// The value that the field's own attribute gives.
 pub fn own(field: &Field) -> Option<TokenStream> {
-    Some(match field.options.default.as_ref()? {
-        Fallback::Trait => of_field_type(field),
+    let value = match field.options.default.as_ref()? {
+        Fallback::Trait => return Some(of_field_type(field)),
         Fallback::Call(path) => quote_spanned!(path.span()=> #path()),
         Fallback::Value(text) if is_text(text) => {
             quote_spanned!(text.span()=> ::core::convert::From::from(#text))
         }
         Fallback::Value(value) => quote!(#value),
-    })
+    };
+    // The value is used twice. Typed here, a wrong one gives the same error at both uses, which
+    // the compiler prints once.
+    let ty = &field.ty;
+    Some(quote!({ let __own: #ty = #value; __own }))
 }
 
 pub fn of_field_type(field: &Field) -> TokenStream {

@@ -21,8 +21,8 @@ mod reference;
 mod spelling;
 mod writer;
 
-pub use decode::{DecodeError, Decoder};
 pub(crate) use decode::decode;
+pub use decode::{DecodeError, Decoder};
 pub use encode::{Encoder, WriteError};
 pub(crate) use encode::{Verify, encode, stamp};
 pub(crate) use kept::Kept;

@@ -32,6 +32,10 @@ pub(super) fn visit_text<'de, V: Visitor<'de>>(text: Cow<'de, str>, visitor: V) 
     }
 }
 
+fn is_from_serde_json<T>() -> bool {
+    type_name::<T>().starts_with("serde_json::")
+}
+
 /// Hands text to serde_json in the way that its own deserializer does.
 fn visit_token<'de, V: Visitor<'de>>(token: &str, text: &str, visitor: V) -> Read<V::Value> {
     visitor.visit_map(MapDeserializer::new([(token, text)].into_iter()))
@@ -70,7 +74,7 @@ impl<'de> Decoder<'de> {
             visitor.visit_u64(value)
         } else if let Some(value) = number.plain() {
             visitor.visit_i64(value)
-        } else if type_name::<V::Value>().starts_with("serde_json::") && keeps_number_text() {
+        } else if is_from_serde_json::<V::Value>() && keeps_number_text() {
             visit_token(NUMBER_TOKEN, number.text(), visitor)
         } else {
             visitor.visit_f64(number.f64()?)
@@ -79,7 +83,9 @@ impl<'de> Decoder<'de> {
 
     fn any_string<V: Visitor<'de>>(&mut self, visitor: V) -> Read<V::Value> {
         let text = self.reader.string()?;
-        if let Some(value) = non_finite(&text) {
+        if let Some(value) = non_finite(&text)
+            && !is_from_serde_json::<V::Value>()
+        {
             self.retry.met_non_finite = true;
             if self.retry.non_finite_as_floats {
                 return visitor.visit_f64(value.into());

@@ -1,0 +1,53 @@
+//! What the library costs apart from running time: memory, dependencies and the wait for a build.
+
+mod build;
+mod crates;
+mod memory;
+
+use std::path::Path;
+use std::process::Command;
+
+pub use build::clean_build;
+pub use crates::crates;
+pub use memory::memory;
+
+use crate::Outcome;
+
+fn print_header() {
+    println!("| Cost | Measured | At most | Result |\n|---|--:|--:|---|");
+}
+
+fn print_cost(name: &str, measured: f64, limit: f64) {
+    let shown = (measured * 100.0).round() / 100.0;
+    println!(
+        "| {name} | {shown} | {limit} | {} |",
+        crate::verdict(measured, limit)
+    );
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("the benchmark is a folder of the repository")
+}
+
+fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new("cargo");
+    command.current_dir(folder);
+    command
+}
+
+/// Runs a command that must succeed, and returns what it printed.
+fn output_of(command: &mut Command) -> Outcome<String> {
+    let output = command
+        .output()
+        .map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!(
+            "{command:?} failed:\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}

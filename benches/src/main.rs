@@ -1,0 +1,112 @@
+//! The benchmark. Each subcommand prints Markdown tables.
+//!
+//! ```text
+//! cargo run --release --manifest-path benches/Cargo.toml                   # races and memory
+//! cargo run --release --manifest-path benches/Cargo.toml -- race spawn     # some rows
+//! cargo run --release --manifest-path benches/Cargo.toml -- scaling
+//! cargo run --release --manifest-path benches/Cargo.toml -- clean-build
+//! cargo run --release --manifest-path benches/Cargo.toml -- crates
+//! ```
+//!
+//! All timed work of a race runs under the function `timed`, so a profiler can leave the set-up
+//! out: `valgrind --tool=callgrind --toggle-collect='*timed*' ecs-benches race get --ours`.
+
+#![deny(unsafe_code)]
+
+mod components;
+mod contenders;
+mod costs;
+mod heap;
+mod races;
+mod scaling;
+
+use std::num::NonZeroUsize;
+
+use clap::{Parser, Subcommand};
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+const ROUNDS: NonZeroUsize = NonZeroUsize::new(21).unwrap();
+
+/// Measures ecs-scene beside its peers. With no command: every race, then the memory.
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Time the same work here and in hecs, bevy_ecs, shipyard and a plain Vec
+    Race {
+        /// Only the rows whose name contains this
+        #[arg(default_value = "")]
+        filter: String,
+        /// How many times each contender runs
+        #[arg(long, default_value_t = ROUNDS)]
+        rounds: NonZeroUsize,
+        /// Leave the peers out, for a profiler
+        #[arg(long)]
+        ours: bool,
+    },
+    /// Count the bytes of an entity and the allocations of an update
+    Memory,
+    /// Count the crates that ecs-scene brings with its default features
+    Crates,
+    /// Time a clean debug build of 100 components, here and on bevy_ecs with reflection
+    CleanBuild {
+        /// How many times each program is built
+        #[arg(long, default_value = "3")]
+        rounds: NonZeroUsize,
+    },
+    /// Show what ten times the scene costs in time and memory
+    Scaling {
+        /// Only the scenes whose name contains this
+        #[arg(default_value = "")]
+        filter: String,
+        /// The most entities in a scene
+        #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(100..))]
+        largest: u32,
+    },
+}
+
+fn verdict(measured: f64, limit: f64) -> &'static str {
+    if measured <= limit { "met" } else { "MISSED" }
+}
+
+/// The value at a fraction of the way through the sorted samples.
+fn quantile(samples: &[f64], fraction: f64) -> f64 {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[((sorted.len() - 1) as f64 * fraction).round() as usize]
+}
+
+fn run(command: Option<Command>) -> Outcome {
+    match command {
+        None => {
+            races::run("", ROUNDS.get(), false)?;
+            println!();
+            costs::memory();
+            Ok(())
+        }
+        Some(Command::Race {
+            filter,
+            rounds,
+            ours,
+        }) => races::run(&filter, rounds.get(), ours),
+        Some(Command::Memory) => {
+            costs::memory();
+            Ok(())
+        }
+        Some(Command::Crates) => costs::crates(),
+        Some(Command::CleanBuild { rounds }) => costs::clean_build(rounds.get()),
+        Some(Command::Scaling { filter, largest }) => scaling::run(&filter, largest as usize),
+    }
+}
+
+fn main() {
+    if let Err(error) = run(Arguments::parse().command) {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}

@@ -66,7 +66,7 @@ fn holds_entities(reader: &mut Reader, depth: usize) -> Result<bool, Problem> {
                 }
             }
         }
-        _ => drop(reader.skip()?),
+        _ => _ = reader.skip()?,
     }
     Ok(false)
 }

@@ -1,0 +1,106 @@
+//! Feeds any bytes to the reader and the loader. See `fuzz/README.md`.
+
+#![no_main]
+
+use std::collections::{BTreeMap, HashMap};
+
+use ecs_scene::prelude::*;
+
+#[derive(Data, Default)]
+enum Shape {
+    #[default]
+    Point,
+    Ball(f32),
+    Line(i8, u64),
+    Group {
+        parts: Vec<Shape>,
+        owner: Option<Entity>,
+    },
+}
+
+#[derive(Component, Default)]
+struct BodyComponent {
+    #[component(alias = "at")]
+    position: [f32; 3],
+    mass: f64,
+    is_solid: bool,
+    shape: Shape,
+    counts: HashMap<String, i128>,
+    ranks: BTreeMap<Entity, char>,
+    extra: Value,
+}
+
+#[derive(Component)]
+struct FollowComponent {
+    target: Entity,
+}
+
+impl Lifecycle for FollowComponent {
+    fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
+        assert!(self.target == Entity::NONE || ctx.is_alive(self.target));
+    }
+}
+
+#[derive(Component, Default)]
+#[component(columns)]
+struct SparkComponent {
+    x: f32,
+    life: u8,
+}
+
+#[derive(Component)]
+struct LabelComponent(Option<String>);
+
+#[derive(Component, Default)]
+#[component(version = 2, migrate = rename_hp)]
+struct HealthComponent {
+    current: u128,
+}
+
+fn rename_hp(_from: u32, value: &mut Value) -> Result<(), &'static str> {
+    let fields = value.as_object_mut().ok_or("not an object")?;
+    if let Some(hp) = fields.remove("hp") {
+        fields.insert("current".into(), hp);
+    }
+    Ok(())
+}
+
+const LEVEL: &str = r#"{ "entities": { "Old": { "tags": ["a"], "components": {
+    "Body": { "mass": 2, "odd": 1 }, "Spark": {}, "Label": "old", "Odd": [] } } } }"#;
+
+fn assert_printable(text: String) {
+    assert!(!text.contains(|c: char| c.is_control() && c != '\n'));
+}
+
+/// A failure changes nothing, and a success gives a world whose save restores to the same save.
+fn check(apply: impl FnOnce(&mut World, &mut SceneInstance) -> Result<(), SceneError>) {
+    let mut world = World::new();
+    let mut level = world.instantiate(&Scene::parse(LEVEL).unwrap()).unwrap();
+    let before = world.to_json().unwrap();
+    let result = apply(&mut world, &mut level);
+    let after = world.to_json().unwrap();
+    match result {
+        Ok(()) => {
+            world.restore_scene(&Scene::parse(&after).unwrap()).unwrap();
+            assert_eq!(world.to_json().unwrap(), after);
+        }
+        Err(_) => assert_eq!(after, before),
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let scene = match Scene::from_bytes("fuzz.json", bytes) {
+        Ok(scene) => scene,
+        Err(error) => return assert_printable(error.to_string()),
+    };
+    check(|world, _| {
+        let loaded = world.instantiate(&scene);
+        let loaded = loaded.inspect_err(|error| assert_printable(error.to_string()))?;
+        for warning in loaded.warnings() {
+            assert_printable(warning.to_string());
+        }
+        Ok(())
+    });
+    check(|world, _| world.restore_scene(&scene).map(drop));
+    check(|world, level| world.reload(level, &scene));
+});

@@ -120,11 +120,8 @@ pub fn real_scene_folder() -> Option<PathBuf> {
     }
     // The harness swallows `eprintln!` from a test that passes, and this must be seen.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(
-        io::stderr(),
-        "{test}: skipped, as there is no ../shared/scenes"
-    )
-    .unwrap();
+    let notice = format!("{test}: skipped, as there is no ../shared/scenes\n");
+    io::stderr().write_all(notice.as_bytes()).unwrap();
     None
 }
 

@@ -58,7 +58,7 @@ fn field(world: &World) {
         &ShapeComponent,
         Option<&HealthComponent>,
     )>();
-    let mut shapes: Vec<_> = shapes.into_iter().collect();
+    let mut shapes: Vec<_> = shapes.collect();
     // The living are drawn last, on top.
     shapes.sort_by_key(|(_, _, health)| health.is_some());
     for (position, shape, health) in shapes {
@@ -79,10 +79,7 @@ fn field(world: &World) {
 }
 
 fn status(world: &World) {
-    let Some((player, health)) = world
-        .query::<(&PlayerComponent, &HealthComponent)>()
-        .into_iter()
-        .next()
+    let Some((player, health)) = world.query::<(&PlayerComponent, &HealthComponent)>().next()
     else {
         draw_text("You died. R restarts, F9 loads.", 10.0, 21.0, TEXT, PINK);
         return;

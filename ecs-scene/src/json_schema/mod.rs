@@ -21,14 +21,14 @@ use crate::scene::FORMAT_VERSION;
 /// use ecs_scene::SceneSchema;
 /// use ecs_scene::prelude::*;
 ///
-/// /// Hit points.
+/// /// A light to carry.
 /// #[derive(Component)]
-/// struct HealthComponent {
-///     current: u8,
+/// struct LanternComponent {
+///     oil: u8,
 /// }
 ///
 /// let schema = SceneSchema::new().to_json();
-/// assert!(schema.contains(r#""description": "Hit points.""#));
+/// assert!(schema.contains(r#""description": "A light to carry.""#));
 /// assert!(schema.contains(r#""maximum": 255"#));
 /// ```
 #[derive(Clone, Debug, Default)]

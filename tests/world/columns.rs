@@ -55,7 +55,7 @@ fn all_eight_widths_hold_their_extremes_through_a_save() {
     let mut world = World::new();
     world.spawn_batch(extremes.clone());
     let mut copy = World::new();
-    copy.instantiate(&Scene::parse(&world.to_json().unwrap()).unwrap())
+    copy.instantiate(&Scene::parse(world.to_json().unwrap()).unwrap())
         .unwrap();
     for mut world in [world, copy] {
         let stored = world

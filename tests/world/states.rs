@@ -94,7 +94,7 @@ fn enabled_and_active_survive_a_save() {
     world.set_enabled::<DeadTag>(numb, false);
 
     let mut copy = World::new();
-    copy.instantiate(&Scene::parse(&world.to_json().unwrap()).unwrap())
+    copy.instantiate(&Scene::parse(world.to_json().unwrap()).unwrap())
         .unwrap();
     let [resting, numb] = ["Resting", "Numb"].map(|name| copy.find(name).unwrap());
     assert!(!copy.is_active(resting) && copy.is_enabled::<HealthComponent>(resting));

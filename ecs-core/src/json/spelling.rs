@@ -3,6 +3,9 @@
 /// Longer names get no suggestion, since comparing two costs the product of their lengths.
 const LONGEST: usize = 64;
 
+/// Longer names must be typed exactly, which bounds the work that one key can cause.
+pub(super) const LONGEST_LOOSE: usize = 256;
+
 fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars()
         .filter(|c| !matches!(c, '_' | '-'))
@@ -11,7 +14,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
 
 /// Whether two names differ only in letter case, `_` and `-`.
 pub(crate) fn same_loosely(a: &str, b: &str) -> bool {
-    letters(a).eq(letters(b))
+    a == b || (a.len().max(b.len()) <= LONGEST_LOOSE && letters(a).eq(letters(b)))
 }
 
 /// The known name that `typed` is most likely a misspelling of, if any is close.

@@ -1,7 +1,5 @@
 //! The fields of a derived type, matched against its layout.
 
-use std::ops::Range;
-
 use serde::de::value::U128Deserializer;
 use serde::de::{DeserializeOwned, DeserializeSeed, MapAccess};
 use smallvec::SmallVec;
@@ -12,6 +10,9 @@ use super::{DecodeError, Decoder, Mark, Segment, null_means_default};
 use crate::data::{FieldSource, Layout, Style, Variant, find};
 use crate::json::kept::Step;
 use crate::json::{MAX_WRAPPERS, Problem};
+
+/// No key starts at offset 0, since its object's brace comes first.
+const UNSEEN: usize = 0;
 
 /// Reads a struct or a variant of any style, field by field.
 pub(crate) struct Members<'a, 'de> {
@@ -24,8 +25,8 @@ pub(crate) struct Members<'a, 'de> {
     /// Whether a visitor has yet to be told the variant.
     variant_is_due: bool,
     start: Mark,
-    /// The bytes of each field's key, once met. Empty unless this is a record.
-    keys: SmallVec<[Range<usize>; 12]>,
+    /// The offset of each field's key, once met. Empty unless this is a record.
+    keys: SmallVec<[usize; 8]>,
     /// One more than the index of the last field met, and so the likeliest next one.
     next: usize,
     unknown: Unknown<'de>,
@@ -80,7 +81,7 @@ impl<'de> Decoder<'de> {
             tag,
             variant_is_due: layout.is_enum,
             start,
-            keys: SmallVec::from_elem(0..0, keyed),
+            keys: SmallVec::from_elem(UNSEEN, keyed),
             next: 0,
             unknown: Unknown::default(),
             failed: false,
@@ -129,20 +130,25 @@ impl<'de> Members<'_, 'de> {
     #[inline]
     fn next_keyed(&mut self) -> Result<Option<usize>, DecodeError> {
         let fields = self.body.fields;
+        if let Some(field) = fields.get(self.next)
+            && self.keys[self.next] == UNSEEN
+            && !field.name.starts_with('_')
+            && let Some(span) = self.decoder.reader.guessed_key(field.name)
+        {
+            self.keys[self.next] = span.start;
+            return Ok(Some(self.next));
+        }
         while let Some(key) = self.decoder.next_key()? {
-            let index = match fields.get(self.next) {
-                Some(field) if field.name == key.0 => Some(self.next),
-                _ => find(fields, &key.0),
-            };
-            let Some(index) = index else {
+            let Some(index) = find(fields, &key.0) else {
                 self.failed |= !self.unknown.keep(self.decoder, key, self.body.names);
                 continue;
             };
-            if self.keys[index].is_empty() {
-                self.keys[index] = key.1;
+            if self.keys[index] == UNSEEN {
+                self.keys[index] = key.1.start;
                 return Ok(Some(index));
             }
-            self.decoder.duplicate(key, self.keys[index].clone());
+            let first = self.decoder.reader.moved_to(self.keys[index]).skip()?;
+            self.decoder.duplicate(key, first);
             self.failed = true;
         }
         Ok(None)
@@ -166,7 +172,7 @@ impl<'de> Members<'_, 'de> {
         let absent = |index: usize| {
             self.keys
                 .get(index)
-                .map_or(index >= self.next, Range::is_empty)
+                .map_or(index >= self.next, |&key| key == UNSEEN)
         };
         let fields = self.body.fields.iter().enumerate();
         let mut missing = fields.filter(|&(index, field)| field.required && absent(index));

@@ -24,6 +24,7 @@ pub use error::DecodeError;
 
 use super::problem::clip;
 use super::reader::Key;
+use super::spelling::LONGEST_LOOSE;
 use super::{ENABLED_KEY, Kept, MAX_DEPTH, MAX_WRAPPERS, Problem, Reader, Resolve};
 use retry::Retry;
 
@@ -145,7 +146,8 @@ impl<'de> Decoder<'de> {
     #[cold]
     fn duplicate(&mut self, (key, span): Key<'_>, first: Range<usize>) {
         let mut problem = Problem::duplicate(&key, span, first.clone()).with_path(clip(&key));
-        if let Ok(earlier) = self.reader.moved_to(first.start).string()
+        if first.len() <= LONGEST_LOOSE
+            && let Ok(earlier) = self.reader.moved_to(first.start).string()
             && earlier != key
         {
             let (earlier, key) = (clip(&earlier), clip(&key));

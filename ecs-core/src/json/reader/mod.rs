@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
             b'n' if self.at_word("null") => Ok(Kind::Null),
             b't' if self.at_word("true") => Ok(Kind::Bool),
             b'f' if self.at_word("false") => Ok(Kind::Bool),
-            _ => Err(self.unexpected("a value")),
+            _ => Err(self.clone().unexpected("a value")),
         }
     }
 
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
     ///
     /// # Errors
     /// Fails on broken syntax.
-    #[inline]
+    #[inline(always)]
     pub fn next_element(&mut self) -> Result<bool, Problem> {
         self.next_item(b']', "`,` or `]`")
     }
@@ -166,8 +166,33 @@ impl<'a> Reader<'a> {
         if self.position == self.text.len() {
             Ok(())
         } else {
-            Err(self.unexpected("the end of the text"))
+            Err(self.clone().unexpected("the end of the text"))
         }
+    }
+
+    /// Consumes the next key if it is exactly `name` in plain layout, and gives its bytes.
+    ///
+    /// Fields mostly come in the order in which they were saved, and a guess is quicker to confirm
+    /// than a key is to read.
+    #[inline(always)]
+    pub(super) fn guessed_key(&mut self, name: &str) -> Option<Range<usize>> {
+        let mut ahead = self.clone();
+        if !ahead.opened {
+            (ahead.byte() == b',').then(|| ahead.position += 1)?;
+        }
+        ahead.token_after_space();
+        let (key, _) = ahead.rest().split_at_checked(name.len() + 3)?;
+        let [b'"', text @ .., b'"', b':'] = key else {
+            return None;
+        };
+        let same = |(a, b): (&u8, u8)| *a == b && b != b'"' && b != b'\\' && b >= b' ';
+        if !text.iter().zip(name.bytes()).all(same) {
+            return None;
+        }
+        let span = ahead.position..ahead.position + name.len() + 2;
+        (self.position, self.opened) = (span.end + 1, false);
+        self.token_after_space();
+        Some(span)
     }
 
     /// Consumes a `null`, if that is next.
@@ -189,48 +214,26 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves to the next token and gives its first byte: 0 at the end, `/` at an unclosed comment.
-    #[inline]
+    #[inline(always)]
     pub(super) fn token(&mut self) -> u8 {
-        match self.byte() {
-            byte if byte > b' ' && byte != b'/' => byte,
-            _ => self.token_after_blanks(),
+        const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
+        let mut byte = self.byte();
+        // Indentation is most of a pretty file, so it is measured without a loop.
+        if byte == b'\n'
+            && let Some([_, line @ ..]) = self.rest().first_chunk::<17>()
+        {
+            self.position +=
+                1 + (u128::from_le_bytes(*line) ^ SPACES).trailing_zeros() as usize / 8;
+            byte = self.byte();
         }
-    }
-
-    fn token_after_blanks(&mut self) -> u8 {
-        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
-        loop {
-            match self.byte() {
-                b' ' | b'\n' | b'\r' | b'\t' => self.position += 1,
-                b'/' if self.skip_comment() => {}
-                byte => return byte,
-            }
-            // Indentation is most of a pretty file.
-            while let Some(word) = self.word() {
-                let spaces = (word ^ SPACES).trailing_zeros() as usize / 8;
-                self.position += spaces;
-                if spaces < 8 {
-                    break;
-                }
-            }
+        if byte <= b' ' || byte == b'/' {
+            self.position = after_blanks(self.text, self.position);
+            byte = self.byte();
         }
+        byte
     }
 
-    #[cold]
-    fn skip_comment(&mut self) -> bool {
-        let rest = &self.text[self.position..];
-        let length = if rest.starts_with("//") {
-            Some(rest.find(['\n', '\r']).unwrap_or(rest.len()))
-        } else {
-            rest.strip_prefix("/*")
-                .and_then(|body| body.find("*/"))
-                .map(|end| end + 4)
-        };
-        self.position += length.unwrap_or(0);
-        length.is_some()
-    }
-
-    #[inline]
+    #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         self.text
             .as_bytes()
@@ -238,7 +241,7 @@ impl<'a> Reader<'a> {
             .unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     fn byte(&self) -> u8 {
         self.text
             .as_bytes()
@@ -248,18 +251,18 @@ impl<'a> Reader<'a> {
     }
 
     /// The next eight bytes, the first one lowest.
-    #[inline]
+    #[inline(always)]
     fn word(&self) -> Option<u64> {
         self.rest().first_chunk().copied().map(u64::from_le_bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     fn at_word(&self, word: &str) -> bool {
         let after = self.rest().strip_prefix(word.as_bytes());
         after.is_some_and(|after| !after.first().is_some_and(u8::is_ascii_alphanumeric))
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat_word(&mut self, word: &str) -> bool {
         let found = self.token() == word.as_bytes()[0] && self.at_word(word);
         if found {
@@ -279,12 +282,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Passes the comma before an item, or else the closing bracket.
-    #[inline]
+    #[inline(always)]
     fn next_item(&mut self, close: u8, expected: &str) -> Result<bool, Problem> {
         let mut byte = self.token();
         if !std::mem::take(&mut self.opened) && byte != close {
             if byte != b',' {
-                return Err(self.unexpected(expected));
+                return Err(self.clone().unexpected(expected));
             }
             self.position += 1;
             byte = self.token_after_space();
@@ -295,19 +298,19 @@ impl<'a> Reader<'a> {
         Ok(byte != close)
     }
 
-    #[inline]
+    #[inline(always)]
     fn key_start(&mut self) -> Result<usize, Problem> {
         if self.byte() == b'"' {
             Ok(self.position)
         } else {
-            Err(self.unexpected("a key in double quotes"))
+            Err(self.clone().unexpected("a key in double quotes"))
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn colon(&mut self) -> Result<(), Problem> {
         if self.token() != b':' {
-            return Err(self.unexpected("`:` after the key"));
+            return Err(self.clone().unexpected("`:` after the key"));
         }
         self.position += 1;
         self.token_after_space();
@@ -315,11 +318,30 @@ impl<'a> Reader<'a> {
     }
 
     /// [`token`](Self::token), for places where a single space is likely.
-    #[inline]
+    #[inline(always)]
     fn token_after_space(&mut self) -> u8 {
         if self.byte() == b' ' {
             self.position += 1;
         }
         self.token()
+    }
+}
+
+/// The offset after any spaces and closed comments.
+#[inline(never)]
+fn after_blanks(text: &str, mut offset: usize) -> usize {
+    loop {
+        offset += match text.as_bytes().get(offset..) {
+            Some([b' ', b' ', b' ', b' ', ..]) => 4,
+            Some([b' ' | b'\n' | b'\r' | b'\t', ..]) => 1,
+            Some([b'/', b'/', rest @ ..]) => {
+                2 + text[offset + 2..].find(['\n', '\r']).unwrap_or(rest.len())
+            }
+            Some([b'/', b'*', ..]) => match text[offset + 2..].find("*/") {
+                Some(length) => length + 4,
+                None => return offset,
+            },
+            _ => return offset,
+        };
     }
 }

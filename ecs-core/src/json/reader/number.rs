@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         }
         if !valid || matches!(self.byte(), b'.' | b'_' | b'a'..=b'z' | b'A'..=b'Z') {
             self.position = start;
-            return Err(self.malformed_number());
+            return Err(self.clone().malformed_number());
         }
         Ok(Number {
             source: self.text,

@@ -5,7 +5,7 @@ use crate::json::Problem;
 
 impl<'a> Reader<'a> {
     /// Reads the string whose opening quote is the next byte.
-    #[inline]
+    #[inline(always)]
     pub(super) fn quoted(&mut self) -> Result<Cow<'a, str>, Problem> {
         let start = self.position;
         self.position += 1;
@@ -18,7 +18,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Checks and passes the string whose opening quote is the next byte.
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_quoted(&mut self) -> Result<(), Problem> {
         let start = self.position;
         self.position += 1;
@@ -26,12 +26,15 @@ impl<'a> Reader<'a> {
             self.position += 1;
             Ok(())
         } else {
-            self.unescape(start).map(drop)
+            let mut slow = self.clone();
+            let result = slow.unescape(start).map(drop);
+            self.position = slow.position;
+            result
         }
     }
 
     /// Moves to the next quote, backslash or control character, and gives it.
-    #[inline]
+    #[inline(always)]
     fn pass_plain_text(&mut self) -> u8 {
         const ONES: u64 = u64::MAX / 255;
         // Sets the top bit of the first byte below `limit`, and of none before it.

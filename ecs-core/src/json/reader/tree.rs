@@ -27,7 +27,7 @@ impl Reader<'_> {
     /// # Errors
     /// Fails on broken syntax, and on nesting past [`MAX_DEPTH`].
     pub fn skip(&mut self) -> Result<Range<usize>, Problem> {
-        // A local copy stays in registers.
+        // A local copy stays in registers, as long as only clones of it go to the cold paths.
         let mut reader = self.clone();
         reader.token();
         let start = reader.position;
@@ -45,14 +45,14 @@ impl Reader<'_> {
             match self.byte() {
                 b'"' => self.skip_quoted()?,
                 b'-' | b'0'..=b'9' => _ = self.scan_number()?,
-                b'{' | b'[' if open >> MAX_DEPTH != 0 => return Err(self.too_deep()),
+                b'{' | b'[' if open >> MAX_DEPTH != 0 => return Err(self.clone().too_deep()),
                 bracket @ (b'{' | b'[') => {
                     open = open << 1 | u128::from(bracket == b'{');
                     self.position += 1;
                     self.opened = true;
                 }
                 _ if self.eat_word("true") || self.eat_word("false") || self.null() => {}
-                _ => return Err(self.unexpected("a value")),
+                _ => return Err(self.clone().unexpected("a value")),
             }
             loop {
                 if open == 1 {

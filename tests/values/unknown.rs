@@ -112,7 +112,7 @@ fn a_list_keeps_unknown_fields_only_while_it_is_unchanged() {
 
 #[test]
 fn unknown_fields_follow_an_entity_key_through_a_prefix() {
-    let scene = Scene::parse(&scene("Rig", r#"{"lent": {"A": {"due": 5}}}"#)).unwrap();
+    let scene = Scene::parse(scene("Rig", r#"{"lent": {"A": {"due": 5}}}"#)).unwrap();
     let mut world = World::new();
     SceneLoader::new()
         .prefix("wave/")

@@ -88,7 +88,26 @@ fn check(apply: impl FnOnce(&mut World, &mut SceneInstance) -> Result<(), SceneE
     }
 }
 
+/// `load_scene` takes a short cut through the text, which must never show.
+fn check_short_cut(bytes: &[u8]) {
+    let path = std::env::temp_dir().join(format!("ecs-fuzz-{}.json", std::process::id()));
+    std::fs::write(&path, bytes).unwrap();
+    let (mut direct, mut in_two_steps) = (World::new(), World::new());
+    let results = [
+        direct.load_scene(&path),
+        Scene::read(&path).and_then(|scene| in_two_steps.instantiate(&scene)),
+    ];
+    std::fs::remove_file(&path).unwrap();
+    let [first, second] = results.map(|result| match result {
+        Ok(instance) => format!("{:?}", instance.warnings()),
+        Err(error) => format!("{error:#}"),
+    });
+    assert_eq!(first, second);
+    assert_eq!(direct.to_json().unwrap(), in_two_steps.to_json().unwrap());
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    check_short_cut(bytes);
     let scene = match Scene::from_bytes("fuzz.json", bytes) {
         Ok(scene) => scene,
         Err(error) => return assert_printable(error.to_string()),

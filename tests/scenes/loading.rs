@@ -184,3 +184,38 @@ fn a_game_goes_on_after_a_restore_as_it_would_have_without() {
     assert!((3..100).contains(&whole.len()), "some die and some live");
     assert_eq!(resumed.to_json().unwrap(), whole.to_json().unwrap());
 }
+
+#[test]
+fn braces_in_strings_and_comments_do_not_end_a_component() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("level.json");
+    for (typed, text) in [
+        (r#""}""#, "}"),
+        (r#""{""#, "{"),
+        (r#""a" /* } */"#, "a"),
+        (r#""}, \"Odd\": {""#, r#"}, "Odd": {"#),
+        // What follows the brace is the end of a scene and a comment.
+        (r#""}}}}} //""#, "}}}}} //"),
+    ] {
+        std::fs::write(&path, player(&format!(r#""Note": {{ "text": {typed} }}"#))).unwrap();
+        let mut world = World::new();
+        assert!(world.load_scene(&path).unwrap().warnings().is_empty());
+        assert_eq!(get::<NoteComponent>(&world, "Player").text, text);
+    }
+}
+
+#[test]
+fn broken_syntax_inside_any_component_is_refused_as_a_read_refuses_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("level.json");
+    for name in ["Health", "Odd", "Spin", "GpuBuffer"] {
+        for broken in [r#"{ "max" 1 }"#, r#"{ "odd": [1 }"#, "{ , }"] {
+            std::fs::write(&path, player(&format!(r#""{name}": {broken}"#))).unwrap();
+            let error = World::new().load_scene(&path).unwrap_err();
+            assert_eq!(
+                error.to_string(),
+                Scene::read(&path).unwrap_err().to_string()
+            );
+        }
+    }
+}

@@ -143,11 +143,18 @@ proptest! {
             let at = at.index(bytes.len() - length);
             bytes.splice(at..at + length, scrap.iter().copied());
         }
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("damaged.json");
+        std::fs::write(&path, &bytes).unwrap();
         let (mut world, old) = load(&player(r#""Probe": {}"#));
         let (before, log) = (world.to_json().unwrap(), Log::of(&mut world, "*entity*"));
-        let result = Scene::from_bytes("damaged.json", bytes).and_then(|scene| {
-            if restores { world.restore_scene(&scene) } else { world.instantiate(&scene) }
-        });
+        let result = if restores { world.restore(&path) } else { world.load_scene(&path) };
+        let in_two_steps = Scene::read(&path).and_then(|scene| World::new().instantiate(&scene));
+        let report = |result: &Result<SceneInstance, SceneError>| match result {
+            Ok(instance) => format!("{:?}", instance.warnings()),
+            Err(error) => error.to_string(),
+        };
+        prop_assert_eq!(report(&result), report(&in_two_steps));
         match result {
             Ok(_) => prop_assert_eq!(copy_of(&world).to_json().unwrap(), world.to_json().unwrap()),
             Err(error) => {

@@ -39,7 +39,8 @@ impl Entry<'_> {
         problems: &mut Vec<Problem>,
         decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
     ) -> Option<T> {
-        let text = self.scene.source().text();
+        // After a hasty scan, this is what refutes a wrong guess: the value has no end in `text`.
+        let text = &self.scene.source().text()[..self.node.value().end];
         let (start, first) = (self.node.value().start, problems.len());
         let value = match (self.known, self.version) {
             (Some(known), Some(from)) if from < known.version() => {

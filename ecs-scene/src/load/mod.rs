@@ -17,7 +17,7 @@ pub use instance::SceneInstance;
 pub(crate) use reload::reload;
 use stage::Stage;
 
-use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE};
+use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE, Scan};
 use crate::{Scene, SceneError};
 
 /// The options of a load.
@@ -82,7 +82,7 @@ impl SceneLoader {
     /// # Errors
     /// As `Scene::read`.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Scene, SceneError> {
-        Scene::read_at_most(path.as_ref(), self.max_file_size)
+        Scene::read_at_most(path.as_ref(), self.max_file_size, Scan::Checked)
     }
 
     /// [`SceneExt::load_scene`](crate::SceneExt::load_scene) with these options.
@@ -94,8 +94,10 @@ impl SceneLoader {
         path: impl AsRef<Path>,
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
-        let scene = announced(self.read(path), world)?;
-        self.instantiate(&scene, world)
+        announced(
+            self.import_file(path.as_ref(), world, ImportMode::Load),
+            world,
+        )
     }
 
     /// [`SceneExt::instantiate`](crate::SceneExt::instantiate) with these options.
@@ -119,8 +121,10 @@ impl SceneLoader {
         path: impl AsRef<Path>,
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
-        let scene = announced(self.read(path), world)?;
-        self.restore_scene(&scene, world)
+        announced(
+            self.import_file(path.as_ref(), world, ImportMode::Restore),
+            world,
+        )
     }
 
     /// [`SceneExt::restore_scene`](crate::SceneExt::restore_scene) with these options.
@@ -133,6 +137,21 @@ impl SceneLoader {
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
         announced(self.import(scene, world, ImportMode::Restore), world)
+    }
+
+    /// Gives what `read` and `import` would, but checks the syntax of a sound file only once.
+    fn import_file(
+        &self,
+        path: &Path,
+        world: &mut World,
+        mode: ImportMode,
+    ) -> Result<SceneInstance, SceneError> {
+        let scene = Scene::read_at_most(path, self.max_file_size, Scan::Hasty)?;
+        self.import(&scene, world, mode)
+            .or_else(|error| match scene.corrected(path)? {
+                Some(scene) => self.import(&scene, world, mode),
+                None => Err(error),
+            })
     }
 
     fn import(

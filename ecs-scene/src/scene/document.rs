@@ -3,7 +3,7 @@
 use ecs_core::format::{Kind, Problem, Raw, Reader};
 use foldhash::HashMap;
 
-use super::parser::{Parser, mismatch};
+use super::parser::{Parser, Scan, mismatch};
 use super::{FORMAT_VERSION, Index, refusal};
 use crate::SceneErrorKind;
 use crate::diagnostic::clipped;
@@ -17,14 +17,14 @@ impl From<Problem> for Refusal {
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Index, Refusal> {
+pub(super) fn read(text: &str, scan: Scan) -> Result<Index, Refusal> {
     if text.trim_start().is_empty() {
         let problem = Problem::error(0..0, "the file is empty");
         return Err(problem.with_help(refusal::SMALLEST.to_owned()).into());
     }
     let mut reader = Reader::new(text);
     let index = match reader.peek()? {
-        Kind::Object => Parser::new(text, &mut reader).document(true)?,
+        Kind::Object => Parser::new(scan, text, &mut reader).document(true)?,
         _ => reader.skip().map(|_| None)?,
     };
     reader.end()?;
@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
                         && self.index.format_version.is_none() =>
                 {
                     let offset = self.reader.offset();
-                    let scene = Parser::new(self.text, self.reader).document(false)?;
+                    let scene = Parser::new(self.scan, self.text, self.reader).document(false)?;
                     inner = Some((scene, offset, self.index.metadata.len()));
                 }
                 key => {

@@ -82,7 +82,8 @@ impl Parser<'_, '_> {
         } else if self.optional(Kind::Object, EXPECTED, path)? {
             self.reader.begin_object()?;
             while let Some((name, key)) = self.reader.next_key()? {
-                let value = self.skip(&|| format!("{}.{}", clipped(entity), clipped(&name)))?;
+                let value =
+                    self.skip_component(&|| format!("{}.{}", clipped(entity), clipped(&name)))?;
                 let node = ComponentNode {
                     name: self.intern(name),
                     key: narrow(key),

@@ -47,6 +47,7 @@ impl EntityNode {
     }
 }
 
+#[derive(PartialEq)]
 pub(crate) struct ComponentNode {
     /// An index into `Index::component_names`.
     pub(super) name: u32,

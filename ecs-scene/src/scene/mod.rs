@@ -19,6 +19,7 @@ use std::sync::Arc;
 use document::Refusal;
 use ecs_core::format::{Problem, Raw, Reader};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version};
+pub(crate) use parser::Scan;
 
 use crate::diagnostic::Source;
 use crate::{SceneError, SceneErrorKind};
@@ -47,7 +48,7 @@ impl Scene {
     /// # Errors
     /// The file cannot be read, is too large, or fails as in [`from_bytes`](Self::from_bytes).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        Self::read_at_most(path.as_ref(), DEFAULT_MAX_FILE_SIZE)
+        Self::read_at_most(path.as_ref(), DEFAULT_MAX_FILE_SIZE, Scan::Checked)
     }
 
     /// Reads a scene from a string. Messages call it `<text>`.
@@ -57,7 +58,11 @@ impl Scene {
     pub fn parse(text: impl AsRef<str>) -> Result<Self, SceneError> {
         let text = text.as_ref();
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Self::from_text(Source::TEXT, None, text.to_owned())
+        Self::from_source(
+            Source::new(Source::TEXT, text.to_owned()),
+            None,
+            Scan::Checked,
+        )
     }
 
     /// Reads the contents of a file that came some other way, such as from an archive.
@@ -70,11 +75,7 @@ impl Scene {
         path: impl AsRef<Path>,
         bytes: impl Into<Vec<u8>>,
     ) -> Result<Self, SceneError> {
-        let path = path.as_ref();
-        let file = path.to_string_lossy();
-        let text = encoding::decode(&file, bytes.into())?;
-        let stem = path.file_stem().map(|stem| stem.to_string_lossy());
-        Self::from_text(&file, stem.as_deref(), text)
+        Self::from_file(path.as_ref(), bytes.into(), Scan::Checked)
     }
 
     /// The scene's `name`. A hand-written file without one is named by its stem.
@@ -88,7 +89,7 @@ impl Scene {
         Reader::new(raw.as_str()).value().ok()
     }
 
-    pub(crate) fn read_at_most(path: &Path, limit: u64) -> Result<Self, SceneError> {
+    pub(crate) fn read_at_most(path: &Path, limit: u64, scan: Scan) -> Result<Self, SceneError> {
         let unreadable = |error| SceneError::io("read the file", path, &error);
         let file = File::open(path).map_err(unreadable)?;
         let stated = file.metadata().map_or(0, |metadata| metadata.len());
@@ -103,18 +104,40 @@ impl Scene {
         if stated.max(bytes.len() as u64) > limit {
             return Err(too_large(&path.to_string_lossy(), limit));
         }
-        Self::from_bytes(path, bytes)
+        Self::from_file(path, bytes, scan)
     }
 
-    fn from_text(file: &str, stem: Option<&str>, text: String) -> Result<Self, SceneError> {
+    /// For a hasty scene from `path`, the checked one, unless the two are the same.
+    pub(crate) fn corrected(&self, path: &Path) -> Result<Option<Self>, SceneError> {
+        let checked = Self::from_source(Arc::clone(&self.source), Some(path), Scan::Checked)?;
+        Ok((checked.index.components != self.index.components).then_some(checked))
+    }
+
+    fn from_file(path: &Path, bytes: Vec<u8>, scan: Scan) -> Result<Self, SceneError> {
+        let file = path.to_string_lossy();
+        let source = Source::new(&file, encoding::decode(&file, bytes)?);
+        Self::from_source(source, Some(path), scan)
+    }
+
+    fn from_source(
+        source: Arc<Source>,
+        path: Option<&Path>,
+        scan: Scan,
+    ) -> Result<Self, SceneError> {
+        let text = source.text();
         if text.len() as u64 > HIGHEST_MAX_FILE_SIZE {
-            return Err(too_large(file, HIGHEST_MAX_FILE_SIZE));
+            return Err(too_large(source.name(), HIGHEST_MAX_FILE_SIZE));
         }
-        let source = Source::new(file, text);
-        let mut index = document::read(source.text())
-            .map_err(|Refusal(kind, problem)| SceneError::new(kind, &source, vec![problem]))?;
+        let mut index = match document::read(text, scan) {
+            Err(_) if scan == Scan::Hasty => document::read(text, Scan::Checked),
+            read => read,
+        }
+        .map_err(|Refusal(kind, problem)| SceneError::new(kind, &source, vec![problem]))?;
+        let stem = path
+            .and_then(Path::file_stem)
+            .map(|stem| stem.to_string_lossy());
         // A save is left nameless, or restoring and saving it under another path would change it.
-        if let (None, None, Some(stem)) = (&index.name, index.format_version, stem) {
+        if let (None, None, Some(stem)) = (&index.name, index.format_version, stem.as_deref()) {
             index.name = Some(stem.to_owned());
             let name = ("name".to_owned(), Raw::string(stem));
             index.metadata.insert(0, name);

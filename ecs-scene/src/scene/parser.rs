@@ -18,7 +18,18 @@ pub(super) type Span = Range<usize>;
 /// The path of a value, built only if there is something to report.
 pub(super) type Path<'p> = &'p dyn Fn() -> String;
 
+/// How the pass finds the end of a component's value.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scan {
+    /// By checking its syntax.
+    Checked,
+    /// By a guess where that is easy, for a load that follows at once and reads each value anyway.
+    /// If that load succeeds, every guess was right. If not, its error is in doubt.
+    Hasty,
+}
+
 pub(super) struct Parser<'a, 'r> {
+    pub scan: Scan,
     pub text: &'a str,
     pub reader: &'r mut Reader<'a>,
     pub index: Index,
@@ -26,8 +37,9 @@ pub(super) struct Parser<'a, 'r> {
 }
 
 impl<'a, 'r> Parser<'a, 'r> {
-    pub fn new(text: &'a str, reader: &'r mut Reader<'a>) -> Self {
+    pub fn new(scan: Scan, text: &'a str, reader: &'r mut Reader<'a>) -> Self {
         Self {
+            scan,
             text,
             reader,
             index: Index::default(),
@@ -43,6 +55,23 @@ impl<'a, 'r> Parser<'a, 'r> {
     #[inline]
     pub fn skip(&mut self, path: Path) -> Result<Span, Problem> {
         self.reader.skip().map_err(|it| it.with_path(path()))
+    }
+
+    /// Passes a component's value. The guess is that an object with no object or comment inside
+    /// ends at the next brace, which is wrong only if that brace is in a string.
+    #[inline]
+    pub fn skip_component(&mut self, path: Path) -> Result<Span, Problem> {
+        let start = self.reader.offset();
+        if self.scan == Scan::Hasty
+            && let [b'{', rest @ ..] = &self.text.as_bytes()[start..]
+            && let Some(length) = memchr::memchr3(b'}', b'{', b'/', rest)
+            && rest[length] == b'}'
+        {
+            let end = start + length + 2;
+            *self.reader = Reader::at(self.text, end);
+            return Ok(start..end);
+        }
+        self.skip(path)
     }
 
     #[inline]

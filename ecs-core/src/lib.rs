@@ -117,7 +117,7 @@ pub mod __private {
     pub use crate::component::{ComponentSubmission, Definition, HookProbe, Hooks, Json, NoHooks, migrated, swap_whole};
     pub use crate::data::private::*;
     pub use crate::event::{EventSubmission, Subject};
-    pub use crate::storage::{Columns, FieldColumns, Lane, LaneCursor, Owners};
+    pub use crate::storage::{Columns, Lane, LaneCursor, Owners};
     pub use crate::system::SystemSubmission;
     pub use crate::type_index::IndexCache;
 }

@@ -50,7 +50,7 @@ pub(crate) use info::index_of;
 pub use registry::{ComponentSubmission, Lookup, register};
 pub(crate) use values::{Queued, Values, decode};
 
-use crate::storage::{Columns, FieldColumns, Lane};
+use crate::storage::{Columns, Lane};
 use crate::type_index::IndexCache;
 
 /// Any type that can sit on an entity, however it is stored. Derive it; never implement it.
@@ -89,8 +89,8 @@ pub type Ref<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::Ref<'a>;
 /// `&mut T`, or for a `columns` component a struct with a mutable reference to each field.
 pub type Mut<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::Mut<'a>;
 
-/// A struct with a [`Field`](crate::Field) for each field of the `columns` component `T`.
-pub type Fields<'a, T> = <<T as AnyComponent>::Columns as FieldColumns<T>>::Fields<'a>;
+/// A [`Field`](crate::Field), or for a `columns` component a struct with one for each field.
+pub type Fields<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::Fields<'a>;
 
-/// A struct with a [`FieldMut`](crate::FieldMut) for each field of the `columns` component `T`.
-pub type FieldsMut<'a, T> = <<T as AnyComponent>::Columns as FieldColumns<T>>::FieldsMut<'a>;
+/// A [`FieldMut`](crate::FieldMut), or for a `columns` component a struct with one for each field.
+pub type FieldsMut<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::FieldsMut<'a>;

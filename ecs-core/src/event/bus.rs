@@ -69,6 +69,16 @@ struct Listener {
     serial: u64,
     audience: Audience,
     owner: Owner,
+    /// Taken out while it runs.
+    callback: Exclusive<Option<Callback>>,
+}
+
+/// Whether a listener can be called just now.
+pub(crate) enum Call {
+    Ready(Callback),
+    /// Its system is running.
+    Later,
+    Ended,
 }
 
 #[derive(Default)]
@@ -81,8 +91,6 @@ struct Channel {
 #[derive(Default)]
 pub(crate) struct Bus {
     listeners: Vec<Option<Listener>>,
-    /// Beside `listeners`. A callback is taken out while it runs.
-    callbacks: Exclusive<Vec<Option<Callback>>>,
     free_slots: Vec<u32>,
     last_serial: u64,
     channels: Vec<Channel>,
@@ -143,7 +151,6 @@ impl Bus {
     ) -> Subscription {
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.listeners.push(None);
-            self.callbacks.get().push(None);
             self.listeners.len() as u32 - 1
         });
         self.last_serial += 1;
@@ -173,8 +180,8 @@ impl Bus {
             serial,
             audience,
             owner,
+            callback: Exclusive::new(Some(callback)),
         });
-        self.callbacks.get()[slot as usize] = Some(callback);
         subscription
     }
 
@@ -190,16 +197,14 @@ impl Bus {
     pub(crate) fn unsubscribe(&mut self, subscription: Subscription) -> bool {
         let slot = self.listeners.get_mut(subscription.slot as usize);
         let is_it = |listener: &mut Listener| listener.serial == subscription.serial;
-        let Some(Listener {
-            audience, owner, ..
-        }) = slot.and_then(|slot| slot.take_if(is_it))
-        else {
+        let Some(listener) = slot.and_then(|slot| slot.take_if(is_it)) else {
             return false;
         };
+        let (audience, owner) = (&listener.audience, listener.owner);
         self.by_name -= usize::from(audience.hears_by_name());
         self.structural -= usize::from(audience.hears_structure());
         let is_live = |other| find(&self.listeners, other).is_some();
-        match &audience {
+        match audience {
             Audience::Channel(channel) => _ = self.channels[*channel].all.end_one(is_live),
             Audience::About(channel, entity) => {
                 self.about_entities -= 1;
@@ -211,7 +216,6 @@ impl Bus {
         }
         end_in(&mut self.owned, &owner, is_live);
         self.free_slots.push(subscription.slot);
-        self.callbacks.get()[subscription.slot as usize] = None;
         true
     }
 
@@ -240,6 +244,16 @@ impl Bus {
     fn unsubscribe_all(&mut self, subscriptions: &[Subscription]) {
         for &subscription in subscriptions {
             self.unsubscribe(subscription);
+        }
+    }
+
+    /// The channel's listener, in the common case that it has one and nobody else can hear.
+    #[inline]
+    pub(crate) fn sole_listener(&self, channel: usize) -> Option<Subscription> {
+        let channel = self.channels.get(channel)?;
+        match channel.all.entries() {
+            &[only] if self.by_name == 0 && channel.about.is_empty() => Some(only),
+            _ => None,
         }
     }
 
@@ -272,23 +286,46 @@ impl Bus {
         }));
     }
 
-    /// `None` once the subscription has ended.
-    #[inline]
-    pub(crate) fn owner(&self, subscription: Subscription) -> Option<Owner> {
-        find(&self.listeners, subscription).map(|listener| listener.owner)
+    pub(crate) fn is_live(&self, subscription: Subscription) -> bool {
+        find(&self.listeners, subscription).is_some()
     }
 
-    /// Takes out the callback of a live subscription.
     #[inline]
-    pub(crate) fn take_callback(&mut self, subscription: Subscription) -> Option<Callback> {
-        self.callbacks.get()[subscription.slot as usize].take()
+    fn find_mut(&mut self, subscription: Subscription) -> Option<&mut Listener> {
+        let listener = self
+            .listeners
+            .get_mut(subscription.slot as usize)?
+            .as_mut()?;
+        (listener.serial == subscription.serial).then_some(listener)
+    }
+
+    /// Takes a callback out in order to call it. A `once` listener ends here.
+    #[inline]
+    pub(crate) fn take_callback(
+        &mut self,
+        subscription: Subscription,
+        is_busy: impl FnOnce(SystemId) -> bool,
+    ) -> Call {
+        let Some(listener) = self.find_mut(subscription) else {
+            return Call::Ended;
+        };
+        if let Owner::System(system) = listener.owner
+            && is_busy(system)
+        {
+            return Call::Later;
+        }
+        let callback = listener.callback.get().take();
+        if matches!(listener.owner, Owner::FirstEvent) {
+            self.unsubscribe(subscription);
+        }
+        callback.map_or(Call::Ended, Call::Ready)
     }
 
     /// Puts a callback back, unless its subscription has ended meanwhile.
     #[inline]
     pub(crate) fn return_callback(&mut self, subscription: Subscription, callback: Callback) {
-        if self.owner(subscription).is_some() {
-            self.callbacks.get()[subscription.slot as usize] = Some(callback);
+        if let Some(listener) = self.find_mut(subscription) {
+            *listener.callback.get() = Some(callback);
         }
     }
 }

@@ -28,7 +28,7 @@ mod roster;
 use std::any::Any;
 
 pub use bus::Subscription;
-pub(crate) use bus::{Audience, Bus, Heard, Owner};
+pub(crate) use bus::{Audience, Bus, Call, Heard, Owner};
 pub use lifecycle::*;
 pub use registry::EventSubmission;
 pub(crate) use registry::{Untyped, event_named};

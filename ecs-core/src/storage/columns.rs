@@ -1,5 +1,7 @@
 use std::slice::{Iter, IterMut};
 
+use super::{Field, FieldMut, Owners};
+
 /// The values of the component `C`, with a column for each table.
 ///
 /// A table that lacks `C` has an empty column, so `get` needs no other test.
@@ -13,6 +15,8 @@ pub trait Columns<C>: Send + Sync + 'static {
     type RowsMut<'a>: Iterator<Item = Self::Mut<'a>>;
     /// Lends columns mutably, each at most once and in rising order, so that all can be out at once.
     type Cursor<'a>;
+    type Fields<'a>;
+    type FieldsMut<'a>;
 
     fn new() -> Self;
     fn grow(&mut self, tables: usize);
@@ -34,6 +38,8 @@ pub trait Columns<C>: Send + Sync + 'static {
     /// Takes the first `len` rows off the slice.
     fn split_off<'a>(slice: &mut Self::Slice<'a>, len: usize) -> Self::Slice<'a>;
     fn split_off_mut<'a>(slice: &mut Self::SliceMut<'a>, len: usize) -> Self::SliceMut<'a>;
+    fn fields<'a>(columns: Option<&'a Self>, owners: Owners<'a>) -> Self::Fields<'a>;
+    fn fields_mut<'a>(&'a mut self, owners: Owners<'a>) -> Self::FieldsMut<'a>;
 
     /// Undoes `swap_remove`.
     #[inline]
@@ -70,6 +76,8 @@ impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
     type Rows<'a> = Iter<'a, T>;
     type RowsMut<'a> = IterMut<'a, T>;
     type Cursor<'a> = LaneCursor<'a, T>;
+    type Fields<'a> = Field<'a, T>;
+    type FieldsMut<'a> = FieldMut<'a, T>;
 
     fn new() -> Self {
         Self(Vec::new())
@@ -168,5 +176,15 @@ impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
         let (head, tail) = std::mem::take(slice).split_at_mut(len);
         *slice = tail;
         head
+    }
+
+    #[inline]
+    fn fields<'a>(columns: Option<&'a Self>, owners: Owners<'a>) -> Self::Fields<'a> {
+        owners.field(columns)
+    }
+
+    #[inline]
+    fn fields_mut<'a>(&'a mut self, owners: Owners<'a>) -> Self::FieldsMut<'a> {
+        owners.field_mut(self)
     }
 }

@@ -1,21 +1,7 @@
 use std::ops::{Index, IndexMut};
 
-use super::{Columns, Lane, Table};
+use super::{Lane, Table};
 use crate::entity::{Entity, Names, Slots};
-
-/// Columns that keep each field apart.
-#[allow(missing_docs)]
-#[diagnostic::on_unimplemented(
-    message = "`{C}` is stored whole, so it has no array for each field",
-    note = "add `#[component(columns)]` to `{C}`, or use `get` and `get_mut`"
-)]
-pub trait FieldColumns<C>: Columns<C> {
-    type Fields<'a>;
-    type FieldsMut<'a>;
-
-    fn fields<'a>(columns: Option<&'a Self>, owners: Owners<'a>) -> Self::Fields<'a>;
-    fn fields_mut<'a>(&'a mut self, owners: Owners<'a>) -> Self::FieldsMut<'a>;
-}
 
 /// Finds an entity's row for a field, and names the entity if it has none.
 #[derive(Clone, Copy)]
@@ -61,11 +47,11 @@ impl<'a> Owners<'a> {
             None => format!("the dead entity {entity}"),
         };
         let component = self.component;
-        panic!("{who} has no {component}; call `get` on the field where it may be missing")
+        panic!("{who} has no {component}; call `get` in place of indexing where it may be missing")
     }
 }
 
-/// One field of a `#[component(columns)]` type, indexed by entity. See
+/// A component, or one field of a `columns` component, indexed by entity. See
 /// [`World::fields`](crate::World::fields).
 ///
 /// # Panics
@@ -111,7 +97,7 @@ impl<T> Index<Entity> for Field<'_, T> {
     }
 }
 
-/// One field of a `#[component(columns)]` type, mutably indexed by entity. See
+/// A component, or one field of a `columns` component, mutably indexed by entity. See
 /// [`World::fields_mut`](crate::World::fields_mut).
 ///
 /// # Panics

@@ -16,7 +16,7 @@ use std::any::TypeId;
 use foldhash::HashMap;
 
 pub use columns::{Columns, Lane, LaneCursor};
-pub use fields::{Field, FieldColumns, FieldMut, Owners};
+pub use fields::{Field, FieldMut, Owners};
 pub use store::Store;
 pub(crate) use store::new_store;
 pub(crate) use table::Presence;
@@ -168,7 +168,13 @@ impl Storage {
     }
 
     /// Moves a row with all its values, but for the type with the index `except`.
-    pub(crate) fn move_row(&mut self, entity: Entity, from: Location, to: u32, except: usize) {
+    pub(crate) fn move_row(
+        &mut self,
+        entity: Entity,
+        from: Location,
+        to: u32,
+        except: usize,
+    ) -> Location {
         for &index in self.tables[from.table()].indices() {
             if index as usize != except
                 && let Some(store) = &mut self.stores[index as usize]
@@ -180,7 +186,9 @@ impl Storage {
         let rows = &mut self.tables[to as usize].entities;
         let row = rows.len() as u32;
         rows.push(entity);
-        self.slots.relocate(entity, Location { table: to, row });
+        let location = Location { table: to, row };
+        self.slots.relocate(entity, location);
+        location
     }
 
     /// Drops a dead entity's values and frees its slot, even if a destructor panics.

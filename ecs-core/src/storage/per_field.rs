@@ -75,6 +75,8 @@ macro_rules! __columns {
             type Rows<'__a> = __Rows<'__a, $($args)*>;
             type RowsMut<'__a> = __RowsMut<'__a, $($args)*>;
             type Cursor<'__a> = __Cursor<'__a, $($args)*>;
+            type Fields<'__a> = __Fields<'__a, $($args)*>;
+            type FieldsMut<'__a> = __FieldsMut<'__a, $($args)*>;
 
             fn new() -> Self {
                 Self { $($field: $crate::__private::Lane::new(),)+ }
@@ -163,13 +165,6 @@ macro_rules! __columns {
                     $($field: $crate::__private::Lane::<$ty>::split_off_mut(&mut slice.$field, len),)+
                 }
             }
-        }
-
-        impl<$($params)*> $crate::__private::FieldColumns<$name<$($args)*>> for __Columns<$($args)*>
-        where $($bounds)*
-        {
-            type Fields<'__a> = __Fields<'__a, $($args)*>;
-            type FieldsMut<'__a> = __FieldsMut<'__a, $($args)*>;
 
             #[inline]
             fn fields<'__a>(

@@ -108,23 +108,21 @@ impl World {
             return true;
         }
         let to = self.storage.table_toggling::<C>(from.table);
-        self.storage.move_row(entity, from, to, usize::MAX);
+        let location = self.storage.move_row(entity, from, to, usize::MAX);
+        if !note.is_blank() {
+            self.add_note(entity, ComponentType::of::<C>(), note);
+        }
+        // To a hook, a value that is not pushed yet looks just like one that is lent.
+        self.run_hook_on(&mut value, entity, location, Phase::Attach, cause);
         self.storage.stored::<C>().push(to as usize, value);
-        if const { C::DEFINITION.hooks.is_some() } || self.is_observed() || !note.is_blank() {
-            self.announce_component(entity, ComponentType::of::<C>(), note, cause);
+        if self.is_observed() {
+            self.after_addition(entity, ComponentType::of::<C>());
         }
         true
     }
 
-    fn announce_component(
-        &mut self,
-        entity: Entity,
-        component: ComponentType,
-        note: Note,
-        cause: Cause,
-    ) {
-        self.add_note(entity, component, note);
-        self.attach(entity, component, cause);
+    fn after_addition(&mut self, entity: Entity, component: ComponentType) {
+        self.deliver(ComponentAdded { entity, component });
         self.after_gain(entity, Facet::Component(component));
     }
 
@@ -138,11 +136,7 @@ impl World {
     ) {
         let component = ComponentType::of::<C>();
         self.vacate(entity, component);
-        let location = self.storage.slots.location(entity);
-        let columns = self.storage.stored::<C>();
-        let mut value = columns.swap_remove(location.table(), location.row());
-        change(&mut value);
-        columns.put_back(location.table(), location.row(), value);
+        self.with_value_out(entity, |_, value, _| change(value));
         self.add_note(entity, component, note);
         self.attach(entity, component, cause);
     }

@@ -1,19 +1,9 @@
-//! Adding, reading and removing typed components, and lending one to its own hooks.
+//! Adding, reading and removing typed components.
 
 use super::{Note, World};
 use crate::component::index_of;
-use crate::context::Loan;
-use crate::storage::{Columns, FieldColumns, Owners};
-use crate::{
-    AnyComponent, Cause, ComponentType, Entity, Fields, FieldsMut, HookContext, Mut, Ref,
-    WorldError,
-};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Phase {
-    Attach,
-    Detach,
-}
+use crate::storage::{Columns, Owners};
+use crate::{AnyComponent, Cause, ComponentType, Entity, Fields, FieldsMut, Mut, Ref, WorldError};
 
 impl World {
     /// Adds a component to an entity. A second one of a type replaces the first.
@@ -73,8 +63,11 @@ impl World {
     }
 
     /// Each field of a `#[component(columns)]` type, indexed by entity.
+    ///
+    /// A component that is stored whole counts as one [`Field`](crate::Field). For many look-ups in
+    /// a row, indexing that is faster than [`get`](Self::get).
     #[inline]
-    pub fn fields<C: AnyComponent<Columns: FieldColumns<C>>>(&self) -> Fields<'_, C> {
+    pub fn fields<C: AnyComponent>(&self) -> Fields<'_, C> {
         let owners = Owners {
             slots: &self.storage.slots,
             names: &self.names,
@@ -84,7 +77,8 @@ impl World {
         C::Columns::fields(self.storage.columns::<C>(), owners)
     }
 
-    /// Each field of a `#[component(columns)]` type, mutably indexed by entity.
+    /// Each field of a `#[component(columns)]` type, mutably indexed by entity. A component that is
+    /// stored whole counts as one [`FieldMut`](crate::FieldMut).
     ///
     /// ```
     /// # use ecs_core::prelude::*;
@@ -102,7 +96,7 @@ impl World {
     /// assert_eq!(position.x.get(player), Some(&100.0));
     /// ```
     #[inline]
-    pub fn fields_mut<C: AnyComponent<Columns: FieldColumns<C>>>(&mut self) -> FieldsMut<'_, C> {
+    pub fn fields_mut<C: AnyComponent>(&mut self) -> FieldsMut<'_, C> {
         let component = ComponentType::of::<C>();
         self.storage.ensure_store(component);
         let owners = Owners {
@@ -114,47 +108,5 @@ impl World {
         let store = self.storage.stores[component.index()].as_deref_mut();
         let columns = store.and_then(|store| store.columns_mut::<C>());
         columns.expect("the store was just made").fields_mut(owners)
-    }
-
-    pub(crate) fn run_hook<C: AnyComponent>(&mut self, entity: Entity, phase: Phase, cause: Cause) {
-        let Some(hooks) = (const { C::DEFINITION.hooks }) else {
-            return;
-        };
-        let (hook, name) = match phase {
-            Phase::Attach => (hooks.attach, "on_attach"),
-            Phase::Detach => (hooks.detach, "on_detach"),
-        };
-        let queued = self.queue.len();
-        self.lend(entity, cause, hook);
-        self.note_suspect(queued, || {
-            format!("`{}::{name}`", const { C::DEFINITION.type_name })
-        });
-    }
-
-    /// Takes a component out of its column for the length of a callback, which so has both the
-    /// value and the world.
-    #[inline]
-    pub(crate) fn lend<C: AnyComponent>(
-        &mut self,
-        entity: Entity,
-        cause: Cause,
-        callback: impl FnOnce(&mut C, &mut HookContext<C>),
-    ) {
-        let location = self.storage.slots.location(entity);
-        let (table, row) = (location.table(), location.row());
-        let columns = self.storage.stored::<C>();
-        let mut value = columns.swap_remove(table, row);
-        let loan = Loan {
-            index: index_of::<C>(),
-            location,
-            displaced_row: columns.rows_in(table) as u32,
-        };
-        self.guarded(|world| {
-            callback(
-                &mut value,
-                &mut HookContext::new(world, loan, entity, cause),
-            )
-        });
-        self.storage.stored::<C>().put_back(table, row, value);
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::World;
-use crate::event::{Owner, channel_of};
+use crate::event::{Call, channel_of};
 use crate::{AnyEvent, Event, Subscription};
 
 /// Listeners whose systems are running, and that so hear the event later.
@@ -30,43 +30,48 @@ impl World {
     }
 
     fn deliver_heard<E: Event>(&mut self, event: E) {
-        let mut waiting = Waiting::new();
-        self.call_all(channel_of::<E>(), &event, &mut waiting);
+        let waiting = match self.bus.sole_listener(channel_of::<E>()) {
+            Some(only) if self.suspects.is_none() => {
+                if self.call(only, &event) {
+                    return;
+                }
+                Waiting::from_slice(&[only])
+            }
+            _ => self.call_all(channel_of::<E>(), &event),
+        };
         if !waiting.is_empty() {
             self.hold_for_systems(event, waiting);
         }
     }
 
-    fn call_all(&mut self, channel: usize, event: &dyn AnyEvent, waiting: &mut Waiting) {
+    fn call_all(&mut self, channel: usize, event: &dyn AnyEvent) -> Waiting {
         let queued = self.queue.len();
         let mut heard = std::mem::take(&mut self.heard);
         self.bus.list(channel, event, &mut heard);
-        for &subscription in &heard {
-            if !self.call(subscription, event) {
-                waiting.push(subscription);
-            }
-        }
-        heard.clear();
+        let waiting = heard
+            .drain(..)
+            .filter(|&subscription| !self.call(subscription, event))
+            .collect();
         self.heard = heard;
         self.note_suspect(queued, || format!("the event `{}`", event.name()));
+        waiting
     }
 
     /// Calls a listener, if it has not ended. Returns false if it must wait for its system.
     #[inline]
     pub(super) fn call(&mut self, subscription: Subscription, event: &dyn AnyEvent) -> bool {
-        let owner = match self.bus.owner(subscription) {
-            None => return true,
-            Some(Owner::System(system)) if self.schedule.is_busy(system) => return false,
-            Some(owner) => owner,
-        };
-        if let Some(mut callback) = self.bus.take_callback(subscription) {
-            if matches!(owner, Owner::FirstEvent) {
-                self.bus.unsubscribe(subscription);
+        match self
+            .bus
+            .take_callback(subscription, |system| self.schedule.is_busy(system))
+        {
+            Call::Ready(mut callback) => {
+                self.guarded(|world| callback(event, world));
+                self.bus.return_callback(subscription, callback);
+                true
             }
-            self.guarded(|world| callback(event, world));
-            self.bus.return_callback(subscription, callback);
+            Call::Later => false,
+            Call::Ended => true,
         }
-        true
     }
 
     fn hold_for_systems<E: Event>(&mut self, event: E, mut waiting: Waiting) {

@@ -14,19 +14,24 @@ impl World {
         if !self.storage.tables[from.table()].has(index_of::<C>()) {
             return None;
         }
-        let is_plain = const { C::DEFINITION.hooks.is_none() }
-            && !self.is_observed()
-            && self.extras.is_unused();
-        if !is_plain {
+        if self.is_observed() {
             self.before_removal(entity, ComponentType::of::<C>());
         }
-        let to = self.storage.table_toggling::<C>(from.table);
-        let value = self
+        let mut value = self
             .storage
             .stored::<C>()
             .swap_remove(from.table(), from.row());
+        if const { C::DEFINITION.hooks.is_some() } {
+            self.run_hook_on(&mut value, entity, from, Phase::Detach, Cause::Removed);
+            self.bus
+                .unsubscribe_owner(Owner::Component(entity, index_of::<C>()));
+        }
+        if !self.extras.is_unused() {
+            self.take_note(entity, ComponentType::of::<C>());
+        }
+        let to = self.storage.table_toggling::<C>(from.table);
         self.storage.move_row(entity, from, to, index_of::<C>());
-        if !is_plain && self.is_observed() {
+        if self.is_observed() {
             self.after_removal(entity, ComponentType::of::<C>());
         }
         Some(value)
@@ -34,8 +39,7 @@ impl World {
 
     fn before_removal(&mut self, entity: Entity, component: ComponentType) {
         self.before_loss(entity, Facet::Component(component));
-        self.detach(entity, component, Cause::Removed);
-        self.take_note(entity, component);
+        self.deliver(ComponentRemoving { entity, component });
     }
 
     fn after_removal(&mut self, entity: Entity, component: ComponentType) {
@@ -43,6 +47,7 @@ impl World {
         self.after_loss(entity, Facet::Component(component));
     }
 
+    /// The same steps for a value that stays in its column.
     #[inline]
     pub(super) fn detach(&mut self, entity: Entity, component: ComponentType, cause: Cause) {
         self.deliver(ComponentRemoving { entity, component });

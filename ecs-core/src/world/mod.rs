@@ -13,6 +13,7 @@ mod entities;
 mod entity_ref;
 mod events;
 mod extras;
+mod hooks;
 mod named;
 mod queries;
 mod queue;
@@ -26,9 +27,9 @@ use std::fmt;
 use foldhash::HashMap;
 
 pub use builder::EntityBuilder;
-pub(crate) use components::Phase;
 pub use entity_ref::{EntityMut, EntityRef};
 pub(crate) use extras::{Extras, Note, UnknownComponent};
+pub(crate) use hooks::Phase;
 use queue::Queue;
 use signals::Signal;
 

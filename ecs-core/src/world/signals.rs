@@ -116,7 +116,7 @@ impl World {
 
     fn drop_ended_signals(&mut self) {
         self.signals
-            .retain(|signal| self.bus.owner(signal.subscription).is_some());
+            .retain(|signal| self.bus.is_live(signal.subscription));
     }
 
     /// Starts to follow the entities that match a filter. See [`Watch`].

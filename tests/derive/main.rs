@@ -67,7 +67,7 @@ fn assert_mentions(message: &str, parts: &[&str]) {
 /// A scene whose one entity, `It`, has these components.
 fn scene(components: &str) -> Scene {
     let text = format!(r#"{{"entities": {{"It": {{"components": {{{components}}}}}}}}}"#);
-    Scene::parse(&text).unwrap()
+    Scene::parse(text).unwrap()
 }
 
 /// Loads such a scene, which must raise no warning.

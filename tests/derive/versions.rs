@@ -28,9 +28,7 @@ struct Oil {
 
 fn load_version_one(components: &str) -> Result<World, SceneError> {
     let entities = format!(r#"{{"It": {{"components": {{{components}}}}}}}"#);
-    let scene = Scene::parse(&format!(
-        r#"{{"formatVersion": 1, "entities": {entities}}}"#
-    ))?;
+    let scene = Scene::parse(format!(r#"{{"formatVersion": 1, "entities": {entities}}}"#))?;
     let mut world = World::new();
     world.instantiate(&scene)?;
     Ok(world)

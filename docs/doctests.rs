@@ -1,0 +1,25 @@
+//! Turns every Rust block of the READMEs and the manual into a doctest.
+
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!($path)]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "../README.md",
+    core_readme: "../ecs-core/README.md",
+    scene_readme: "../ecs-scene/README.md",
+    architecture: "architecture.md",
+    coming_from: "coming-from.md",
+    components: "components.md",
+    file_format: "file-format.md",
+    hooks_and_events: "hooks-and-events.md",
+    performance: "performance.md",
+    queries_and_systems: "queries-and-systems.md",
+    tools: "tools.md",
+    tutorial: "tutorial.md",
+}

@@ -71,16 +71,19 @@ mod watch;
 mod world;
 
 pub use component::{
-    AnyComponent, Bundle, Cause, Component, ComponentId, ComponentType, Fields, FieldsMut, Lifecycle, Mut, Ref, register,
+    AnyComponent, Bundle, Cause, Component, ComponentId, ComponentType, Fields, FieldsMut,
+    Lifecycle, Mut, Ref, register,
 };
 pub use context::{HookContext, SystemContext, WorldContext};
 pub use ecs_derive::{Component, Data, Event, system};
 pub use entity::Entity;
 pub use error::{ReadError, WorldError};
 pub use event::{
-    AnyEvent, ComponentAdded, ComponentDisabled, ComponentEnabled, ComponentRemoved, ComponentRemoving, EntityActivated,
-    EntityCreated, EntityDeactivated, EntityDestroyed, EntityRemoved, Event, SceneLoaderEvents, Subscription, SystemAdded,
-    SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, WorldPaused, WorldResumed,
+    AnyEvent, ComponentAdded, ComponentDisabled, ComponentEnabled, ComponentRemoved,
+    ComponentRemoving, EntityActivated, EntityCreated, EntityDeactivated, EntityDestroyed,
+    EntityRemoved, Event, SceneLoaderEvents, Subscription, SystemAdded, SystemDisabled,
+    SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, WorldPaused,
+    WorldResumed,
 };
 pub use json::WriteError;
 pub use query::{Chunks, Filter, Query, QueryIter, ReadOnlyQuery, With, Without};
@@ -99,12 +102,14 @@ pub mod prelude {
 
     #[doc(no_inline)]
     pub use crate::{
-        AnyComponent, AnyEvent, Bundle, Cause, Changes, Component, ComponentAdded, ComponentDisabled, ComponentEnabled,
-        ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Data, Entity, EntityActivated, EntityBuilder,
-        EntityCreated, EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter, HookContext,
-        Lifecycle, SceneLoaderEvents, Subscription, System, SystemAdded, SystemContext, SystemDisabled, SystemEnabled,
-        SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value, Watch, With, Without, World, WorldContext,
-        WorldError, WorldPaused, WorldResumed, register, system,
+        AnyComponent, AnyEvent, Bundle, Cause, Changes, Component, ComponentAdded,
+        ComponentDisabled, ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving,
+        ComponentType, Data, Entity, EntityActivated, EntityBuilder, EntityCreated,
+        EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter,
+        HookContext, Lifecycle, SceneLoaderEvents, Subscription, System, SystemAdded,
+        SystemContext, SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved,
+        UpdateEnded, UpdateStarted, Value, Watch, With, Without, World, WorldContext, WorldError,
+        WorldPaused, WorldResumed, register, system,
     };
 }
 
@@ -114,7 +119,9 @@ pub mod __private {
     pub use inventory;
 
     pub use crate::__columns as columns;
-    pub use crate::component::{ComponentSubmission, Definition, HookProbe, Hooks, Json, NoHooks, migrated, swap_whole};
+    pub use crate::component::{
+        ComponentSubmission, Definition, HookProbe, Hooks, Json, NoHooks, migrated, swap_whole,
+    };
     pub use crate::data::private::*;
     pub use crate::event::{EventSubmission, Subject};
     pub use crate::storage::{Columns, Lane, LaneCursor, Owners};

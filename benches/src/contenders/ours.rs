@@ -7,6 +7,11 @@ use crate::components::*;
 pub struct Ours(pub World);
 
 impl Ours {
+    pub fn get_each_through_view(&mut self, ids: &[Entity]) -> u64 {
+        let health = self.0.fields::<Health>();
+        ids.iter().map(|&id| health[id].current as u64).sum()
+    }
+
     pub fn advance_by_slices(&mut self) {
         for (positions, velocities) in self.0.query_mut::<(&mut Position, &Velocity)>().chunks() {
             for (position, velocity) in positions.iter_mut().zip(velocities) {

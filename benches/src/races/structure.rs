@@ -87,7 +87,7 @@ fn destroy<C: Restructure>() -> Lap {
     }
 }
 
-pub(super) fn races() -> [Race; 5] {
+pub(super) fn races() -> [Race; 6] {
     [
         Race::new("spawn one by one", 0.7, spawn::<Ours>)
             .against("hecs", spawn::<Hecs>)
@@ -101,10 +101,13 @@ pub(super) fn races() -> [Race; 5] {
             .beside("Vec", spawn_batch::<Plain>),
         Race::new("get in random order", 0.7, get(Ours::get_each))
             .against("hecs", get(Hecs::get_each))
-            .against("hecs, view", get(Hecs::get_each_through_view))
             .beside("bevy_ecs", get(Bevy::get_each))
             .beside("shipyard", get(Shipyard::get_each))
             .beside("Vec", get(Plain::get_each)),
+        Race::new("get through a view", 0.7, get(Ours::get_each_through_view))
+            .against("hecs", get(Hecs::get_each_through_view))
+            .beside("bevy_ecs", get(Bevy::get_each))
+            .beside("shipyard", get(Shipyard::get_each)),
         Race::new("add and remove a component", 0.7, add_and_remove::<Ours>)
             .against("hecs", add_and_remove::<Hecs>)
             .against("bevy_ecs", add_and_remove::<Bevy>)

@@ -1,4 +1,6 @@
 //! Turns every Rust block of the READMEs and the manual into a doctest.
+//!
+//! Merged doctests share one registry, so a block that loads or saves `Health` says `standalone_crate`.
 
 #![cfg(doctest)]
 

@@ -68,7 +68,7 @@ impl<C: AnyComponent> Erase<C> {
 
 /// A component type as a value, for editors, scripts and listeners. It displays as its scene name.
 ///
-/// ```
+/// ```standalone_crate
 /// # use ecs_core::prelude::*;
 /// #[derive(Component)]
 /// struct HealthComponent(u32);

@@ -20,10 +20,10 @@ use crate::json::ENTITY_TOKEN;
 type Name = &'static str;
 type Traced<T> = Result<T, Stop>;
 
-/// Runs some type's `Deserialize` on a tracer.
+/// `trace` for some type.
 pub type Trace = fn(Tracer<'_>);
 
-/// The [`Trace`] of `T`.
+/// Runs the `Deserialize` of `T` on a tracer.
 pub fn trace<T: DeserializeOwned>(tracer: Tracer<'_>) {
     let _ = T::deserialize(tracer);
 }

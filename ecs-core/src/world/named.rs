@@ -42,7 +42,7 @@ impl World {
 
     /// An entity's component, by scene name, as JSON, if it has one.
     ///
-    /// ```
+    /// ```standalone_crate
     /// # use ecs_core::prelude::*;
     /// #[derive(Component, Default)]
     /// struct HealthComponent {

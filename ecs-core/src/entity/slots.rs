@@ -30,8 +30,6 @@ struct Slot {
     /// Odd while an entity owns the slot, even otherwise.
     generation: u32,
     location: Location,
-    /// Rises with each entity that joins the world.
-    order: u32,
 }
 
 /// Hands out handles and knows where each one's row is.
@@ -41,6 +39,9 @@ struct Slot {
 #[derive(Default)]
 pub struct Slots {
     slots: Vec<Slot>,
+    /// For each slot, a number that rises with each entity that joins the world. It stands apart
+    /// so that look-ups, which never read it, fit more slots in the cache.
+    orders: Vec<u32>,
     free: Vec<u32>,
     next_order: u32,
     alive: usize,
@@ -63,8 +64,8 @@ impl Slots {
         self.slots.push(Slot {
             generation: 1,
             location: Location::NOWHERE,
-            order: 0,
         });
+        self.orders.push(0);
         Entity::new(index, 1)
     }
 
@@ -77,10 +78,8 @@ impl Slots {
     /// Brings a reserved entity to life.
     #[inline]
     pub(crate) fn place(&mut self, entity: Entity, location: Location) {
-        let order = self.take_orders(1);
-        let slot = &mut self.slots[entity.index()];
-        slot.location = location;
-        slot.order = order;
+        self.orders[entity.index()] = self.take_orders(1);
+        self.relocate(entity, location);
         self.alive += 1;
     }
 
@@ -103,8 +102,8 @@ impl Slots {
                 table,
                 row: row + nth,
             },
-            order: order + nth,
         }));
+        self.orders.extend(order..order + fresh);
         rows.extend(indices.map(|index| Entity::new(index, 1)));
         self.alive += fresh as usize;
     }
@@ -120,12 +119,12 @@ impl Slots {
 
     #[cold]
     fn close_gaps_in_order(&mut self) {
-        let placed = |slot: &&mut Slot| slot.location != Location::NOWHERE;
-        let mut slots: Vec<&mut Slot> = self.slots.iter_mut().filter(placed).collect();
-        slots.sort_unstable_by_key(|slot| slot.order);
-        self.next_order = slots.len() as u32;
-        for (order, slot) in (0..).zip(slots) {
-            slot.order = order;
+        let placed = |&index: &usize| self.slots[index].location != Location::NOWHERE;
+        let mut indices: Vec<usize> = (0..self.slots.len()).filter(placed).collect();
+        indices.sort_unstable_by_key(|&index| self.orders[index]);
+        self.next_order = indices.len() as u32;
+        for (order, index) in (0..).zip(indices) {
+            self.orders[index] = order;
         }
     }
 
@@ -160,7 +159,7 @@ impl Slots {
     /// Sorts entities that have rows into creation order.
     pub(crate) fn sort(&self, entities: &mut [Entity]) {
         // The stable sort merges runs, and each table is nearly one.
-        entities.sort_by_key(|entity| self.slots[entity.index()].order);
+        entities.sort_by_key(|entity| self.orders[entity.index()]);
     }
 
     /// Makes a live entity's handle stale. The slot stays taken until `release`.

@@ -207,8 +207,11 @@ impl Storage {
     #[inline]
     fn close_row(&mut self, location: Location) {
         let rows = &mut self.tables[location.table()].entities;
-        rows.swap_remove(location.row());
-        if let Some(&moved) = rows.get(location.row()) {
+        // Not `swap_remove`: reading the moved entity back from the gap would wait for memory.
+        if let Some(moved) = rows.pop()
+            && let Some(gap) = rows.get_mut(location.row())
+        {
+            *gap = moved;
             self.slots.relocate(moved, location);
         }
     }

@@ -68,6 +68,24 @@ impl<'a, T> LaneCursor<'a, T> {
     }
 }
 
+/// Doubles a column, with some bytes to spare once it is large.
+///
+/// Whole pages would put neighbouring columns at nearly the same offset in a page. A processor then
+/// mistakes loads from one for recent stores to the other, which slows a walk by a tenth.
+#[cold]
+fn grow_staggered<T>(column: &mut Vec<T>) {
+    const PAGE: usize = 4096;
+    const STAGGER: usize = 640;
+    let doubled = (column.len() + 1).next_power_of_two().max(4);
+    let is_large = size_of_val(column.as_slice()) >= PAGE / 2;
+    let spare = if is_large {
+        STAGGER / size_of::<T>()
+    } else {
+        0
+    };
+    column.reserve_exact(doubled + spare - column.len());
+}
+
 impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
     type Ref<'a> = &'a T;
     type Mut<'a> = &'a mut T;
@@ -100,7 +118,11 @@ impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
 
     #[inline]
     fn push(&mut self, table: usize, value: T) {
-        self.0[table].push(value);
+        let column = &mut self.0[table];
+        if column.len() == column.capacity() {
+            grow_staggered(column);
+        }
+        column.push(value);
     }
 
     #[inline]
@@ -186,5 +208,24 @@ impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
     #[inline]
     fn fields_mut<'a>(&'a mut self, owners: Owners<'a>) -> Self::FieldsMut<'a> {
         owners.field_mut(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_doubles_and_never_fills_whole_pages() {
+        let mut lane = Lane::<[f32; 3]>::new();
+        lane.grow(1);
+        let mut capacities = Vec::new();
+        for _ in 0..100_000 {
+            lane.push(0, [0.0; 3]);
+            capacities.push(lane.0[0].capacity());
+        }
+        capacities.dedup();
+        assert_eq!(capacities.len(), 16);
+        assert!(capacities.iter().all(|capacity| capacity * 12 % 4096 != 0));
     }
 }

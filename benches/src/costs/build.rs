@@ -73,8 +73,10 @@ fn main() {{
     println!(\"{{total}}\");
 }}\n"
         );
+        // Cargo builds a path dependency incrementally, unlike the git or registry one of a user.
         let manifest = format!(
-            "[package]\nname = \"parts\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}\n"
+            "[package]\nname = \"parts\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}
+[profile.dev.package.\"*\"]\nincremental = false\n"
         );
         fs::create_dir(folder.join("src"))?;
         fs::write(folder.join("src/main.rs"), source)?;

@@ -1,7 +1,5 @@
 //! Typed values behind an untyped interface, for code that knows a component only by its name.
 
-use std::collections::VecDeque;
-
 use super::{AnyComponent, Cause, Json, Ref};
 use crate::entity::{Entity, Location};
 use crate::json::{self, Encoder, Names, Problem, Reader, Resolve, WriteError, Writer};
@@ -42,15 +40,54 @@ pub(crate) trait Values: Send + Sync {
     );
 }
 
-pub(crate) struct Queued<C>(VecDeque<C>);
+/// Not a `VecDeque`: the columns need `Vec`'s code for `C` anyway, and a second collection would
+/// add a tenth to what each component costs to compile.
+pub(crate) struct Queued<C> {
+    values: Vec<C>,
+    /// Values are added oldest first, and turned round once to be taken from the end.
+    is_reversed: bool,
+}
 
 impl<C: AnyComponent> Queued<C> {
+    const EMPTY: Self = Self {
+        values: Vec::new(),
+        is_reversed: false,
+    };
+
     pub(crate) fn one(value: C) -> Self {
-        Self([value].into())
+        let mut queue = Self::EMPTY;
+        queue.values.push(value);
+        queue
     }
 
     pub(super) fn boxed() -> Box<dyn Values> {
-        Box::new(Self(VecDeque::new()))
+        Box::new(Self::EMPTY)
+    }
+
+    #[inline]
+    fn oldest(&self) -> usize {
+        if self.is_reversed {
+            self.values.len() - 1
+        } else {
+            0
+        }
+    }
+
+    #[inline]
+    fn take(&mut self) -> C {
+        if !self.is_reversed {
+            self.reverse();
+        }
+        self.values.swap_remove(self.oldest())
+    }
+
+    #[cold]
+    fn reverse(&mut self) {
+        let len = self.values.len();
+        for nth in 0..len / 2 {
+            self.values.swap(nth, len - 1 - nth);
+        }
+        self.is_reversed = !self.is_reversed;
     }
 }
 
@@ -62,7 +99,10 @@ impl<C: AnyComponent> Values for Queued<C> {
         problems: &mut Vec<Problem>,
     ) -> Option<Note> {
         let (value, note) = decode::<C>(reader, references, problems)?;
-        self.0.push_back(value);
+        if self.is_reversed {
+            self.reverse();
+        }
+        self.values.push(value);
         Some(note)
     }
 
@@ -73,7 +113,7 @@ impl<C: AnyComponent> Values for Queued<C> {
         writer: &mut Writer,
     ) -> Result<(), WriteError> {
         encode::<C>(
-            &|| C::Columns::borrow(&self.0[0]),
+            &|| C::Columns::borrow(&self.values[self.oldest()]),
             Some(note),
             names,
             writer,
@@ -84,19 +124,12 @@ impl<C: AnyComponent> Values for Queued<C> {
         let columns = storage.stored::<C>();
         columns.reserve(table, count);
         for _ in 0..count {
-            columns.push(
-                table,
-                self.0
-                    .pop_front()
-                    .expect("a value was read for each entity"),
-            );
+            columns.push(table, self.take());
         }
     }
 
     fn add_next(&mut self, world: &mut World, entity: Entity, note: Note, cause: Cause) {
-        if let Some(value) = self.0.pop_front() {
-            world.add_now(entity, value, note, cause);
-        }
+        world.add_now(entity, self.take(), note, cause);
     }
 
     fn swap_fields_of_next(
@@ -107,7 +140,9 @@ impl<C: AnyComponent> Values for Queued<C> {
         cause: Cause,
         picked: &dyn Fn(&str) -> bool,
     ) {
-        if let (Some(new), Some(json)) = (self.0.front_mut(), json_of::<C>()) {
+        if let Some(json) = json_of::<C>() {
+            let oldest = self.oldest();
+            let new = &mut self.values[oldest];
             world.replace_now(entity, note, cause, &mut |old| {
                 (json.swap_fields)(old, new, picked)
             });
@@ -184,12 +219,14 @@ pub(super) fn encode_stored<C: AnyComponent>(
 }
 
 pub(super) fn schema_of<C: AnyComponent>() -> Schema {
-    let json = json_of::<C>();
-    let write = |value: &C, encoder: &mut Encoder| {
-        json.as_ref().map_or(Ok(()), |json| {
-            (json.write)(C::Columns::borrow(value), encoder)
-        })
-    };
     let (name, doc) = const { (C::DEFINITION.name, C::DEFINITION.doc) };
-    Schema::new(name, doc, json.as_ref().map(|json| &json.codec), &write)
+    let Some(Json { codec, write, .. }) = json_of::<C>() else {
+        return Schema::new(name, doc, None, None);
+    };
+    let Some(default) = codec.default else {
+        return Schema::new(name, doc, Some(codec.form), None);
+    };
+    let value = default();
+    let write = |encoder: &mut Encoder| write(C::Columns::borrow(&value), encoder);
+    Schema::new(name, doc, Some(codec.form), Some(&write))
 }

@@ -35,12 +35,28 @@ impl Default for Plans {
 impl Plans {
     #[inline]
     pub(crate) fn of<Q: Query>(&self, tables: &[Table]) -> &Plan {
-        let query = TypeId::of::<Q>();
+        self.find(
+            TypeId::of::<Q>(),
+            type_name::<Q>(),
+            Q::accesses,
+            Q::matches,
+            tables,
+        )
+    }
+
+    /// Not generic, so that a program compiles it once and not for each query.
+    #[inline]
+    fn find(
+        &self,
+        query: TypeId,
+        name: &str,
+        list: fn(&mut Vec<Access>),
+        matches: fn(&Table) -> bool,
+        tables: &[Table],
+    ) -> &Plan {
         let mut link = &self.0[FixedState::default().hash_one(query) as usize % CHAINS];
         loop {
-            let plan = link.get_or_init(|| {
-                Plan::new(query, type_name::<Q>(), Q::accesses, Q::matches, tables)
-            });
+            let plan = link.get_or_init(|| Plan::new(query, name, list, matches, tables));
             if plan.query == query {
                 return plan;
             }

@@ -31,8 +31,10 @@ use std::borrow::Cow;
 pub use shape::{Enum, Field, Record, Shape, Variant};
 
 use crate::Entity;
-use crate::data::Codec;
+use crate::data::Form;
 use crate::json::{Encoder, Names, Reader, WriteError, Writer, encode};
+
+type WriteDefault<'a> = &'a dyn Fn(&mut Encoder<'_>) -> Result<(), WriteError>;
 
 /// The saved form of one component type.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,27 +46,19 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// Describes a component. `codec` is absent if it is transient; `write` writes its default.
-    pub(crate) fn new<T>(
+    /// Describes a component. `form` is absent if it is transient.
+    pub(crate) fn new(
         name: &'static str,
         doc: &'static str,
-        codec: Option<&Codec<T>>,
-        write: &dyn Fn(&T, &mut Encoder<'_>) -> Result<(), WriteError>,
+        form: Option<Form>,
+        write_default: Option<WriteDefault<'_>>,
     ) -> Self {
-        let default = codec.and_then(|codec| codec.default).and_then(|default| {
-            let (value, mut writer) = (default(), Writer::compact());
-            encode(
-                &|encoder| write(&value, encoder),
-                None,
-                true,
-                None,
-                &Nobody,
-                &mut writer,
-            )
-            .ok()?;
+        let default = write_default.and_then(|write| {
+            let mut writer = Writer::compact();
+            encode(write, None, true, None, &Nobody, &mut writer).ok()?;
             Some(writer.finish())
         });
-        let mut shape = codec.map_or(Shape::Any, |codec| describe::shape_of(codec.form));
+        let mut shape = form.map_or(Shape::Any, describe::shape_of);
         if let Some(default) = &default {
             share_out(default, &mut shape);
         }

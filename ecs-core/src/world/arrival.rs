@@ -112,8 +112,10 @@ impl World {
         if !note.is_blank() {
             self.add_note(entity, ComponentType::of::<C>(), note);
         }
-        // To a hook, a value that is not pushed yet looks just like one that is lent.
-        self.run_hook_on(&mut value, entity, location, Phase::Attach, cause);
+        if const { C::DEFINITION.hooks.is_some() } {
+            // To a hook, a value that is not pushed yet looks just like one that is lent.
+            self.run_hook_on(&mut value, entity, location, Phase::Attach, cause);
+        }
         self.storage.stored::<C>().push(to as usize, value);
         if self.is_observed() {
             self.after_addition(entity, ComponentType::of::<C>());

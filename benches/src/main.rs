@@ -21,6 +21,8 @@ mod races;
 mod scaling;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process;
 
 use clap::{Parser, Subcommand};
 
@@ -68,6 +70,13 @@ enum Command {
         #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(100..))]
         largest: u32,
     },
+    /// One round of `scaling`, in a process of its own
+    #[command(hide = true)]
+    Life {
+        file: PathBuf,
+        scene: String,
+        entities: usize,
+    },
 }
 
 fn verdict(measured: f64, limit: f64) -> &'static str {
@@ -79,6 +88,21 @@ fn quantile(samples: &[f64], fraction: f64) -> f64 {
     let mut sorted = samples.to_vec();
     sorted.sort_by(f64::total_cmp);
     sorted[((sorted.len() - 1) as f64 * fraction).round() as usize]
+}
+
+/// Runs a command that must succeed, and returns what it printed.
+fn output_of(command: &mut process::Command) -> Outcome<String> {
+    let output = command
+        .output()
+        .map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!(
+            "{command:?} failed:\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 fn run(command: Option<Command>) -> Outcome {
@@ -101,12 +125,17 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Crates) => costs::crates(),
         Some(Command::CleanBuild { rounds }) => costs::clean_build(rounds.get()),
         Some(Command::Scaling { filter, largest }) => scaling::run(&filter, largest as usize),
+        Some(Command::Life {
+            file,
+            scene,
+            entities,
+        }) => scaling::print_life(&file, &scene, entities),
     }
 }
 
 fn main() {
     if let Err(error) = run(Arguments::parse().command) {
         eprintln!("error: {error}");
-        std::process::exit(1);
+        process::exit(1);
     }
 }

@@ -11,7 +11,7 @@ pub use build::clean_build;
 pub use crates::crates;
 pub use memory::memory;
 
-use crate::Outcome;
+use crate::output_of;
 
 fn print_header() {
     println!("| Cost | Measured | At most | Result |\n|---|--:|--:|---|");
@@ -35,19 +35,4 @@ fn cargo(folder: &Path) -> Command {
     let mut command = Command::new("cargo");
     command.current_dir(folder);
     command
-}
-
-/// Runs a command that must succeed, and returns what it printed.
-fn output_of(command: &mut Command) -> Outcome<String> {
-    let output = command
-        .output()
-        .map_err(|error| format!("cannot run {command:?}: {error}"))?;
-    if !output.status.success() {
-        return Err(format!(
-            "{command:?} failed:\n{}",
-            String::from_utf8_lossy(&output.stderr)
-        )
-        .into());
-    }
-    Ok(String::from_utf8(output.stdout)?)
 }

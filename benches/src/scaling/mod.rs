@@ -1,97 +1,45 @@
 //! What ten times the scene costs: about ten times the time and the memory, and never twenty.
 
+mod life;
 mod scenes;
 
-use std::fmt::Display;
-use std::hint::black_box;
 use std::path::Path;
-use std::time::Instant;
+use std::process::Command;
 
-use ecs_scene::prelude::*;
-
-use self::scenes::{KINDS, Kind, Reported};
-use crate::heap::Meter;
-use crate::{Outcome, verdict};
+use self::life::{Step, live_through};
+use self::scenes::{KINDS, Kind};
+use crate::{Outcome, output_of, verdict};
 
 const LIMIT: f64 = 20.0;
 const ROUNDS: usize = 3;
 
-struct Step {
-    name: &'static str,
-    seconds: f64,
-    /// The most held during the step, what earlier steps left included.
-    peak_bytes: f64,
-}
-
-struct Steps {
-    meter: Meter,
-    done: Vec<Step>,
-}
-
-impl Steps {
-    fn run<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let result = work();
-        let seconds = start.elapsed().as_secs_f64();
-        self.done.push(Step {
-            name,
-            seconds,
-            peak_bytes: self.meter.take_peak() as f64,
-        });
-        result
-    }
-
-    fn display(&mut self, problems: &[impl Display]) {
-        self.run("display", || {
-            problems
-                .iter()
-                .for_each(|problem| drop(black_box(problem.to_string())))
-        });
-    }
-}
-
-/// Takes one file through its life, and checks at each step that the work was done.
-fn live_through(file: &Path, kind: &Kind, entities: usize) -> Vec<Step> {
-    let mut steps = Steps {
-        meter: Meter::start(),
-        done: Vec::new(),
-    };
-    let mut world = World::new();
-    match steps.run("load", || world.load_scene(file)) {
-        Ok(instance) => {
-            assert_ne!(kind.reported, Reported::Error, "the scene must be refused");
-            assert_eq!(world.len(), entities);
-            if kind.reported == Reported::Warning {
-                assert_eq!(instance.warnings().len(), entities);
-                steps.display(instance.warnings());
-            }
-            // Into memory: the wait for a disk to sync would flatter the ratios.
-            let json = steps.run("save", || world.to_json().unwrap());
-            assert!(json.contains(&format!("\"E{}\"", entities - 1)));
-            drop(json);
-            steps.meter.take_peak();
-            steps.run("drop", || drop((world, instance)));
-        }
-        Err(error) => {
-            assert_eq!(kind.reported, Reported::Error, "{error}");
-            assert_eq!(error.diagnostics().len(), entities);
-            steps.display(error.diagnostics());
-            steps.run("drop", || drop(error));
-        }
-    }
-    steps.done
+/// The child's half of `measure`.
+pub fn print_life(file: &Path, scene: &str, entities: usize) -> Outcome {
+    let kind = KINDS.iter().find(|kind| kind.name == scene);
+    let kind = kind.ok_or_else(|| format!("no scene is named {scene:?}"))?;
+    println!(
+        "{}",
+        serde_json::to_string(&live_through(file, kind, entities))?
+    );
+    Ok(())
 }
 
 /// The quickest of a few rounds, for each step.
+///
+/// Each round is a process of its own. Otherwise small scenes would reuse the allocator's pages,
+/// and only large ones would pay the system for theirs.
 fn measure(kind: &Kind, entities: usize) -> Outcome<Vec<Step>> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, kind.text(entities))?;
-    let mut best = live_through(file.path(), kind, entities);
+    let mut child = Command::new(std::env::current_exe()?);
+    child
+        .arg("life")
+        .arg(file.path())
+        .args([kind.name, &entities.to_string()]);
+    let mut round = || -> Outcome<Vec<Step>> { Ok(serde_json::from_str(&output_of(&mut child)?)?) };
+    let mut best = round()?;
     for _ in 1..ROUNDS {
-        for (best, again) in best
-            .iter_mut()
-            .zip(live_through(file.path(), kind, entities))
-        {
+        for (best, again) in best.iter_mut().zip(round()?) {
             best.seconds = best.seconds.min(again.seconds);
         }
     }

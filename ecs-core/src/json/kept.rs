@@ -2,13 +2,15 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 use super::Raw;
 
 /// The unknown fields of one value and of those inside it, to be written back by the next save.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Kept {
     /// This value's own unknown fields, in file order.
-    pub(super) fields: Vec<(Box<str>, Raw)>,
+    pub(super) fields: SmallVec<[(Box<str>, Raw); 1]>,
     /// Present if the component must be written under `_value`, with these keys beside it.
     pub(super) beside: Option<Vec<(Box<str>, Raw)>>,
     /// Present for a list: the fingerprint that it had when it was read. Once that changes, an

@@ -1,5 +1,7 @@
 //! What few entities have: disabled components, and data from a file that no type claims.
 
+use smallvec::SmallVec;
+
 use super::World;
 use crate::json::{Kept, Raw};
 use crate::{ComponentType, Entity};
@@ -34,7 +36,7 @@ pub(crate) struct UnknownComponent {
 
 #[derive(Default)]
 pub(crate) struct Extras {
-    notes: Vec<(ComponentType, Note)>,
+    notes: SmallVec<[(ComponentType, Note); 1]>,
     pub(crate) components: Vec<UnknownComponent>,
     pub(crate) keys: Vec<(Box<str>, Raw)>,
     /// The key that an unnamed entity must keep in saves, since unknown data may refer to it.

@@ -235,7 +235,7 @@ impl<'de> Decoder<'de> {
             }
         }
         if let Some(beside) = beside.take() {
-            kept.get_or_insert_default().beside = Some(beside.fields);
+            kept.get_or_insert_default().beside = Some(beside.fields.into_vec());
         } else if let Some(kept) = &mut kept
             && kept.fields.iter().any(|(name, _)| is_reserved(name))
         {

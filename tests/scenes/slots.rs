@@ -80,7 +80,7 @@ fn a_slot_has_a_name_a_timestamp_the_scene_and_metadata() {
 fn what_a_saving_listener_changes_is_in_the_save() {
     let (_root, slots, mut world) = setup();
     world.on(|event: &SaveLoadEvents, ctx| {
-        if let SaveLoadEvents::Saving { slot } = event {
+        if let SaveLoadEvents::Saving { slot, .. } = event {
             let player = ctx.find("Player").unwrap();
             ctx.tag(player, slot);
         }

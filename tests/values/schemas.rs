@@ -9,14 +9,14 @@ fn outline(shape: &Shape) -> String {
     let join = |parts: Vec<String>| parts.join(" ");
     let named = |field: &Field| format!("{}:{}", field.name(), outline(field.shape()));
     match shape {
-        Shape::Integer { min, max } => format!("{min}..{max}"),
+        Shape::Integer { min, max, .. } => format!("{min}..{max}"),
         Shape::Option(inner) => format!("{}?", outline(inner)),
         Shape::List(item) => format!("[{}]", outline(item)),
         Shape::Tuple(items) => format!(
             "({})",
             join(items.iter().map(|f| outline(f.shape())).collect())
         ),
-        Shape::Map { key, value } => format!("<{} {}>", outline(key), outline(value)),
+        Shape::Map { key, value, .. } => format!("<{} {}>", outline(key), outline(value)),
         Shape::Record(record) => {
             format!("{{{}}}", join(record.fields().iter().map(named).collect()))
         }

@@ -11,6 +11,7 @@ pub enum Shape {
     /// `true` or `false`.
     Bool,
     /// A whole number.
+    #[non_exhaustive]
     Integer {
         /// The least value.
         min: i128,
@@ -30,6 +31,7 @@ pub enum Shape {
     /// An array of these items, named `0`, `1` and so on.
     Tuple(Vec<Field>),
     /// An object whose keys are data.
+    #[non_exhaustive]
     Map {
         /// What the keys stand for. In JSON each is a string.
         key: Box<Shape>,

@@ -112,7 +112,7 @@ fn kind(shape: &Shape) -> String {
     match shape {
         Shape::Null => "null".into(),
         Shape::Bool => "boolean".into(),
-        Shape::Integer { min, max } => format!("integer from {min} to {max}"),
+        Shape::Integer { min, max, .. } => format!("integer from {min} to {max}"),
         Shape::Float => "number".into(),
         Shape::String => "string".into(),
         Shape::Entity => "entity name".into(),
@@ -122,7 +122,7 @@ fn kind(shape: &Shape) -> String {
             let types: Vec<&str> = fields.iter().map(Field::rust_type).collect();
             format!("[{}]", types.join(", "))
         }
-        Shape::Map { key, value } => format!("map from {} to {}", kind(key), kind(value)),
+        Shape::Map { key, value, .. } => format!("map from {} to {}", kind(key), kind(value)),
         Shape::Record(_) => "object".into(),
         Shape::Enum(choice) => choice.name().into(),
         Shape::Recursive(name) => (*name).into(),

@@ -79,7 +79,7 @@ impl Translator {
         match shape {
             Shape::Null => Node::typed("null"),
             Shape::Bool => Node::typed("boolean"),
-            Shape::Integer { min, max } => Node::typed("integer")
+            Shape::Integer { min, max, .. } => Node::typed("integer")
                 .with("minimum", Node::json(min))
                 .with("maximum", Node::json(max)),
             Shape::Float => Node::new()
@@ -97,7 +97,7 @@ impl Translator {
                 Node::typed("array").with("items", self.shape(item, Level::Nested))
             }
             Shape::Tuple(fields) => self.tuple(fields),
-            Shape::Map { key, value } => self.map(key, value, level),
+            Shape::Map { key, value, .. } => self.map(key, value, level),
             Shape::Record(record) => self.named(record.name(), |this| this.record(record, level)),
             Shape::Enum(choice) => self.named(choice.name(), |this| this.variants(choice, level)),
             Shape::Recursive(name) => self.recursive(name),

@@ -5,26 +5,31 @@ use ecs_core::Event;
 #[non_exhaustive]
 pub enum SaveLoadEvents {
     /// A save begins. What a listener changes now is part of it.
+    #[non_exhaustive]
     Saving {
         /// The slot's name.
         slot: String,
     },
     /// A save is safely on disk.
+    #[non_exhaustive]
     Saved {
         /// The slot's name.
         slot: String,
     },
     /// A load begins. The old entities are still there.
+    #[non_exhaustive]
     Loading {
         /// The slot's name.
         slot: String,
     },
     /// The slot's entities have replaced the old ones.
+    #[non_exhaustive]
     Loaded {
         /// The slot's name.
         slot: String,
     },
     /// A save, load or delete has failed, and changed nothing.
+    #[non_exhaustive]
     Error {
         /// The slot's name.
         slot: String,
@@ -32,16 +37,19 @@ pub enum SaveLoadEvents {
         message: String,
     },
     /// A save has made a slot that did not exist. `Saved` follows.
+    #[non_exhaustive]
     SlotCreated {
         /// The slot's name.
         slot: String,
     },
     /// A slot has been deleted.
+    #[non_exhaustive]
     SlotDeleted {
         /// The slot's name.
         slot: String,
     },
     /// The save that has just finished was an autosave.
+    #[non_exhaustive]
     Autosave {
         /// The slot's name.
         slot: String,

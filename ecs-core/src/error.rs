@@ -126,7 +126,7 @@ impl ReadError {
     }
 }
 
-/// One line: the place, the path, the cause and a suggestion.
+/// One line: the place, the path, the cause, and a suggestion or advice.
 pub(crate) fn describe(text: &str, problem: &Problem) -> String {
     let before = text.get(..problem.span().start).unwrap_or(text);
     let line = before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1;
@@ -137,9 +137,10 @@ pub(crate) fn describe(text: &str, problem: &Problem) -> String {
         .count()
         + 1;
     let suggestion = problem.suggestion().map(str::to_owned);
+    let help = problem.help().map(|help| format!("; {help}"));
     let (path, message) = (problem.path(), problem.message());
     format!(
         "<text>:{line}:{column}: {path}: {message}{}",
-        Hint(&suggestion, "")
+        Hint(&suggestion, help.as_deref().unwrap_or(""))
     )
 }

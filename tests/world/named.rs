@@ -310,3 +310,15 @@ fn a_transient_event_is_heard_by_name_but_has_no_json() {
         &["transient"],
     );
 }
+
+#[test]
+fn a_refusal_by_name_says_how_to_mend_the_json() {
+    let mut world = World::new();
+    let entity = world.spawn(());
+    let twice = r#"{"max": 1, "MAX": 2}"#;
+    let error = world.add_named(entity, "Health", twice).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "<text>:1:12: Health.MAX: duplicate key `MAX`; `max` and `MAX` are one key: remove one"
+    );
+}

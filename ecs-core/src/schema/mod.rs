@@ -14,7 +14,7 @@
 //! let schema = ComponentType::of::<HealthComponent>().schema();
 //! let field = &schema.fields()[0];
 //! assert_eq!((schema.name(), field.name()), ("Health", "maxHp"));
-//! assert_eq!(field.shape(), &Shape::Integer { min: 0, max: 255 });
+//! assert!(matches!(field.shape(), Shape::Integer { min: 0, max: 255, .. }));
 //! assert_eq!(field.default(), Some("100"));
 //! ```
 //!

@@ -31,7 +31,7 @@ pub use bus::Subscription;
 pub(crate) use bus::{Audience, Bus, Call, Heard, Owner};
 pub use lifecycle::*;
 pub use registry::EventSubmission;
-pub(crate) use registry::{Untyped, event_named};
+pub(crate) use registry::{Untyped, event_named, unknown_event};
 
 use crate::Entity;
 use crate::data::Codec;

@@ -25,30 +25,34 @@ impl EventSubmission {
     }
 }
 
-/// The one event type with this name, and the name's position among those of the type.
-pub(crate) fn event_named(name: &str) -> Result<(&'static EventSubmission, usize), WorldError> {
-    let all = || inventory::iter::<EventSubmission>.into_iter();
+fn all() -> impl Iterator<Item = &'static EventSubmission> {
+    inventory::iter::<EventSubmission>.into_iter()
+}
+
+/// The event type with this name, if any, and the name's position among those of the type.
+pub(crate) fn event_named(
+    name: &str,
+) -> Result<Option<(&'static EventSubmission, usize)>, WorldError> {
     let position = |event: &EventSubmission| event.names.iter().position(|known| *known == name);
     let fits = || all().filter_map(|event| Some((event, position(event)?)));
     let mut found = fits();
-    match (found.next(), found.next()) {
-        (Some(only), None) => Ok(only),
-        (None, _) => {
-            let mut known: Vec<&str> = all().flat_map(|event| event.names).copied().collect();
-            known.sort_unstable();
-            Err(WorldError::UnknownEvent {
-                name: name.to_owned(),
-                suggestion: suggest(name, known).map(str::to_owned),
-            })
-        }
-        _ => {
-            let mut types: Vec<_> = fits().map(|(event, _)| (event.path)()).collect();
-            types.sort_unstable();
-            Err(WorldError::AmbiguousName {
-                name: name.to_owned(),
-                types,
-            })
-        }
+    let first = found.next();
+    if found.next().is_none() {
+        return Ok(first);
+    }
+    let mut types: Vec<_> = fits().map(|(event, _)| (event.path)()).collect();
+    types.sort_unstable();
+    Err(WorldError::AmbiguousName {
+        name: name.to_owned(),
+        types,
+    })
+}
+
+pub(crate) fn unknown_event(name: &str) -> WorldError {
+    let known = all().flat_map(|event| event.names).copied();
+    WorldError::UnknownEvent {
+        name: name.to_owned(),
+        suggestion: suggest(name, known).map(str::to_owned),
     }
 }
 

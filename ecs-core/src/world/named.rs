@@ -3,7 +3,7 @@
 use super::World;
 use crate::component::decode;
 use crate::error::{ReadError, describe};
-use crate::event::{Untyped, event_named};
+use crate::event::{Untyped, event_named, unknown_event};
 use crate::format::patch::{Decoded, members};
 use crate::format::references::ByName;
 use crate::format::write_components;
@@ -130,9 +130,10 @@ impl World {
     }
 
     pub(crate) fn queue_named(&mut self, name: &str, payload: &str) -> Result<(), WorldError> {
-        match event_named(name) {
-            Ok((event, nth)) => (event.queue)(self, nth, payload),
-            Err(WorldError::UnknownEvent { name, .. }) if self.bus.awaits_exactly(&name) => {
+        match event_named(name)? {
+            Some((event, nth)) => (event.queue)(self, nth, payload),
+            None if self.bus.awaits_exactly(name) => {
+                let name = name.to_owned();
                 let payload = read_all(&name, payload, |reader, problems| {
                     reader.raw().map_err(|problem| problems.push(problem)).ok()
                 })?;
@@ -140,7 +141,7 @@ impl World {
                     .push(move |world| world.deliver(Untyped { name, payload }));
                 Ok(())
             }
-            Err(error) => Err(error),
+            None => Err(unknown_event(name)),
         }
     }
 
@@ -211,7 +212,8 @@ impl World {
             .map(|member| &live[member.span.clone()])
             .collect();
         // Only the reader knows aliases and spellings: what it calls a duplicate, the patch has set.
-        let (_, problems) = read(&rest);
+        let (mut value, mut problems) = read(&rest);
+        let offered = rest.len();
         let mut start = end + 1;
         rest.retain(|member| {
             let is_set = problems
@@ -220,7 +222,9 @@ impl World {
             start += member.len() + 1;
             !is_set
         });
-        let (value, mut problems) = read(&rest);
+        if rest.len() < offered {
+            (value, problems) = read(&rest);
+        }
         if value.is_none()
             && problems
                 .iter()

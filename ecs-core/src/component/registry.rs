@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{AnyComponent, ComponentType};
 use crate::WorldError;
-use crate::json::suggest;
+use crate::json::{letters, suggest};
 
 /// A component that the derive has made known.
 pub struct ComponentSubmission(pub fn() -> ComponentType);
@@ -42,8 +42,7 @@ pub fn register<C: AnyComponent>() {
 
 /// One form for all spellings of a name: lower case, without separators or the suffix.
 fn fold(name: &str) -> String {
-    let letters = name.chars().filter(|c| !matches!(c, '_' | '-'));
-    let mut folded: String = letters.flat_map(char::to_lowercase).collect();
+    let mut folded: String = letters(name).collect();
     if let Some(stem) = folded.strip_suffix("component") {
         folded.truncate(stem.len());
     }

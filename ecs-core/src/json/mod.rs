@@ -30,8 +30,8 @@ pub use problem::Problem;
 pub use raw::Raw;
 pub use reader::{Kind, Reader};
 pub(crate) use reference::{ENTITY_TOKEN, Names, Resolve};
-pub(crate) use spelling::same_loosely;
 pub use spelling::suggest;
+pub(crate) use spelling::{letters, same_loosely};
 pub use writer::Writer;
 
 /// How many arrays and objects may nest inside one value, such as a component, read or written.
@@ -41,10 +41,10 @@ pub const MAX_DEPTH: usize = 100;
 const MAX_WRAPPERS: usize = 4 * MAX_DEPTH;
 
 /// The key that marks a component as disabled.
-const ENABLED_KEY: &str = "_enabled";
+pub(crate) const ENABLED_KEY: &str = "_enabled";
 
 /// The key that holds a component which has no room for [`ENABLED_KEY`] of its own.
-const VALUE_KEY: &str = "_value";
+pub(crate) const VALUE_KEY: &str = "_value";
 
 /// The struct name under which serde_json passes a number's text, with `arbitrary_precision`.
 const NUMBER_TOKEN: &str = "$serde_json::private::Number";
@@ -57,7 +57,7 @@ fn is_reserved(key: &str) -> bool {
 }
 
 /// The last word of a type's path, without parameters: `HashSet` for `&std::..::HashSet<u8>`.
-fn type_head(type_name: &str) -> &str {
+pub(crate) fn type_head(type_name: &str) -> &str {
     let path = type_name.split('<').next().unwrap_or(type_name);
     path.rsplit(':').next().unwrap_or(path)
 }

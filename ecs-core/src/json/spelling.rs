@@ -6,7 +6,8 @@ const LONGEST: usize = 64;
 /// Longer names must be typed exactly, which bounds the work that one key can cause.
 pub(super) const LONGEST_LOOSE: usize = 256;
 
-fn letters(name: &str) -> impl Iterator<Item = char> {
+/// A name without its letter case and separators.
+pub(crate) fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars()
         .filter(|c| !matches!(c, '_' | '-'))
         .flat_map(char::to_lowercase)

@@ -57,9 +57,3 @@ pub trait System: Sized + Send + 'static {
         true
     }
 }
-
-/// `game::Spawner<game::Orc>` becomes `Spawner`.
-pub(crate) fn short_name(path: &'static str) -> &'static str {
-    let path = path.split('<').next().unwrap_or(path);
-    path.rsplit("::").next().unwrap_or(path)
-}

@@ -1,7 +1,8 @@
 use std::any::TypeId;
 
-use super::{System, short_name};
+use super::System;
 use crate::World;
+use crate::json::type_head;
 
 /// A system that `#[system]` has made known to scenes.
 pub struct SystemSubmission {
@@ -25,7 +26,7 @@ impl SystemSubmission {
     }
 
     pub(crate) fn type_name(&self) -> &'static str {
-        short_name((self.path)())
+        type_head((self.path)())
     }
 }
 

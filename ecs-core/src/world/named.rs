@@ -7,7 +7,7 @@ use crate::event::{Untyped, event_named, unknown_event};
 use crate::format::patch::{Decoded, members};
 use crate::format::references::ByName;
 use crate::format::write_components;
-use crate::json::{self, Encoder, Problem, Reader, WriteError, Writer};
+use crate::json::{self, ENABLED_KEY, Encoder, Problem, Reader, VALUE_KEY, WriteError, Writer};
 use crate::{
     AnyComponent, AnyEvent, Cause, ComponentType, Entity, Event, WorldContext, WorldError,
 };
@@ -92,7 +92,7 @@ impl World {
         }
         let live = self.exact_text(entity, component)?;
         let given = members(json).unwrap_or_default();
-        let sets_enabled = given.iter().any(|member| member.key == "_enabled");
+        let sets_enabled = given.iter().any(|member| member.key == ENABLED_KEY);
         let value = self.read_patch(component, json, &live)?;
         let enabled = !value.note.disabled;
         if !(sets_enabled && given.len() == 1) {
@@ -184,9 +184,9 @@ impl World {
     ) -> Result<Decoded, WorldError> {
         let (Some(given), Some(mut rest)) = (members(patch), members(live)) else {
             if let Some([only]) = members(patch).as_deref()
-                && only.key == "_enabled"
+                && only.key == ENABLED_KEY
             {
-                let wrapped = format!("{},\"_value\":{live}}}", &patch[..only.span.end]);
+                let wrapped = format!("{},\"{VALUE_KEY}\":{live}}}", &patch[..only.span.end]);
                 return self.read_component(component, &wrapped);
             }
             return self.read_component(component, patch);

@@ -8,7 +8,8 @@ use crate::event::{
     Owner, SystemAdded, SystemDisabled, SystemEnabled, SystemRemoved, UpdateEnded, UpdateStarted,
     WorldPaused, WorldResumed,
 };
-use crate::system::{AnySystem, Closure, SystemId, short_name};
+use crate::json::type_head;
+use crate::system::{AnySystem, Closure, SystemId};
 
 impl World {
     /// Adds a system and runs its `on_initialize`. A second one of a type replaces the first.
@@ -16,11 +17,9 @@ impl World {
     /// A system that is added during an update first runs in the next one.
     pub fn add_system<S: System>(&mut self, system: S) {
         self.remove_system::<S>();
-        let id = self.schedule.insert(
-            system,
-            Some(TypeId::of::<S>()),
-            short_name(type_name::<S>()),
-        );
+        let id = self
+            .schedule
+            .insert(system, Some(TypeId::of::<S>()), type_head(type_name::<S>()));
         self.start_system(id);
     }
 
@@ -28,7 +27,7 @@ impl World {
     pub fn add_system_fn<F: FnMut(&mut World, f32) + Send + 'static>(&mut self, on_update: F) {
         let id = self
             .schedule
-            .insert(Closure(on_update), None, short_name(type_name::<F>()));
+            .insert(Closure(on_update), None, type_head(type_name::<F>()));
         self.start_system(id);
     }
 

@@ -6,7 +6,8 @@ use ecs_core::World;
 use ecs_core::format::Writer;
 
 use super::args::Check;
-use super::{Cli, Terminal, counted};
+use super::{Cli, Terminal};
+use crate::diagnostic::counted;
 use crate::{Diagnostic, Position};
 
 pub(super) fn check(cli: &Cli, args: &Check, terminal: &mut Terminal) {

@@ -124,7 +124,3 @@ impl fmt::Debug for Cli {
         f.debug_struct("Cli").finish_non_exhaustive()
     }
 }
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use ecs_core::{AnyEvent, World};
 
 use super::args::Run;
-use super::{Cli, Terminal, counted};
+use super::{Cli, Terminal};
+use crate::diagnostic::counted;
 use crate::{SceneError, SceneExt, SceneInstance, SceneWatcher};
 
 const TICK: f32 = 1.0 / 60.0;

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use super::counted;
 use crate::Diagnostic;
+use crate::diagnostic::{counted, errors_first};
 
 /// How many problems of a file get a window of its source, and how many get at least a line.
 const IN_FULL: usize = 20;
@@ -89,9 +89,7 @@ impl Terminal {
     }
 
     fn list(&mut self, problems: &[Diagnostic], in_full: usize) {
-        let errors = problems.iter().filter(|problem| problem.is_error());
-        let warnings = problems.iter().filter(|problem| !problem.is_error());
-        for (nth, problem) in errors.chain(warnings).take(LISTED).enumerate() {
+        for (nth, problem) in errors_first(problems).take(LISTED).enumerate() {
             if nth < in_full {
                 self.stderr(format_args!("{}\n", problem.colored()));
             } else {

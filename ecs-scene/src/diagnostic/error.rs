@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use ecs_core::format::Problem;
 
-use super::{Diagnostic, Source, render};
+use super::{Diagnostic, Source, counted, errors_first, render};
 
 /// How many diagnostics the text of an error shows before it only counts them.
 const SHOWN: usize = 20;
@@ -73,11 +73,8 @@ impl SceneError {
 
     /// One line for each diagnostic if the formatter says `#`.
     fn write(&self, f: &mut fmt::Formatter<'_>, color: bool) -> fmt::Result {
-        // Errors come first, so that no number of warnings hides what stopped the load.
-        let errors = self.diagnostics.iter().filter(|each| each.is_error());
-        let warnings = self.diagnostics.iter().filter(|each| !each.is_error());
         let gap = if f.alternate() { "\n" } else { "\n\n" };
-        for (nth, each) in errors.clone().chain(warnings).take(SHOWN).enumerate() {
+        for (nth, each) in errors_first(&self.diagnostics).take(SHOWN).enumerate() {
             if nth > 0 {
                 f.write_str(gap)?;
             }
@@ -89,21 +86,21 @@ impl SceneError {
         }
         let total = self.diagnostics.len();
         if total > SHOWN {
-            let errors = errors.count();
+            let errors = self
+                .diagnostics
+                .iter()
+                .filter(|each| each.is_error())
+                .count();
             write!(
                 f,
                 "{gap}... and {} more ({} and {} in all)",
                 total - SHOWN,
-                counted(errors, "error"),
-                counted(total - errors, "warning"),
+                counted(errors, "error", "errors"),
+                counted(total - errors, "warning", "warnings"),
             )?;
         }
         Ok(())
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl fmt::Display for SceneError {

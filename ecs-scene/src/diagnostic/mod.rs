@@ -15,7 +15,7 @@ use ecs_core::format::Problem;
 pub use error::{SceneError, SceneErrorKind};
 pub use source::Position;
 pub(crate) use source::Source;
-pub(crate) use text::{clipped, quoted};
+pub(crate) use text::{clipped, counted, quoted};
 
 /// One error or warning.
 ///
@@ -83,6 +83,12 @@ impl Diagnostic {
     pub fn colored(&self) -> impl fmt::Display {
         render::full(self, true)
     }
+}
+
+/// The order of a report that is cut short: no number of warnings may hide what stopped the load.
+pub(crate) fn errors_first(all: &[Diagnostic]) -> impl Iterator<Item = &Diagnostic> {
+    let errors = all.iter().filter(|each| each.is_error());
+    errors.chain(all.iter().filter(|each| !each.is_error()))
 }
 
 impl fmt::Display for Diagnostic {

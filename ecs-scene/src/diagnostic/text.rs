@@ -37,3 +37,7 @@ pub(crate) fn clipped(name: &str) -> String {
 pub(crate) fn quoted(name: &str) -> String {
     format!("\"{}\"", clipped(name))
 }
+
+pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

@@ -174,6 +174,9 @@ impl SceneLoader {
 }
 
 /// Tells the world's listeners if a load has failed.
-fn announced<T>(result: Result<T, SceneError>, world: &mut World) -> Result<T, SceneError> {
+pub(crate) fn announced<T>(
+    result: Result<T, SceneError>,
+    world: &mut World,
+) -> Result<T, SceneError> {
     result.inspect_err(|error| format::report_refusal(world, &format_args!("{error:#}")))
 }

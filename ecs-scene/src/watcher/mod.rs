@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use std::{fmt, path};
 
 use changes::Changes;
-use ecs_core::{World, format};
+use ecs_core::World;
 
+use crate::load::announced;
 use crate::{SceneError, SceneExt, SceneInstance, SceneLoader};
 
 /// How long a file must rest before it is read, so that a save in several writes counts as one.
@@ -108,10 +109,7 @@ impl SceneWatcher {
                 return None;
             }
             Ok(scene) => world.reload(instance, &scene),
-            Err(error) => {
-                format::report_refusal(world, &format_args!("{error:#}"));
-                Err(error)
-            }
+            Err(error) => announced(Err(error), world),
         };
         self.failed = result.is_err();
         Some(result)

@@ -22,6 +22,8 @@ pages! {
     hooks_and_events: "hooks-and-events.md",
     performance: "performance.md",
     queries_and_systems: "queries-and-systems.md",
+    saves: "saves.md",
     tools: "tools.md",
     tutorial: "tutorial.md",
+    values: "values.md",
 }

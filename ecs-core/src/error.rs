@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use thiserror::Error;
 
-use crate::json::{Problem, WriteError};
+use crate::codec::json::{Problem, WriteError};
 use crate::{ComponentType, Entity};
 
 /// Why a call on the world was refused. The world is as it was.

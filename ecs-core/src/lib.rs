@@ -53,23 +53,23 @@
 extern crate self as ecs_core;
 
 mod caught;
+mod codec;
 mod component;
 mod context;
-mod data;
 mod entity;
 mod error;
 mod event;
 mod exclusive;
 pub mod format;
-mod json;
 mod query;
-pub mod schema;
 mod storage;
 mod system;
 mod type_index;
 mod watch;
 mod world;
 
+pub use codec::json::WriteError;
+pub use codec::schema;
 pub use component::{
     AnyComponent, Bundle, Cause, Component, ComponentId, ComponentType, Fields, FieldsMut,
     Lifecycle, Mut, Ref, register,
@@ -85,7 +85,6 @@ pub use event::{
     SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, WorldPaused,
     WorldResumed,
 };
-pub use json::WriteError;
 pub use query::{Chunks, Filter, Query, QueryIter, ReadOnlyQuery, With, Without};
 /// The JSON tree that a component's `migrate` function edits.
 pub use serde_json::Value;
@@ -119,10 +118,10 @@ pub mod __private {
     pub use inventory;
 
     pub use crate::__columns as columns;
+    pub use crate::codec::data::private::*;
     pub use crate::component::{
         ComponentSubmission, Definition, HookProbe, Hooks, Json, NoHooks, migrated, swap_whole,
     };
-    pub use crate::data::private::*;
     pub use crate::event::{EventSubmission, Subject};
     pub use crate::storage::{Columns, Lane, LaneCursor, Owners};
     pub use crate::system::SystemSubmission;

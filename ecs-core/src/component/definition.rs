@@ -3,8 +3,8 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::{AnyComponent, Hooks, Ref};
-use crate::data::Codec;
-use crate::json::{Encoder, WriteError};
+use crate::codec::data::Codec;
+use crate::codec::json::{Encoder, WriteError};
 
 pub(super) type Migrate = fn(u32, &mut Value) -> Result<(), String>;
 

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{AnyComponent, ComponentType};
 use crate::WorldError;
-use crate::json::{letters, suggest};
+use crate::codec::json::{letters, suggest};
 
 /// A component that the derive has made known.
 pub struct ComponentSubmission(pub fn() -> ComponentType);

@@ -1,9 +1,9 @@
 //! Typed values behind an untyped interface, for code that knows a component only by its name.
 
 use super::{AnyComponent, Cause, Json, Ref};
+use crate::codec::json::{self, Encoder, Names, Problem, Reader, Resolve, WriteError, Writer};
+use crate::codec::schema::Schema;
 use crate::entity::{Entity, Location};
-use crate::json::{self, Encoder, Names, Problem, Reader, Resolve, WriteError, Writer};
-use crate::schema::Schema;
 use crate::storage::{Columns, Storage, Store};
 use crate::world::{Note, World};
 

@@ -4,7 +4,7 @@ use serde::Serializer;
 use serde::ser::SerializeStruct;
 
 use super::{AnyEvent, Event};
-use crate::json::{Encoder, WriteError};
+use crate::codec::json::{Encoder, WriteError};
 use crate::type_index::IndexCache;
 use crate::{ComponentType, Entity};
 

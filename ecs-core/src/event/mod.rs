@@ -34,8 +34,8 @@ pub use registry::EventSubmission;
 pub(crate) use registry::{Untyped, event_named, unknown_event};
 
 use crate::Entity;
-use crate::data::Codec;
-use crate::json::{Encoder, WriteError};
+use crate::codec::data::Codec;
+use crate::codec::json::{Encoder, WriteError};
 use crate::type_index::{IndexCache, Numbering};
 
 /// An event of any type, as a listener by name sees it. Derive `Event`; never implement this.

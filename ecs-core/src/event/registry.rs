@@ -1,7 +1,7 @@
 use std::any::type_name;
 
 use super::{AnyEvent, Event};
-use crate::json::{Raw, suggest};
+use crate::codec::json::{Raw, suggest};
 use crate::{Entity, World, WorldError};
 
 /// An event type that the derive has made known to `emit_named`.

@@ -3,7 +3,7 @@
 use super::keys::Resolver;
 use super::patch::{Decoded, merge};
 use super::{Import, Metadata};
-use crate::json::{Problem, Raw, Reader};
+use crate::codec::json::{Problem, Raw, Reader};
 use crate::world::UnknownComponent;
 use crate::{Cause, ComponentType, Entity, World};
 

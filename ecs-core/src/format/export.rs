@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use crate::codec::json::{Names, Raw, WriteError, Writer};
 use crate::entity::SparseMap;
-use crate::json::{Names, Raw, WriteError, Writer};
 use crate::storage::Presence;
 use crate::world::UnknownComponent;
 use crate::{ComponentType, Entity, World};

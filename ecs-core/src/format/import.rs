@@ -2,8 +2,8 @@ use foldhash::HashSet;
 
 use super::Metadata;
 use super::keys::{Clash, Keys, Resolver};
+use crate::codec::json::{Problem, Raw, Reader};
 use crate::component::Values;
-use crate::json::{Problem, Raw, Reader};
 use crate::storage::Presence;
 use crate::world::UnknownComponent;
 use crate::{ComponentType, Entity, World};

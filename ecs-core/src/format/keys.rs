@@ -6,8 +6,8 @@ use std::cell::{Cell, RefCell};
 use foldhash::HashMap;
 
 use super::references::nearest;
+use crate::codec::json::{Raw, Resolve};
 use crate::entity::{NameIndex, Names};
-use crate::json::{Raw, Resolve};
 use crate::{Entity, World};
 
 /// Only the first mistakes are shown, and each suggestion looks at every name.

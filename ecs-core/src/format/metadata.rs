@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::World;
-use crate::json::Raw;
+use crate::codec::json::Raw;
 
 /// The top-level keys of a scene, which the world keeps for its saves. Cloning is cheap.
 ///

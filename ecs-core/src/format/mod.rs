@@ -39,8 +39,8 @@ pub use keys::Clash;
 pub(crate) use metadata::Layer;
 pub use metadata::Metadata;
 
+pub use crate::codec::json::{Kind, MAX_DEPTH, Problem, Raw, Reader, Writer, suggest};
 pub use crate::component::Lookup;
-pub use crate::json::{Kind, MAX_DEPTH, Problem, Raw, Reader, Writer, suggest};
 use crate::{Cause, Entity, SceneLoaderEvents, World};
 
 /// Destroys those of a scene's entities that are still alive, and withdraws its metadata.

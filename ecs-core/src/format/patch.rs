@@ -6,8 +6,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::references::{ByHandle, ByName};
+use crate::codec::json::{Problem, Reader, Resolve, WriteError, Writer};
 use crate::component::Values;
-use crate::json::{Problem, Reader, Resolve, WriteError, Writer};
 use crate::world::Note;
 use crate::{Cause, ComponentType, Entity, World};
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::json::{Names, Resolve, suggest};
+use crate::codec::json::{Names, Resolve, suggest};
 use crate::{Entity, World};
 
 /// Starts a handle in JSON that never leaves this crate, so that no name is taken for one.

@@ -2,7 +2,7 @@ use std::any::TypeId;
 
 use super::System;
 use crate::World;
-use crate::json::type_head;
+use crate::codec::json::type_head;
 
 /// A system that `#[system]` has made known to scenes.
 pub struct SystemSubmission {

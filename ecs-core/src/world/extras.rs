@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::World;
-use crate::json::{Kept, Raw};
+use crate::codec::json::{Raw, UnknownFields};
 use crate::{ComponentType, Entity};
 
 /// What is known of one component besides its value.
 #[derive(Clone, Default)]
 pub(crate) struct Note {
     pub(crate) disabled: bool,
-    pub(crate) kept: Option<Box<Kept>>,
+    pub(crate) kept: Option<Box<UnknownFields>>,
 }
 
 impl Note {

@@ -1,13 +1,15 @@
 //! Components and events by name and as JSON, for editors and scripts.
 
 use super::World;
+use crate::codec::json::{
+    self, ENABLED_KEY, Encoder, Problem, Reader, VALUE_KEY, WriteError, Writer,
+};
 use crate::component::decode;
 use crate::error::{ReadError, describe};
 use crate::event::{Untyped, event_named, unknown_event};
 use crate::format::patch::{Decoded, members};
 use crate::format::references::ByName;
 use crate::format::write_components;
-use crate::json::{self, ENABLED_KEY, Encoder, Problem, Reader, VALUE_KEY, WriteError, Writer};
 use crate::{
     AnyComponent, AnyEvent, Cause, ComponentType, Entity, Event, WorldContext, WorldError,
 };

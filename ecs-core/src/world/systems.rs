@@ -4,11 +4,11 @@ use std::any::{Any, TypeId, type_name};
 
 use super::World;
 use crate::System;
+use crate::codec::json::type_head;
 use crate::event::{
     Owner, SystemAdded, SystemDisabled, SystemEnabled, SystemRemoved, UpdateEnded, UpdateStarted,
     WorldPaused, WorldResumed,
 };
-use crate::json::type_head;
 use crate::system::{AnySystem, Closure, SystemId};
 
 impl World {

@@ -3,7 +3,19 @@
 use proc_macro2::Span;
 use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type, Visibility};
 
-use crate::naming::Case;
+/// A rule of `rename_all`. Each gives what serde's rule of that name gives, so that a type reads
+/// the same beside serde's derives.
+#[derive(Clone, Copy)]
+pub enum Case {
+    Lower,
+    Upper,
+    Pascal,
+    Camel,
+    Snake,
+    ScreamingSnake,
+    Kebab,
+    ScreamingKebab,
+}
 
 /// Which derive is running.
 #[derive(Clone, Copy, PartialEq)]

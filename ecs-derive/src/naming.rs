@@ -3,21 +3,7 @@
 use syn::Ident;
 use syn::ext::IdentExt;
 
-use crate::model::{Body, Item, Name};
-
-/// A rule of `rename_all`. Each gives what serde's rule of that name gives, so that a type reads
-/// the same beside serde's derives.
-#[derive(Clone, Copy)]
-pub enum Case {
-    Lower,
-    Upper,
-    Pascal,
-    Camel,
-    Snake,
-    ScreamingSnake,
-    Kebab,
-    ScreamingKebab,
-}
+use crate::model::{Body, Case, Item, Name};
 
 impl Case {
     pub const ALL: [(&str, Self); 8] = [

@@ -52,7 +52,18 @@ mod world;
 #[cfg(feature = "cli")]
 pub use cli::{Cli, cli};
 pub use diagnostic::{Diagnostic, Position, SceneError, SceneErrorKind};
-pub use ecs_core::*;
+#[doc(hidden)]
+pub use ecs_core::{__columns, __private};
+pub use ecs_core::{
+    AnyComponent, AnyEvent, Bundle, Cause, Changes, Chunks, ComponentAdded, ComponentDisabled,
+    ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Entity,
+    EntityActivated, EntityBuilder, EntityCreated, EntityDeactivated, EntityDestroyed, EntityMut,
+    EntityRef, EntityRemoved, Field, FieldMut, Fields, FieldsMut, Filter, HookContext, Lifecycle,
+    Mut, Query, QueryIter, ReadError, ReadOnlyQuery, Ref, SceneLoaderEvents, Subscription, System,
+    SystemAdded, SystemContext, SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved,
+    UpdateEnded, UpdateStarted, Value, Watch, With, Without, World, WorldContext, WorldError,
+    WorldPaused, WorldResumed, WriteError, format, register, schema,
+};
 pub use ecs_derive::{
     SceneComponent as Component, SceneData as Data, SceneEvent as Event, scene_system as system,
 };
@@ -60,9 +71,15 @@ pub use json_schema::SceneSchema;
 pub use load::{SceneInstance, SceneLoader};
 pub use scene::Scene;
 pub use slots::{AutosaveSystem, SaveLoadEvents, SaveSlots, SlotInfo, SlotList};
+pub use traits::*;
 #[cfg(feature = "watch")]
 pub use watcher::SceneWatcher;
 pub use world::SceneExt;
+
+/// These names bring the derives of `ecs-core` too. Behind a glob, ours take their place.
+mod traits {
+    pub use ecs_core::{Component, Event};
+}
 
 /// The one import of a program: `use ecs_scene::prelude::*;`.
 pub mod prelude {

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use ecs_core::World;
 
-use crate::{Scene, SceneError, SceneInstance, SceneLoader, load, save};
+use crate::diagnostic::SceneError;
+use crate::load::{self, SceneInstance, SceneLoader};
+use crate::save;
+use crate::scene::Scene;
 
 mod sealed {
     pub trait Sealed {}

@@ -13,8 +13,8 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput};
 
 use crate::errors::Errors;
-use crate::model::{Body, Derive, Field, Fields, Item, Name, Options, Style, Variant};
-use crate::naming::{self, Case, plain};
+use crate::model::{Body, Case, Derive, Field, Fields, Item, Name, Options, Style, Variant};
+use crate::naming::{self, plain};
 pub use keys::COMPONENT_ONLY;
 use keys::Place;
 pub use system::system;

@@ -8,8 +8,7 @@ use syn::{Attribute, Error, Expr, Ident, Lit, LitInt, LitStr, Meta, Result, Toke
 
 use super::keys::{self, Place};
 use crate::errors::Errors;
-use crate::model::{Derive, Fallback, Name, Options};
-use crate::naming::Case;
+use crate::model::{Case, Derive, Fallback, Name, Options};
 
 /// Reads the doc comment and our own attributes.
 pub fn ours(attrs: &[Attribute], derive: Derive, place: Place, errors: &mut Errors) -> Options {

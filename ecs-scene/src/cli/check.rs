@@ -7,8 +7,7 @@ use ecs_core::format::Writer;
 
 use super::args::Check;
 use super::{Cli, Terminal};
-use crate::diagnostic::counted;
-use crate::{Diagnostic, Position};
+use crate::diagnostic::{Diagnostic, Position, counted};
 
 pub(super) fn check(cli: &Cli, args: &Check, terminal: &mut Terminal) {
     let mut json = Writer::new();

@@ -15,7 +15,10 @@ use clap::Parser;
 use ecs_core::World;
 use terminal::Terminal;
 
-use crate::{Scene, SceneError, SceneInstance, SceneLoader, SceneSchema};
+use crate::diagnostic::SceneError;
+use crate::json_schema::SceneSchema;
+use crate::load::{SceneInstance, SceneLoader};
+use crate::scene::Scene;
 
 /// Runs the commands `check`, `components`, `schema` and `run` on this program's components.
 ///

@@ -9,8 +9,10 @@ use ecs_core::{AnyEvent, World};
 
 use super::args::Run;
 use super::{Cli, Terminal};
-use crate::diagnostic::counted;
-use crate::{SceneError, SceneExt, SceneInstance, SceneWatcher};
+use crate::diagnostic::{SceneError, counted};
+use crate::load::SceneInstance;
+use crate::watcher::SceneWatcher;
+use crate::world::SceneExt;
 
 const TICK: f32 = 1.0 / 60.0;
 const DEFAULT_TICKS: u64 = 60;

@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::Diagnostic;
-use crate::diagnostic::{counted, errors_first};
+use crate::diagnostic::{Diagnostic, counted, errors_first};
 
 /// How many problems of a file get a window of its source, and how many get at least a line.
 const IN_FULL: usize = 20;

@@ -3,7 +3,9 @@ use std::fmt;
 use ecs_core::format::{self, Metadata};
 use ecs_core::{Entity, World};
 
-use crate::{Diagnostic, Scene, SceneLoader};
+use super::SceneLoader;
+use crate::diagnostic::Diagnostic;
+use crate::scene::Scene;
 
 /// What one load put into a world: the handle for unloading and reloading it.
 ///

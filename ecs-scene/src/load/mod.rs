@@ -3,8 +3,8 @@
 //! Everything is staged in an `ecs_core::format::Import`, which touches the world only when it is
 //! committed. A load therefore goes on past a mistake, to report all of them, and then gives up.
 
+mod component_table;
 mod instance;
-mod kinds;
 mod migrate;
 mod reload;
 mod stage;
@@ -17,8 +17,8 @@ pub use instance::SceneInstance;
 pub(crate) use reload::reload;
 use stage::Stage;
 
-use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE, Scan};
-use crate::{Scene, SceneError};
+use crate::diagnostic::SceneError;
+use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
 
 /// The options of a load.
 ///
@@ -94,7 +94,7 @@ impl SceneLoader {
         path: impl AsRef<Path>,
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
-        announced(
+        emit_on_error(
             self.import_file(path.as_ref(), world, ImportMode::Load),
             world,
         )
@@ -109,7 +109,7 @@ impl SceneLoader {
         scene: &Scene,
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
-        announced(self.import(scene, world, ImportMode::Load), world)
+        emit_on_error(self.import(scene, world, ImportMode::Load), world)
     }
 
     /// [`SceneExt::restore`](crate::SceneExt::restore) with these options.
@@ -121,7 +121,7 @@ impl SceneLoader {
         path: impl AsRef<Path>,
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
-        announced(
+        emit_on_error(
             self.import_file(path.as_ref(), world, ImportMode::Restore),
             world,
         )
@@ -136,7 +136,7 @@ impl SceneLoader {
         scene: &Scene,
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
-        announced(self.import(scene, world, ImportMode::Restore), world)
+        emit_on_error(self.import(scene, world, ImportMode::Restore), world)
     }
 
     /// Gives what `read` and `import` would, but checks the syntax of a sound file only once.
@@ -146,9 +146,9 @@ impl SceneLoader {
         world: &mut World,
         mode: ImportMode,
     ) -> Result<SceneInstance, SceneError> {
-        let scene = Scene::read_at_most(path, self.max_file_size, Scan::Hasty)?;
+        let scene = Scene::read_at_most(path, self.max_file_size, Scan::Speculative)?;
         self.import(&scene, world, mode)
-            .or_else(|error| match scene.corrected(path)? {
+            .or_else(|error| match scene.rescanned()? {
                 Some(scene) => self.import(&scene, world, mode),
                 None => Err(error),
             })
@@ -174,7 +174,7 @@ impl SceneLoader {
 }
 
 /// Tells the world's listeners if a load has failed.
-pub(crate) fn announced<T>(
+pub(crate) fn emit_on_error<T>(
     result: Result<T, SceneError>,
     world: &mut World,
 ) -> Result<T, SceneError> {

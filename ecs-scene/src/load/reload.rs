@@ -9,10 +9,10 @@ use ecs_core::format::{ImportMode, Normalized, Problem, Raw, Reader};
 use ecs_core::{ComponentType, Entity, World};
 use foldhash::{HashMap, HashSet};
 
-use super::announced;
 use super::stage::Stage;
-use crate::scene::EntityNode;
-use crate::{Scene, SceneError, SceneInstance};
+use super::{SceneInstance, emit_on_error};
+use crate::diagnostic::SceneError;
+use crate::scene::{EntityNode, Scene};
 
 /// What a scene says of one entity, in a form that can be compared.
 struct Contents<'s> {
@@ -29,7 +29,7 @@ pub(crate) fn reload(
     instance: &mut SceneInstance,
     scene: &Scene,
 ) -> Result<(), SceneError> {
-    *instance = announced(apply(world, instance, scene), world)?;
+    *instance = emit_on_error(apply(world, instance, scene), world)?;
     Ok(())
 }
 
@@ -147,7 +147,9 @@ fn contents<'s>(stage: &mut Stage<'s, '_>, scene: &'s Scene, nth: usize) -> Cont
         keys: keys.map(|(key, value)| (key.as_str(), value)).collect(),
     };
     let mut entries = Vec::new();
-    stage.kinds.entries(nth, &mut entries, &mut stage.problems);
+    stage
+        .components
+        .entries(nth, &mut entries, &mut stage.problems);
     for entry in entries {
         if let Some(known) = entry.known {
             let value = entry.read(&mut stage.problems, |reader, problems| {

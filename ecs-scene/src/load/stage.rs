@@ -6,16 +6,16 @@ use ecs_core::format::{Clash, Import, ImportMode, Metadata, Problem};
 use ecs_core::{Entity, World};
 use foldhash::HashMap;
 
-use super::kinds::{Entry, Kinds};
-use crate::diagnostic::{clipped, quoted};
-use crate::scene::EntityNode;
-use crate::{Diagnostic, Scene, SceneError, SceneErrorKind, SceneInstance, SceneLoader};
+use super::component_table::{ComponentTable, Entry};
+use super::{SceneInstance, SceneLoader};
+use crate::diagnostic::{Diagnostic, SceneError, SceneErrorKind, clipped, quoted};
+use crate::scene::{EntityNode, Scene};
 
 pub(super) struct Stage<'s, 'w> {
     loader: &'s SceneLoader,
     scene: &'s Scene,
     pub import: Import<'w>,
-    pub kinds: Kinds<'s>,
+    pub components: ComponentTable<'s>,
     pub problems: Vec<Problem>,
     /// One for each entity of the scene so far, and `NONE` for one whose name clashed.
     pub entities: Vec<Entity>,
@@ -44,7 +44,7 @@ impl<'s, 'w> Stage<'s, 'w> {
             loader,
             scene,
             import,
-            kinds: Kinds::new(scene, &mut problems),
+            components: ComponentTable::new(scene, &mut problems),
             problems,
             entities: Vec::with_capacity(index.entities.len()),
             entries: Vec::new(),
@@ -109,7 +109,7 @@ impl<'s, 'w> Stage<'s, 'w> {
         for (key, value) in node.unknown_keys() {
             import.keep_key(entity, key, value.clone());
         }
-        self.kinds
+        self.components
             .entries(nth, &mut self.entries, &mut self.problems);
         for entry in &self.entries {
             if let Some(known) = entry.known {
@@ -125,7 +125,7 @@ impl<'s, 'w> Stage<'s, 'w> {
 
     /// Finds the mistakes in the nth entity's components, and stages nothing.
     pub fn check(&mut self, nth: usize) {
-        self.kinds
+        self.components
             .entries(nth, &mut self.entries, &mut self.problems);
         for entry in &self.entries {
             match entry.known {
@@ -145,7 +145,7 @@ impl<'s, 'w> Stage<'s, 'w> {
             problems = problems.into_iter().map(Problem::into_error).collect();
         }
         if problems.iter().any(Problem::is_error) {
-            let kind = if self.kinds.has_newer {
+            let kind = if self.components.has_newer {
                 SceneErrorKind::Newer
             } else {
                 SceneErrorKind::Invalid

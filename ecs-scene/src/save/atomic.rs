@@ -1,15 +1,15 @@
 //! Replaces a file so that a crash at any moment leaves the old one or the new one.
 //!
-//! The new bytes go to a draft in the same folder, which is synced and renamed over the file. A
-//! draft is locked while its writer lives, so a later save can tell and delete an abandoned one.
+//! The new bytes go to a temporary file in the same folder, which is synced and renamed over the
+//! file. It is locked while its writer lives, so a later save can tell and delete an abandoned one.
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-const DRAFT_PREFIX: &str = ".ecs-save-";
-const DRAFT_SUFFIX: &str = ".tmp";
+const TEMP_PREFIX: &str = ".ecs-save-";
+const TEMP_SUFFIX: &str = ".tmp";
 
 /// As many links in a row as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -26,12 +26,12 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let target = follow_links(path)?;
     let folder = folder_of(&target);
-    delete_abandoned_drafts(folder);
+    delete_abandoned_temp_files(folder);
 
-    let (draft, mut file) = create_draft(folder, old.is_some())?;
-    let replaced = fill(&mut file, old.as_ref(), bytes).and_then(|()| fs::rename(&draft, &target));
+    let (temp, mut file) = create_temp_file(folder, old.is_some())?;
+    let replaced = fill(&mut file, old.as_ref(), bytes).and_then(|()| fs::rename(&temp, &target));
     if replaced.is_err() {
-        let _ = fs::remove_file(&draft);
+        let _ = fs::remove_file(&temp);
     }
     replaced.map(|()| sync_folder(folder))
 }
@@ -63,42 +63,42 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("too many symbolic links"))
 }
 
-fn create_draft(folder: &Path, replaces: bool) -> io::Result<(PathBuf, File)> {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+fn create_temp_file(folder: &Path, replaces: bool) -> io::Result<(PathBuf, File)> {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
     let mut options = OpenOptions::new();
     options.write(true).create_new(true);
     if replaces {
-        // The old file may be private, so nobody else may open the draft before it has that mode.
+        // The old file may be private, so nobody else may open the new one before it has that mode.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     loop {
-        let (process, nth) = (std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
-        let draft = folder.join(format!("{DRAFT_PREFIX}{process}-{nth}{DRAFT_SUFFIX}"));
-        match options.open(&draft) {
+        let (process, nth) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let temp = folder.join(format!("{TEMP_PREFIX}{process}-{nth}{TEMP_SUFFIX}"));
+        match options.open(&temp) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            opened => return Ok((draft, opened?)),
+            opened => return Ok((temp, opened?)),
         }
     }
 }
 
-fn fill(draft: &mut File, old: Option<&Metadata>, bytes: &[u8]) -> io::Result<()> {
-    // Where the file system has no locks, no other save can take one to delete the draft either.
-    let _ = draft.lock();
+fn fill(temp: &mut File, old: Option<&Metadata>, bytes: &[u8]) -> io::Result<()> {
+    // Where the file system has no locks, no other save can take one to delete the file either.
+    let _ = temp.lock();
     if let Some(old) = old {
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, fchown};
             // Only root may give a file away, and only a member may give it to a group.
-            let _ = fchown(&*draft, None, Some(old.gid()));
-            let _ = fchown(&*draft, Some(old.uid()), None);
+            let _ = fchown(&*temp, None, Some(old.gid()));
+            let _ = fchown(&*temp, Some(old.uid()), None);
         }
-        if draft.metadata()?.permissions() != old.permissions() {
-            draft.set_permissions(old.permissions())?;
+        if temp.metadata()?.permissions() != old.permissions() {
+            temp.set_permissions(old.permissions())?;
         }
     }
-    draft.write_all(bytes)?;
-    draft.sync_all()
+    temp.write_all(bytes)?;
+    temp.sync_all()
 }
 
 /// Makes a rename last. By now the new file is in place, so a failure is not that of the save.
@@ -111,19 +111,19 @@ fn sync_folder(folder: &Path) {
 }
 
 /// Frees the space that killed saves took. Whatever cannot be deleted is left.
-fn delete_abandoned_drafts(folder: &Path) {
+fn delete_abandoned_temp_files(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let is_draft = entry
+        let is_temp = entry
             .file_name()
             .to_str()
-            .is_some_and(|name| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX));
-        // An empty draft may belong to a writer that is just about to lock it.
-        if is_draft
+            .is_some_and(|name| name.starts_with(TEMP_PREFIX) && name.ends_with(TEMP_SUFFIX));
+        // An empty file may belong to a writer that is just about to lock it.
+        if is_temp
             && entry
                 .metadata()
                 .is_ok_and(|it| it.is_file() && it.len() > 0)
-            && let Ok(draft) = File::open(entry.path())
-            && draft.try_lock().is_ok()
+            && let Ok(temp) = File::open(entry.path())
+            && temp.try_lock().is_ok()
         {
             let _ = fs::remove_file(entry.path());
         }

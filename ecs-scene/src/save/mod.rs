@@ -8,9 +8,8 @@ pub(crate) use atomic::create_folder;
 use ecs_core::format::{Export, Problem, Writer};
 use ecs_core::{Entity, World, WriteError};
 
-use crate::diagnostic::{Source, clipped};
+use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped};
 use crate::scene::{DEFAULT_MAX_FILE_SIZE, FORMAT_VERSION};
-use crate::{SceneError, SceneErrorKind};
 
 pub(crate) fn to_json(world: &World) -> Result<String, SceneError> {
     text(world, Source::TEXT)

@@ -5,19 +5,18 @@ use foldhash::HashMap;
 
 use super::parser::{Parser, Scan, mismatch};
 use super::{FORMAT_VERSION, Index, refusal};
-use crate::SceneErrorKind;
-use crate::diagnostic::clipped;
+use crate::diagnostic::{SceneErrorKind, clipped};
 
 /// Why a text is not a scene that can be read.
-pub(super) struct Refusal(pub SceneErrorKind, pub Problem);
+pub(super) struct ReadFailure(pub SceneErrorKind, pub Problem);
 
-impl From<Problem> for Refusal {
+impl From<Problem> for ReadFailure {
     fn from(problem: Problem) -> Self {
         Self(SceneErrorKind::Invalid, problem)
     }
 }
 
-pub(super) fn read(text: &str, scan: Scan) -> Result<Index, Refusal> {
+pub(super) fn read(text: &str, scan: Scan) -> Result<Index, ReadFailure> {
     if text.trim_start().is_empty() {
         let problem = Problem::error(0..0, "the file is empty");
         return Err(problem.with_help(refusal::SMALLEST.to_owned()).into());
@@ -33,7 +32,7 @@ pub(super) fn read(text: &str, scan: Scan) -> Result<Index, Refusal> {
 
 impl Parser<'_, '_> {
     /// Reads an object. It is no scene if it has no `entities`, of its own or in `sceneData`.
-    fn document(mut self, may_be_slot: bool) -> Result<Option<Index>, Refusal> {
+    fn document(mut self, may_be_slot: bool) -> Result<Option<Index>, ReadFailure> {
         let mut seen = HashMap::default();
         let mut has_entities = false;
         // The scene of a slot, its offset in the text, and its place among the other keys.
@@ -102,7 +101,7 @@ impl Parser<'_, '_> {
     }
 
     /// Stops at a newer format at once, since nothing else in such a file can be judged.
-    fn format_version(&mut self) -> Result<(), Refusal> {
+    fn format_version(&mut self) -> Result<(), ReadFailure> {
         let path = || "formatVersion".to_owned();
         if let Some((number, span)) = self.version(&path)? {
             if number > u64::from(FORMAT_VERSION) {
@@ -113,7 +112,7 @@ impl Parser<'_, '_> {
                 let problem = Problem::error(span, message)
                     .with_path(path())
                     .with_help("open it with a newer version of the program".to_owned());
-                return Err(Refusal(SceneErrorKind::Newer, problem));
+                return Err(ReadFailure(SceneErrorKind::Newer, problem));
             }
             self.index.format_version = Some(number as u32);
         }

@@ -28,7 +28,7 @@ impl Parser<'_, '_> {
                 active: true,
                 tags: 0..0,
                 components: 0..0,
-                rare: None,
+                uncommon: None,
             };
             // A broken entity still gets its node, so that references to it earn no second error.
             if self.expect(Kind::Object, "an entity, which is an object", &|| {
@@ -51,7 +51,7 @@ impl Parser<'_, '_> {
             let Some(nth) = KEYS.iter().position(|&known| known == key) else {
                 if self.first_use(unknown.get_or_insert_with(HashMap::default), &entry, &path)? {
                     let kept = self.unknown_key(key, span, &path)?;
-                    let keys = &mut node.rare.get_or_insert_default().unknown_keys;
+                    let keys = &mut node.uncommon.get_or_insert_default().unknown_keys;
                     keys.extend(kept.map(|raw| (key.to_owned(), raw)));
                 }
                 continue;
@@ -66,7 +66,7 @@ impl Parser<'_, '_> {
                 "tags" => node.tags = self.tags(&path)?,
                 "active" => node.active = self.flag(true, &path)?,
                 "unnamed" => node.named = !self.flag(false, &path)?,
-                _ => node.rare.get_or_insert_default().versions = self.versions(&path)?,
+                _ => node.uncommon.get_or_insert_default().versions = self.versions(&path)?,
             }
         }
         Ok(())

@@ -27,23 +27,27 @@ pub(crate) struct EntityNode {
     pub active: bool,
     pub(super) tags: Range<u32>,
     pub(super) components: Range<u32>,
-    pub rare: Option<Box<Rare>>,
+    pub uncommon: Option<Box<Uncommon>>,
 }
 
 /// What few entities have.
 #[derive(Default)]
-pub(crate) struct Rare {
+pub(crate) struct Uncommon {
     pub unknown_keys: Vec<(String, Raw)>,
     pub versions: Vec<Version>,
 }
 
 impl EntityNode {
     pub fn unknown_keys(&self) -> &[(String, Raw)] {
-        self.rare.as_ref().map_or(&[], |rare| &rare.unknown_keys)
+        self.uncommon
+            .as_ref()
+            .map_or(&[], |uncommon| &uncommon.unknown_keys)
     }
 
     pub fn versions(&self) -> &[Version] {
-        self.rare.as_ref().map_or(&[], |rare| &rare.versions)
+        self.uncommon
+            .as_ref()
+            .map_or(&[], |uncommon| &uncommon.versions)
     }
 }
 

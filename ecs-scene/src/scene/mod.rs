@@ -6,23 +6,21 @@
 mod document;
 mod encoding;
 mod entities;
+mod file;
 mod index;
 mod parser;
 mod refusal;
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use document::Refusal;
-use ecs_core::format::{Problem, Raw, Reader};
+use document::ReadFailure;
+use ecs_core::format::{Raw, Reader};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version};
 pub(crate) use parser::Scan;
 
-use crate::diagnostic::Source;
-use crate::{SceneError, SceneErrorKind};
+use crate::diagnostic::{SceneError, Source};
 
 /// The newest `formatVersion` that can be read, and the one that saves have.
 pub(crate) const FORMAT_VERSION: u32 = 1;
@@ -40,6 +38,8 @@ pub(crate) const HIGHEST_MAX_FILE_SIZE: u64 = u32::MAX as u64;
 pub struct Scene {
     source: Arc<Source>,
     index: Arc<Index>,
+    /// The path that it was read under, unless it came from a string.
+    path: Option<Arc<Path>>,
 }
 
 impl Scene {
@@ -90,26 +90,16 @@ impl Scene {
     }
 
     pub(crate) fn read_at_most(path: &Path, limit: u64, scan: Scan) -> Result<Self, SceneError> {
-        let unreadable = |error| SceneError::io("read the file", path, &error);
-        let file = File::open(path).map_err(unreadable)?;
-        let stated = file.metadata().map_or(0, |metadata| metadata.len());
-        let mut bytes = Vec::new();
-        if stated <= limit {
-            let reserved = bytes.try_reserve_exact(stated as usize);
-            reserved.map_err(|error| unreadable(error.into()))?;
-            // A pipe states no size, and a file may grow.
-            let read = file.take(limit + 1).read_to_end(&mut bytes);
-            read.map_err(unreadable)?;
-        }
-        if stated.max(bytes.len() as u64) > limit {
-            return Err(too_large(&path.to_string_lossy(), limit));
-        }
-        Self::from_file(path, bytes, scan)
+        Self::from_file(path, file::read(path, limit)?, scan)
     }
 
-    /// For a hasty scene from `path`, the checked one, unless the two are the same.
-    pub(crate) fn corrected(&self, path: &Path) -> Result<Option<Self>, SceneError> {
-        let checked = Self::from_source(Arc::clone(&self.source), Some(path), Scan::Checked)?;
+    /// For a speculative scan, the checked one, unless the two are the same.
+    pub(crate) fn rescanned(&self) -> Result<Option<Self>, SceneError> {
+        let checked = Self::from_source(
+            Arc::clone(&self.source),
+            self.path.as_deref(),
+            Scan::Checked,
+        )?;
         Ok((checked.index.components != self.index.components).then_some(checked))
     }
 
@@ -126,13 +116,13 @@ impl Scene {
     ) -> Result<Self, SceneError> {
         let text = source.text();
         if text.len() as u64 > HIGHEST_MAX_FILE_SIZE {
-            return Err(too_large(source.name(), HIGHEST_MAX_FILE_SIZE));
+            return Err(file::too_large(source.name(), HIGHEST_MAX_FILE_SIZE));
         }
         let mut index = match document::read(text, scan) {
-            Err(_) if scan == Scan::Hasty => document::read(text, Scan::Checked),
+            Err(_) if scan == Scan::Speculative => document::read(text, Scan::Checked),
             read => read,
         }
-        .map_err(|Refusal(kind, problem)| SceneError::new(kind, &source, vec![problem]))?;
+        .map_err(|ReadFailure(kind, problem)| SceneError::new(kind, &source, vec![problem]))?;
         let stem = path
             .and_then(Path::file_stem)
             .map(|stem| stem.to_string_lossy());
@@ -143,7 +133,12 @@ impl Scene {
             index.metadata.insert(0, name);
         }
         let index = Arc::new(index);
-        Ok(Self { source, index })
+        let path = path.map(Arc::from);
+        Ok(Self {
+            source,
+            index,
+            path,
+        })
     }
 
     pub(crate) fn source(&self) -> &Arc<Source> {
@@ -157,13 +152,6 @@ impl Scene {
     pub(crate) fn text_of(&self, text: Text) -> &str {
         self.index.text_of(text, self.source.text())
     }
-}
-
-fn too_large(file: &str, limit: u64) -> SceneError {
-    let message = format!("the file is larger than the limit of {limit} bytes");
-    let help = "`SceneLoader::max_file_size` sets the limit, up to 4 GiB".to_owned();
-    let problem = Problem::error(0..0, message).with_help(help);
-    SceneError::unplaced(SceneErrorKind::TooLarge, file, problem)
 }
 
 impl fmt::Debug for Scene {

@@ -24,8 +24,8 @@ pub(crate) enum Scan {
     /// By checking its syntax.
     Checked,
     /// By a guess where that is easy, for a load that follows at once and reads each value anyway.
-    /// If that load succeeds, every guess was right. If not, its error is in doubt.
-    Hasty,
+    /// If that load succeeds, every guess was right. If not, its error may be wrong.
+    Speculative,
 }
 
 pub(super) struct Parser<'a, 'r> {
@@ -62,7 +62,7 @@ impl<'a, 'r> Parser<'a, 'r> {
     #[inline]
     pub fn skip_component(&mut self, path: Path) -> Result<Span, Problem> {
         let start = self.reader.offset();
-        if self.scan == Scan::Hasty
+        if self.scan == Scan::Speculative
             && let [b'{', rest @ ..] = &self.text.as_bytes()[start..]
             && let Some(length) = memchr::memchr3(b'}', b'{', b'/', rest)
             && rest[length] == b'}'

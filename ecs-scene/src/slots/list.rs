@@ -5,7 +5,9 @@ use ecs_core::format::{Problem, Reader};
 use serde_json::Value;
 
 use super::file_name;
-use crate::{Scene, SceneError, SceneErrorKind, SceneLoader};
+use crate::diagnostic::{SceneError, SceneErrorKind};
+use crate::load::SceneLoader;
+use crate::scene::Scene;
 
 /// What a load menu shows of one slot.
 #[derive(Clone, Debug, PartialEq)]

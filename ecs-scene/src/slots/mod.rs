@@ -16,8 +16,9 @@ pub use events::SaveLoadEvents;
 pub use list::{SlotInfo, SlotList};
 use serde_json::Value;
 
-use crate::diagnostic::quoted;
-use crate::{SceneError, SceneErrorKind, SceneInstance, SceneLoader, save};
+use crate::diagnostic::{SceneError, SceneErrorKind, quoted};
+use crate::load::{SceneInstance, SceneLoader};
+use crate::save;
 
 /// A folder of named saves. Any text is safe as a slot's name.
 ///
@@ -86,7 +87,7 @@ impl SaveSlots {
         let slot = || name.to_owned();
         world.emit(SaveLoadEvents::Saving { slot: slot() });
         let existed = self.path(name).exists();
-        announced(self.write(world, name, metadata), world, name)?;
+        emit_on_error(self.write(world, name, metadata), world, name)?;
         if !existed {
             world.emit(SaveLoadEvents::SlotCreated { slot: slot() });
         }
@@ -115,7 +116,7 @@ impl SaveSlots {
         let restored = self
             .own_path(name)
             .and_then(|path| self.loader.restore(path, world));
-        let instance = announced(restored, world, name)?;
+        let instance = emit_on_error(restored, world, name)?;
         world.emit(SaveLoadEvents::Loaded { slot: slot() });
         Ok(instance)
     }
@@ -132,7 +133,7 @@ impl SaveSlots {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
                 Err(error) => Err(SceneError::io("delete the slot", &path, &error)),
             });
-        let removed = announced(removed, world, name)?;
+        let removed = emit_on_error(removed, world, name)?;
         if removed {
             let slot = name.to_owned();
             world.emit(SaveLoadEvents::SlotDeleted { slot });
@@ -198,7 +199,7 @@ impl SaveSlots {
 }
 
 /// Tells the world's listeners if something has failed.
-fn announced<T>(
+fn emit_on_error<T>(
     result: Result<T, SceneError>,
     world: &mut World,
     name: &str,

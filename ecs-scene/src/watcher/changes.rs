@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::SceneError;
+use crate::diagnostic::SceneError;
 
 pub(super) struct Changes {
     latest: Arc<Latest>,

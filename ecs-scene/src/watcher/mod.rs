@@ -9,11 +9,12 @@ use std::{fmt, path};
 use changes::Changes;
 use ecs_core::World;
 
-use crate::load::announced;
-use crate::{SceneError, SceneExt, SceneInstance, SceneLoader};
+use crate::diagnostic::SceneError;
+use crate::load::{SceneInstance, SceneLoader, emit_on_error};
+use crate::world::SceneExt;
 
 /// How long a file must rest before it is read, so that a save in several writes counts as one.
-const SETTLE: Duration = Duration::from_millis(100);
+const DEBOUNCE: Duration = Duration::from_millis(100);
 
 /// Applies each saved edit of a scene file to its running instance.
 ///
@@ -84,7 +85,7 @@ impl SceneWatcher {
         world: &mut World,
         instance: &mut SceneInstance,
     ) -> Option<Result<(), SceneError>> {
-        if Instant::now() < self.changes.latest()? + SETTLE {
+        if Instant::now() < self.changes.latest()? + DEBOUNCE {
             return None;
         }
         // A fresh watch follows a link that now points elsewhere, or a folder that was made anew.
@@ -109,7 +110,7 @@ impl SceneWatcher {
                 return None;
             }
             Ok(scene) => world.reload(instance, &scene),
-            Err(error) => announced(Err(error), world),
+            Err(error) => emit_on_error(Err(error), world),
         };
         self.failed = result.is_err();
         Some(result)

@@ -5,9 +5,8 @@ use ecs_core::format::{Lookup, Problem, Raw, Reader};
 use foldhash::HashMap;
 
 use super::migrate;
-use crate::Scene;
 use crate::diagnostic::{clipped, quoted};
-use crate::scene::{ComponentNode, Version};
+use crate::scene::{ComponentNode, Scene, Version};
 
 const UNLINKED: &str =
     "if another crate defines it, make sure that it is linked: `use that_crate as _;`";
@@ -39,7 +38,7 @@ impl Entry<'_> {
         problems: &mut Vec<Problem>,
         decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
     ) -> Option<T> {
-        // After a hasty scan, this is what refutes a wrong guess: the value has no end in `text`.
+        // After a speculative scan, this is what refutes a wrong guess: the value has no end in `text`.
         let text = &self.scene.source().text()[..self.node.value().end];
         let (start, first) = (self.node.value().start, problems.len());
         let value = match (self.known, self.version) {
@@ -79,7 +78,7 @@ struct State<'s> {
 }
 
 /// Each name is looked up once for the whole scene, and every check costs the same per entity.
-pub(super) struct Kinds<'s> {
+pub(super) struct ComponentTable<'s> {
     scene: &'s Scene,
     /// For each spelling, its meaning and its index in `states`.
     spellings: Vec<(Lookup, usize)>,
@@ -88,7 +87,7 @@ pub(super) struct Kinds<'s> {
     pub has_newer: bool,
 }
 
-impl<'s> Kinds<'s> {
+impl<'s> ComponentTable<'s> {
     pub fn new(scene: &'s Scene, problems: &mut Vec<Problem>) -> Self {
         let index = scene.index();
         let mut first_spelling = HashMap::default();
@@ -102,17 +101,17 @@ impl<'s> Kinds<'s> {
             version: index.format_version.map(|_| 1),
             ..State::default()
         };
-        let mut kinds = Self {
+        let mut table = Self {
             scene,
             spellings: spellings.collect(),
             states: vec![state; index.component_names.len()],
             has_newer: false,
         };
         for version in &index.versions {
-            kinds.state_version(WHOLE_SCENE, version, problems);
-            kinds.states[kinds.spellings[version.name].1].version = Some(version.number);
+            table.state_version(WHOLE_SCENE, version, problems);
+            table.states[table.spellings[version.name].1].version = Some(version.number);
         }
-        kinds
+        table
     }
 
     /// Fills `entries` with those components of the nth entity that can be read, and reports on

@@ -118,6 +118,8 @@ pub fn real_scene_folder() -> Option<PathBuf> {
     if folder.is_dir() {
         return Some(folder);
     }
+    let in_ci = std::env::var("CI").is_ok_and(|value| value == "true");
+    assert!(!in_ci, "CI=true, but there is no ../shared/scenes");
     // The harness swallows `eprintln!` from a test that passes, and this must be seen.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
     let notice = format!("{test}: skipped, as there is no ../shared/scenes\n");

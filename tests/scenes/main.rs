@@ -11,6 +11,7 @@ mod loading;
 mod messages;
 mod properties;
 mod references;
+mod released;
 mod reload;
 mod slots;
 mod support;

@@ -52,46 +52,39 @@
 #[cfg(test)]
 extern crate self as ecs_core;
 
-mod caught;
+// The layers, lowest first: entity, codec, storage, query, dispatch, world, persist.
 mod codec;
-mod component;
-mod context;
+mod dispatch;
 mod entity;
-mod error;
-mod event;
-mod exclusive;
-pub mod format;
+mod panic;
+mod persist;
 mod query;
 mod storage;
-mod system;
 mod type_index;
-mod watch;
 mod world;
 
 pub use codec::json::WriteError;
 pub use codec::schema;
-pub use component::{
-    AnyComponent, Bundle, Cause, Component, ComponentId, ComponentType, Fields, FieldsMut,
-    Lifecycle, Mut, Ref, register,
+pub use dispatch::{
+    AnyEvent, Cause, Changes, ComponentAdded, ComponentDisabled, ComponentEnabled,
+    ComponentRemoved, ComponentRemoving, EntityActivated, EntityCreated, EntityDeactivated,
+    EntityDestroyed, EntityRemoved, Event, SceneLoaderEvents, Subscription, SystemAdded,
+    SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted,
+    Watch, WorldPaused, WorldResumed,
 };
-pub use context::{HookContext, SystemContext, WorldContext};
 pub use ecs_derive::{Component, Data, Event, system};
 pub use entity::Entity;
-pub use error::{ReadError, WorldError};
-pub use event::{
-    AnyEvent, ComponentAdded, ComponentDisabled, ComponentEnabled, ComponentRemoved,
-    ComponentRemoving, EntityActivated, EntityCreated, EntityDeactivated, EntityDestroyed,
-    EntityRemoved, Event, SceneLoaderEvents, Subscription, SystemAdded, SystemDisabled,
-    SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, WorldPaused,
-    WorldResumed,
-};
+pub use persist::{format, register};
 pub use query::{Chunks, Filter, Query, QueryIter, ReadOnlyQuery, With, Without};
 /// The JSON tree that a component's `migrate` function edits.
 pub use serde_json::Value;
-pub use storage::{Field, FieldMut};
-pub use system::System;
-pub use watch::{Changes, Watch};
-pub use world::{EntityBuilder, EntityMut, EntityRef, World};
+pub use storage::{
+    AnyComponent, Bundle, Component, ComponentType, Field, FieldMut, Fields, FieldsMut, Mut, Ref,
+};
+pub use world::{
+    ComponentId, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle, ReadError, System,
+    SystemContext, World, WorldContext, WorldError,
+};
 
 /// All that a program needs: `use ecs_core::prelude::*;`.
 pub mod prelude {
@@ -112,18 +105,20 @@ pub mod prelude {
     };
 }
 
-/// What the macros expand to. It is no part of the public API, and changes in any release.
+/// What the macros expand to, and what `ecs-scene` shares with this crate. It is no part of the
+/// public API, and changes in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
 
     pub use crate::__columns as columns;
     pub use crate::codec::data::private::*;
-    pub use crate::component::{
-        ComponentSubmission, Definition, HookProbe, Hooks, Json, NoHooks, migrated, swap_whole,
+    pub use crate::dispatch::Subject;
+    pub use crate::persist::{
+        ComponentSubmission, Definition, EventSubmission, Json, Saved, migrated, swap_whole,
+        write_entity, write_versions,
     };
-    pub use crate::event::{EventSubmission, Subject};
-    pub use crate::storage::{Columns, Lane, LaneCursor, Owners};
-    pub use crate::system::SystemSubmission;
+    pub use crate::storage::{ColumnCursor, Columns, RowLookup, TypeInfo, VecColumns};
     pub use crate::type_index::IndexCache;
+    pub use crate::world::{HookProbe, Hooks, NoHooks, SystemSubmission};
 }

@@ -32,10 +32,16 @@ struct Slot {
     location: Location,
 }
 
+impl Slot {
+    const FIRST_USE: Self = Self {
+        generation: 1,
+        location: Location::NOWHERE,
+    };
+}
+
 /// Hands out handles and knows where each one's row is.
 ///
-/// A slot goes round four states: free, reserved (a handle exists, but no row), alive, and dead
-/// (the handle is stale, but a watch may still read the row).
+/// A slot goes round three states: free, reserved (a handle exists, but no row), and alive.
 #[derive(Default)]
 pub struct Slots {
     slots: Vec<Slot>,
@@ -61,10 +67,7 @@ impl Slots {
             return Entity::new(index, slot.generation);
         }
         let index = self.fresh_indices(1).start;
-        self.slots.push(Slot {
-            generation: 1,
-            location: Location::NOWHERE,
-        });
+        self.slots.push(Slot::FIRST_USE);
         self.orders.push(0);
         Entity::new(index, 1)
     }
@@ -75,37 +78,28 @@ impl Slots {
         self.slots.len() as u32..end.expect("a world holds fewer than 2^32 entities")
     }
 
-    /// Brings a reserved entity to life.
-    #[inline]
-    pub(crate) fn place(&mut self, entity: Entity, location: Location) {
-        self.orders[entity.index()] = self.take_orders(1);
-        self.relocate(entity, location);
-        self.alive += 1;
+    /// Like `reserve`, `count` times.
+    pub(crate) fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
+        let mut entities = Vec::with_capacity(count);
+        entities.extend((0..count.min(self.free.len())).map(|_| self.reserve()));
+        let fresh = self.fresh_indices(count - entities.len());
+        self.slots.resize(fresh.end as usize, Slot::FIRST_USE);
+        self.orders.resize(fresh.end as usize, 0);
+        entities.extend(fresh.map(|index| Entity::new(index, 1)));
+        entities
     }
 
-    /// Creates `count` entities at the end of the table whose entities are `rows`.
-    pub(crate) fn place_many(&mut self, count: usize, table: u32, rows: &mut Vec<Entity>) {
-        rows.reserve(count);
-        let reused = count.min(self.free.len());
-        for _ in 0..reused {
-            let entity = self.reserve();
-            let row = rows.len() as u32;
-            self.place(entity, Location { table, row });
-            rows.push(entity);
+    /// Brings reserved entities to life, in rows that follow one another.
+    #[inline]
+    pub(crate) fn place(&mut self, entities: &[Entity], first: Location) {
+        let order = self.take_orders(entities.len() as u32);
+        let (slots, orders) = (&mut self.slots[..], &mut self.orders[..]);
+        for (nth, entity) in (0..).zip(entities) {
+            let row = first.row + nth;
+            slots[entity.index()].location = Location { row, ..first };
+            orders[entity.index()] = order + nth;
         }
-        let indices = self.fresh_indices(count - reused);
-        let fresh = indices.len() as u32;
-        let (order, row) = (self.take_orders(fresh), rows.len() as u32);
-        self.slots.extend((0..fresh).map(|nth| Slot {
-            generation: 1,
-            location: Location {
-                table,
-                row: row + nth,
-            },
-        }));
-        self.orders.extend(order..order + fresh);
-        rows.extend(indices.map(|index| Entity::new(index, 1)));
-        self.alive += fresh as usize;
+        self.alive += entities.len();
     }
 
     #[inline]
@@ -145,7 +139,7 @@ impl Slots {
         self.locate_loosely(entity) == Some(Location::NOWHERE)
     }
 
-    /// The row of an entity that is known to have one, alive or dead.
+    /// The row of an entity that is known to have one.
     #[inline]
     pub(crate) fn location(&self, entity: Entity) -> Location {
         self.slots[entity.index()].location
@@ -162,17 +156,16 @@ impl Slots {
         entities.sort_by_key(|entity| self.orders[entity.index()]);
     }
 
-    /// Makes a live entity's handle stale. The slot stays taken until `release`.
-    #[inline]
-    pub(crate) fn kill(&mut self, entity: Entity) {
-        self.slots[entity.index()].generation = entity.generation.get().wrapping_add(1);
-        self.alive -= 1;
+    /// A number that is higher for an entity that joined the world later.
+    pub(crate) fn order(&self, entity: Entity) -> u32 {
+        self.orders[entity.index()]
     }
 
-    /// Frees the slot of a dead or reserved entity.
+    /// Makes the handle of a live or reserved entity stale, and frees its slot.
     #[inline]
     pub(crate) fn release(&mut self, entity: Entity) {
         let slot = &mut self.slots[entity.index()];
+        self.alive -= usize::from(slot.location != Location::NOWHERE);
         slot.generation = entity.generation.get().wrapping_add(1);
         slot.location = Location::NOWHERE;
         // A slot whose generation has wrapped is retired, or old handles would come back to life.
@@ -188,7 +181,7 @@ mod tests {
 
     fn spawn(slots: &mut Slots) -> Entity {
         let entity = slots.reserve();
-        slots.place(entity, Location { table: 0, row: 0 });
+        slots.place(&[entity], Location { table: 0, row: 0 });
         entity
     }
 
@@ -200,7 +193,6 @@ mod tests {
         slots.slots[0].generation = u32::MAX - 1;
         let last = spawn(&mut slots);
         assert_eq!(last.index, 0);
-        slots.kill(last);
         slots.release(last);
         assert_eq!(spawn(&mut slots).index, 1);
         assert_eq!(slots.locate(first), None);

@@ -42,10 +42,4 @@ impl<T: Default> SparseMap<T> {
     pub(crate) fn take(&mut self, entity: Entity) -> Option<T> {
         self.get_mut(entity).map(std::mem::take)
     }
-
-    /// True until the first `entry`.
-    #[inline]
-    pub(crate) fn is_unused(&self) -> bool {
-        self.pages.is_empty()
-    }
 }

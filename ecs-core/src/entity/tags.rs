@@ -25,22 +25,22 @@ pub(crate) struct Tags {
     tags: Vec<Tag>,
     free_ids: Vec<u32>,
     /// In the order in which the entity was tagged.
-    worn: SparseMap<SmallVec<[Membership; 2]>>,
+    owned: SparseMap<SmallVec<[Membership; 2]>>,
 }
 
 impl Tags {
-    fn worn(&self, entity: Entity) -> &[Membership] {
-        self.worn.get(entity).map_or(&[], |worn| worn)
+    fn owned(&self, entity: Entity) -> &[Membership] {
+        self.owned.get(entity).map_or(&[], |owned| owned)
     }
 
     pub(crate) fn of(&self, entity: Entity) -> impl Iterator<Item = &str> {
-        let text = |worn: &Membership| &*self.tags[worn.tag as usize].text;
-        self.worn(entity).iter().map(text)
+        let text = |owned: &Membership| &*self.tags[owned.tag as usize].text;
+        self.owned(entity).iter().map(text)
     }
 
     pub(crate) fn nth(&self, entity: Entity, nth: usize) -> Option<Arc<str>> {
-        let worn = self.worn(entity).get(nth)?;
-        Some(self.tags[worn.tag as usize].text.clone())
+        let owned = self.owned(entity).get(nth)?;
+        Some(self.tags[owned.tag as usize].text.clone())
     }
 
     pub(crate) fn members(&self, tag: &str) -> &[Entity] {
@@ -49,14 +49,16 @@ impl Tags {
     }
 
     pub(crate) fn has(&self, entity: Entity, tag: &str) -> bool {
-        self.ids.get(tag).is_some_and(|&id| self.wears(entity, id))
+        self.ids
+            .get(tag)
+            .is_some_and(|&id| self.contains(entity, id))
     }
 
     /// Searches the shorter list, so neither a popular tag nor a much-tagged entity is slow.
-    fn wears(&self, entity: Entity, id: u32) -> bool {
-        let (worn, members) = (self.worn(entity), &self.tags[id as usize].members);
-        if worn.len() <= members.len() {
-            worn.iter().any(|worn| worn.tag == id)
+    fn contains(&self, entity: Entity, id: u32) -> bool {
+        let (owned, members) = (self.owned(entity), &self.tags[id as usize].members);
+        if owned.len() <= members.len() {
+            owned.iter().any(|owned| owned.tag == id)
         } else {
             members.contains(&entity)
         }
@@ -65,14 +67,14 @@ impl Tags {
     /// Returns whether the tag is new to the entity.
     pub(crate) fn add(&mut self, entity: Entity, tag: &str) -> bool {
         let id = match self.ids.get(tag) {
-            Some(&id) if self.wears(entity, id) => return false,
+            Some(&id) if self.contains(entity, id) => return false,
             Some(&id) => id,
             None => self.intern(tag),
         };
         let members = &mut self.tags[id as usize].members;
         let position = members.len() as u32;
         members.push(entity);
-        self.worn
+        self.owned
             .entry(entity)
             .push(Membership { tag: id, position });
         true
@@ -91,18 +93,18 @@ impl Tags {
 
     pub(crate) fn remove(&mut self, entity: Entity, tag: &str) {
         if let Some(&id) = self.ids.get(tag)
-            && let Some(worn) = self.worn.get_mut(entity)
-            && let Some(nth) = worn.iter().position(|worn| worn.tag == id)
+            && let Some(owned) = self.owned.get_mut(entity)
+            && let Some(nth) = owned.iter().position(|owned| owned.tag == id)
         {
-            let membership = worn.remove(nth);
+            let membership = owned.remove(nth);
             self.leave(membership);
         }
     }
 
     #[inline]
     pub(crate) fn forget(&mut self, entity: Entity) {
-        if let Some(worn) = self.worn.take(entity) {
-            worn.into_iter().for_each(|worn| self.leave(worn));
+        if let Some(owned) = self.owned.take(entity) {
+            owned.into_iter().for_each(|owned| self.leave(owned));
         }
     }
 
@@ -110,9 +112,9 @@ impl Tags {
         let tag = &mut self.tags[id as usize];
         tag.members.swap_remove(position as usize);
         if let Some(&moved) = tag.members.get(position as usize) {
-            let mut worn = self.worn.entry(moved).iter_mut();
-            if let Some(worn) = worn.find(|worn| worn.tag == id) {
-                worn.position = position;
+            let mut owned = self.owned.entry(moved).iter_mut();
+            if let Some(owned) = owned.find(|owned| owned.tag == id) {
+                owned.position = position;
             }
         } else if tag.members.is_empty() {
             self.ids.remove(&std::mem::take(tag).text);

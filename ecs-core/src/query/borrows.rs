@@ -1,7 +1,7 @@
 use smallvec::SmallVec;
 
-use crate::ComponentType;
-use crate::storage::Store;
+use super::Query;
+use crate::storage::{AnyStore, ComponentType};
 
 /// A query's claim on one component type.
 #[derive(Clone, Copy)]
@@ -10,39 +10,64 @@ pub struct Access {
     pub(crate) writes: bool,
 }
 
+/// A query's claims.
+pub type Accesses = SmallVec<[Access; 8]>;
+
+/// The claims of `Q`: each type once, in rising order of index.
+#[inline]
+pub(crate) fn accesses_of<Q: Query>() -> Accesses {
+    let mut accesses = Accesses::new();
+    Q::accesses(&mut accesses);
+    sort_and_check(&mut accesses, std::any::type_name::<Q>());
+    accesses
+}
+
+fn sort_and_check(accesses: &mut Accesses, query: &str) {
+    accesses.sort_unstable_by_key(|access| access.component.index());
+    accesses.dedup_by(|a, b| {
+        let same = a.component == b.component;
+        assert!(
+            !(same && (a.writes || b.writes)),
+            "the query {query} borrows {} mutably and a second time; name it once",
+            a.component.type_name()
+        );
+        same
+    });
+}
+
 /// Hands a query the stores that it reads and writes, by type index.
 pub trait Lender<'w> {
     /// A store to read, if the world has it.
-    fn shared(&mut self, index: usize) -> Option<&'w dyn Store>;
+    fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore>;
 
     /// A store to write, if the world has it.
-    fn unique(&mut self, index: usize) -> Option<&'w mut dyn Store>;
+    fn unique(&mut self, index: usize) -> Option<&'w mut dyn AnyStore>;
 }
 
-impl<'w> Lender<'w> for &'w [Option<Box<dyn Store>>] {
+impl<'w> Lender<'w> for &'w [Option<Box<dyn AnyStore>>] {
     #[inline]
-    fn shared(&mut self, index: usize) -> Option<&'w dyn Store> {
+    fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
         self.get(index)?.as_deref()
     }
 
     /// Only queries that do not write borrow from a shared slice.
-    fn unique(&mut self, _index: usize) -> Option<&'w mut dyn Store> {
+    fn unique(&mut self, _index: usize) -> Option<&'w mut dyn AnyStore> {
         None
     }
 }
 
 enum Loan<'w> {
-    Shared(&'w dyn Store),
-    Unique(Option<&'w mut dyn Store>),
+    Shared(&'w dyn AnyStore),
+    Unique(Option<&'w mut dyn AnyStore>),
 }
 
 /// The stores of one query, borrowed all at once.
 #[derive(Default)]
-pub(crate) struct Borrows<'w>(SmallVec<[(usize, Loan<'w>); 16]>);
+pub(crate) struct Borrows<'w>(SmallVec<[(usize, Loan<'w>); 8]>);
 
 impl<'w> Borrows<'w> {
     /// `accesses` has each type once, in rising order of index.
-    pub(crate) fn of(stores: &'w mut [Option<Box<dyn Store>>], accesses: &[Access]) -> Self {
+    pub(crate) fn of(stores: &'w mut [Option<Box<dyn AnyStore>>], accesses: &[Access]) -> Self {
         let mut borrows = Self::default();
         let (mut rest, mut next) = (stores.iter_mut(), 0);
         for &access in accesses {
@@ -55,7 +80,7 @@ impl<'w> Borrows<'w> {
     }
 
     #[inline]
-    pub(crate) fn push(&mut self, access: Access, store: &'w mut dyn Store) {
+    pub(crate) fn push(&mut self, access: Access, store: &'w mut dyn AnyStore) {
         let loan = if access.writes {
             Loan::Unique(Some(store))
         } else {
@@ -76,7 +101,7 @@ impl<'w> Borrows<'w> {
 
 impl<'w> Lender<'w> for Borrows<'w> {
     #[inline]
-    fn shared(&mut self, index: usize) -> Option<&'w dyn Store> {
+    fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
         match self.0.iter().find(|loan| loan.0 == index)?.1 {
             Loan::Shared(store) => Some(store),
             Loan::Unique(_) => None,
@@ -84,7 +109,7 @@ impl<'w> Lender<'w> for Borrows<'w> {
     }
 
     #[inline]
-    fn unique(&mut self, index: usize) -> Option<&'w mut dyn Store> {
+    fn unique(&mut self, index: usize) -> Option<&'w mut dyn AnyStore> {
         match &mut self.0.iter_mut().find(|loan| loan.0 == index)?.1 {
             Loan::Unique(store) => store.take(),
             Loan::Shared(_) => None,

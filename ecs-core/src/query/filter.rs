@@ -1,6 +1,6 @@
+use super::MatchedTables;
 use crate::entity::{Entity, Tags};
-use crate::storage::{Storage, Table};
-use crate::{AnyComponent, ComponentType, WorldError};
+use crate::storage::{AnyComponent, ComponentType, Storage, Tables};
 
 /// A set of entities, described by their components and tags. Inactive entities are in none.
 ///
@@ -38,40 +38,19 @@ impl Filter {
         Self::default()
     }
 
-    /// Matches the entities that have all these components, given by scene name.
-    ///
-    /// # Errors
-    ///
-    /// If a name fits no component, or more than one. The error suggests the nearest name.
-    pub fn named(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, WorldError> {
-        let required = |name: &str| Ok((ComponentType::named(name)?, true));
-        let components = names.into_iter().map(|name| required(name.as_ref()));
-        Ok(Self {
-            components: components.collect::<Result<_, WorldError>>()?,
-            tags: Vec::new(),
-        })
-    }
-
     /// Requires the component `T`.
-    pub fn with<T: AnyComponent>(mut self) -> Self {
-        self.components.push((ComponentType::of::<T>(), true));
-        self
+    pub fn with<T: AnyComponent>(self) -> Self {
+        self.by_type(ComponentType::of::<T>(), true)
     }
 
     /// Excludes the component `T`.
-    pub fn without<T: AnyComponent>(mut self) -> Self {
-        self.components.push((ComponentType::of::<T>(), false));
-        self
+    pub fn without<T: AnyComponent>(self) -> Self {
+        self.by_type(ComponentType::of::<T>(), false)
     }
 
-    /// Excludes a component, given by scene name.
-    ///
-    /// # Errors
-    ///
-    /// As for [`named`](Self::named).
-    pub fn without_named(mut self, name: &str) -> Result<Self, WorldError> {
-        self.components.push((ComponentType::named(name)?, false));
-        Ok(self)
+    pub(crate) fn by_type(mut self, component: ComponentType, wanted: bool) -> Self {
+        self.components.push((component, wanted));
+        self
     }
 
     /// Requires a tag.
@@ -87,26 +66,32 @@ impl Filter {
     }
 
     /// Whether a live entity matches, or would if the facet were the other way round.
-    pub(crate) fn admits(
+    pub(crate) fn matches(
         &self,
         entity: Entity,
-        table: &Table,
+        storage: &Storage,
         tags: &Tags,
         flipped: Option<Facet>,
     ) -> bool {
         flipped != Some(Facet::Existence)
-            && self.admits_table(table, flipped)
-            && self.admits_tags(entity, tags, flipped)
+            && self.matches_table(
+                &storage.tables,
+                storage.slots.location(entity).table(),
+                flipped,
+            )
+            && self.matches_tags(entity, tags, flipped)
     }
 
-    fn admits_table(&self, table: &Table, flipped: Option<Facet>) -> bool {
+    fn matches_table(&self, tables: &Tables, id: usize, flipped: Option<Facet>) -> bool {
         let fits = |&(component, wanted): &(ComponentType, bool)| {
-            table.has(component.index()) ^ (flipped == Some(Facet::Component(component))) == wanted
+            tables.has(id, component.index()) ^ (flipped == Some(Facet::Component(component)))
+                == wanted
         };
-        table.is_active() ^ (flipped == Some(Facet::Activity)) && self.components.iter().all(fits)
+        tables[id].is_active() ^ (flipped == Some(Facet::Activity))
+            && self.components.iter().all(fits)
     }
 
-    fn admits_tags(&self, entity: Entity, tags: &Tags, flipped: Option<Facet>) -> bool {
+    fn matches_tags(&self, entity: Entity, tags: &Tags, flipped: Option<Facet>) -> bool {
         self.tags.iter().all(|(tag, wanted)| {
             tags.has(entity, tag) ^ (flipped == Some(Facet::Tag(tag))) == *wanted
         })
@@ -118,22 +103,21 @@ impl Filter {
         let rarest = required
             .map(|(tag, _)| tags.members(tag))
             .min_by_key(|members| members.len());
+        let fits = |id| self.matches_table(&storage.tables, id, None);
         let mut found = Vec::new();
         if let Some(members) = rarest {
-            let fits = |table| self.admits_table(table, None);
-            found.extend(
-                members
-                    .iter()
-                    .filter(|&&entity| storage.table_of(entity).is_some_and(fits)),
-            );
+            let located = |entity| storage.slots.locate(entity);
+            let fitting = |&&entity: &&Entity| located(entity).is_some_and(|at| fits(at.table()));
+            found.extend(members.iter().filter(fitting));
         } else {
-            for table in &storage.tables {
-                if !table.entities.is_empty() && self.admits_table(table, None) {
-                    found.extend_from_slice(&table.entities);
+            let mut occupied = MatchedTables::default();
+            while let Some(id) = occupied.next::<()>(&storage.tables) {
+                if fits(id) {
+                    found.extend_from_slice(storage.tables[id].entities());
                 }
             }
         }
-        found.retain(|&entity| self.admits_tags(entity, tags, None));
+        found.retain(|&entity| self.matches_tags(entity, tags, None));
         storage.slots.sort(&mut found);
         found
     }

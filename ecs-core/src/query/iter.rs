@@ -1,16 +1,42 @@
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
-use std::slice::Iter;
 
-use super::{Plan, Query, With, Without};
-use crate::AnyComponent;
-use crate::storage::Table;
+use super::{Query, With, Without};
+use crate::storage::{AnyComponent, Table, Tables};
+
+/// A place in the list of the occupied tables that match a query, oldest first.
+#[derive(Clone, Default)]
+pub(crate) struct MatchedTables {
+    next_block: usize,
+    /// The matches that are left in the block before that one.
+    bits: u64,
+}
+
+impl MatchedTables {
+    #[inline(always)]
+    pub(crate) fn next<Q: Query>(&mut self, tables: &Tables) -> Option<usize> {
+        while self.bits == 0 {
+            self.bits = *tables.occupied().get(self.next_block)?;
+            if self.bits != 0 {
+                self.bits &= Q::tables(tables, self.next_block);
+            }
+            self.next_block += 1;
+        }
+        let bit = self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        Some((self.next_block - 1) * 64 + bit)
+    }
+
+    pub(crate) fn iter<Q: Query>(mut self, tables: &Tables) -> impl Iterator<Item = &Table> {
+        std::iter::from_fn(move || Some(&tables[self.next::<Q>(tables)?]))
+    }
+}
 
 /// The storage behind a query, a table at a time. See [`QueryIter::chunks`].
 #[must_use = "a query does nothing until it is walked"]
 pub struct Chunks<'w, Q: Query, F = ()> {
-    matched: Iter<'w, u32>,
-    tables: &'w [Table],
+    matched: MatchedTables,
+    tables: &'w Tables,
     cursor: Q::Cursor<'w>,
     filter: PhantomData<fn() -> F>,
 }
@@ -20,20 +46,15 @@ impl<'w, Q: Query, F: Query> Chunks<'w, Q, F> {
     /// caller's loop counters in memory.
     #[inline(always)]
     pub(super) fn next_with_len(&mut self) -> Option<(Q::Chunk<'w>, usize)> {
-        loop {
-            let id = *self.matched.next()? as usize;
-            let table = &self.tables[id];
-            if !table.entities.is_empty() && F::matches(table) {
-                let chunk = Q::chunk(&mut self.cursor, id, table, &table.entities);
-                return Some((chunk, table.entities.len()));
-            }
-        }
+        let id = self.matched.next::<(Q, F)>(self.tables)?;
+        let entities = self.tables[id].entities();
+        let chunk = Q::chunk(&mut self.cursor, id, self.tables, entities);
+        Some((chunk, entities.len()))
     }
 
     fn rows_left(&self) -> usize {
-        let tables = self.matched.clone().map(|&id| &self.tables[id as usize]);
-        let kept = tables.filter(|table| F::matches(table));
-        kept.map(|table| table.entities.len()).sum()
+        let tables = self.matched.clone().iter::<(Q, F)>(self.tables);
+        tables.map(|table| table.entities().len()).sum()
     }
 }
 
@@ -60,9 +81,9 @@ pub struct QueryIter<'w, Q: Query, F = ()> {
 
 impl<'w, Q: Query> QueryIter<'w, Q> {
     #[inline]
-    pub(crate) fn new(plan: &'w Plan, tables: &'w [Table], cursor: Q::Cursor<'w>) -> Self {
+    pub(crate) fn new(tables: &'w Tables, cursor: Q::Cursor<'w>) -> Self {
         let chunks = Chunks {
-            matched: plan.tables.iter(),
+            matched: MatchedTables::default(),
             tables,
             cursor,
             filter: PhantomData,

@@ -6,20 +6,18 @@ mod filter;
 mod iter;
 #[cfg(feature = "rayon")]
 mod parallel;
-mod plan;
 mod terms;
 mod tuples;
 
-pub(crate) use borrows::{Access, Borrows, Lender};
+pub(crate) use borrows::{Access, Accesses, Borrows, Lender, accesses_of};
 pub(crate) use filter::Facet;
 pub use filter::Filter;
+pub(crate) use iter::MatchedTables;
 pub use iter::{Chunks, QueryIter};
-pub(crate) use plan::{Plan, Plans};
 pub use terms::{With, Without};
 
-use crate::WorldContext;
 use crate::entity::Entity;
-use crate::storage::Table;
+use crate::storage::{AnyComponent, Ref, Tables};
 
 mod sealed {
     pub trait Sealed {}
@@ -47,10 +45,17 @@ pub trait Query: sealed::Sealed + 'static {
     type Rows<'w>: Iterator;
 
     #[doc(hidden)]
-    fn accesses(list: &mut Vec<Access>);
+    fn accesses(list: &mut Accesses);
+
+    /// Which of the 64 tables from `64 * block` on match.
+    #[doc(hidden)]
+    fn tables(tables: &Tables, block: usize) -> u64;
 
     #[doc(hidden)]
-    fn matches(table: &Table) -> bool;
+    #[inline]
+    fn matches(tables: &Tables, id: usize) -> bool {
+        Self::tables(tables, id / 64) >> (id % 64) & 1 == 1
+    }
 
     #[doc(hidden)]
     fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w>;
@@ -60,7 +65,7 @@ pub trait Query: sealed::Sealed + 'static {
     fn chunk<'w>(
         cursor: &mut Self::Cursor<'w>,
         id: usize,
-        table: &Table,
+        tables: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w>;
 
@@ -82,5 +87,14 @@ pub trait Query: sealed::Sealed + 'static {
 pub trait ReadOnlyQuery: Query {
     /// `None` only where a hook holds the very value that is asked for.
     #[doc(hidden)]
-    fn read<'w>(ctx: &'w WorldContext, table: &Table, entity: Entity) -> Option<Self::Item<'w>>;
+    fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>>;
+}
+
+/// Looks values up one by one, for a query that cannot borrow their columns.
+pub trait Values {
+    /// Whether a live entity's table matches `Q`.
+    fn matches<Q: Query>(&self, entity: Entity) -> bool;
+
+    /// An entity's component.
+    fn value<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>>;
 }

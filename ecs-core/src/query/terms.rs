@@ -4,12 +4,11 @@ use std::ops::Range;
 use std::slice::Iter;
 
 use super::sealed::Sealed;
-use super::{Access, Lender, Query, ReadOnlyQuery};
-use crate::component::{AnyComponent, ComponentType, Mut, Ref, index_of};
-use crate::storage::{Columns, Table};
-use crate::{Entity, WorldContext};
-
-const STORED: &str = "a table's types have stores";
+use super::{Access, Accesses, Lender, Query, ReadOnlyQuery, Values};
+use crate::entity::Entity;
+use crate::storage::{
+    AnyComponent, Columns, ComponentType, Mut, Ref, STORED, Tables, VecColumns, index_of,
+};
 
 impl Sealed for Entity {}
 
@@ -19,11 +18,11 @@ impl Query for Entity {
     type Cursor<'w> = ();
     type Rows<'w> = Copied<Iter<'w, Entity>>;
 
-    fn accesses(_: &mut Vec<Access>) {}
+    fn accesses(_: &mut Accesses) {}
 
     #[inline]
-    fn matches(_: &Table) -> bool {
-        true
+    fn tables(_: &Tables, _: usize) -> u64 {
+        u64::MAX
     }
 
     #[inline]
@@ -33,7 +32,7 @@ impl Query for Entity {
     fn chunk<'w>(
         _: &mut Self::Cursor<'w>,
         _: usize,
-        _: &Table,
+        _: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
         entities
@@ -41,7 +40,7 @@ impl Query for Entity {
 
     #[inline]
     fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
-        crate::storage::Lane::split_off(chunk, len)
+        VecColumns::split_off(chunk, len)
     }
 
     #[inline]
@@ -56,7 +55,7 @@ impl Query for Entity {
 }
 
 impl ReadOnlyQuery for Entity {
-    fn read<'w>(_: &'w WorldContext, _: &Table, entity: Entity) -> Option<Self::Item<'w>> {
+    fn read<'w>(_: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
         Some(entity)
     }
 }
@@ -69,7 +68,7 @@ impl<T: AnyComponent> Query for &'static T {
     type Cursor<'w> = Option<&'w T::Columns>;
     type Rows<'w> = <T::Columns as Columns<T>>::Rows<'w>;
 
-    fn accesses(list: &mut Vec<Access>) {
+    fn accesses(list: &mut Accesses) {
         list.push(Access {
             component: ComponentType::of::<T>(),
             writes: false,
@@ -77,20 +76,20 @@ impl<T: AnyComponent> Query for &'static T {
     }
 
     #[inline]
-    fn matches(table: &Table) -> bool {
-        table.has(index_of::<T>())
+    fn tables(tables: &Tables, block: usize) -> u64 {
+        tables.with_type(index_of::<T>(), block)
     }
 
     #[inline]
     fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
-        lender.shared(index_of::<T>())?.columns::<T>()
+        Some(lender.shared(index_of::<T>())?.typed::<T>()?.columns())
     }
 
     #[inline]
     fn chunk<'w>(
         cursor: &mut Self::Cursor<'w>,
         id: usize,
-        _: &Table,
+        _: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
         cursor.expect(STORED).slice(id, entities.len())
@@ -113,8 +112,8 @@ impl<T: AnyComponent> Query for &'static T {
 }
 
 impl<T: AnyComponent> ReadOnlyQuery for &'static T {
-    fn read<'w>(ctx: &'w WorldContext, _: &Table, entity: Entity) -> Option<Self::Item<'w>> {
-        ctx.get::<T>(entity)
+    fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
+        values.value::<T>(entity)
     }
 }
 
@@ -126,7 +125,7 @@ impl<T: AnyComponent> Query for &'static mut T {
     type Cursor<'w> = Option<<T::Columns as Columns<T>>::Cursor<'w>>;
     type Rows<'w> = <T::Columns as Columns<T>>::RowsMut<'w>;
 
-    fn accesses(list: &mut Vec<Access>) {
+    fn accesses(list: &mut Accesses) {
         list.push(Access {
             component: ComponentType::of::<T>(),
             writes: true,
@@ -134,20 +133,26 @@ impl<T: AnyComponent> Query for &'static mut T {
     }
 
     #[inline]
-    fn matches(table: &Table) -> bool {
-        table.has(index_of::<T>())
+    fn tables(tables: &Tables, block: usize) -> u64 {
+        tables.with_type(index_of::<T>(), block)
     }
 
     #[inline]
     fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
-        Some(lender.unique(index_of::<T>())?.columns_mut::<T>()?.cursor())
+        Some(
+            lender
+                .unique(index_of::<T>())?
+                .typed_mut::<T>()?
+                .columns_mut()
+                .cursor(),
+        )
     }
 
     #[inline]
     fn chunk<'w>(
         cursor: &mut Self::Cursor<'w>,
         id: usize,
-        _: &Table,
+        _: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
         T::Columns::slice_mut(cursor.as_mut().expect(STORED), id, entities.len())
@@ -198,13 +203,13 @@ impl<Q: Query> Query for Option<Q> {
     type Cursor<'w> = Q::Cursor<'w>;
     type Rows<'w> = OptionalRows<Q::Rows<'w>>;
 
-    fn accesses(list: &mut Vec<Access>) {
+    fn accesses(list: &mut Accesses) {
         Q::accesses(list);
     }
 
     #[inline]
-    fn matches(_: &Table) -> bool {
-        true
+    fn tables(_: &Tables, _: usize) -> u64 {
+        u64::MAX
     }
 
     #[inline]
@@ -216,10 +221,10 @@ impl<Q: Query> Query for Option<Q> {
     fn chunk<'w>(
         cursor: &mut Self::Cursor<'w>,
         id: usize,
-        table: &Table,
+        tables: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
-        Q::matches(table).then(|| Q::chunk(cursor, id, table, entities))
+        Q::matches(tables, id).then(|| Q::chunk(cursor, id, tables, entities))
     }
 
     #[inline]
@@ -242,12 +247,9 @@ impl<Q: Query> Query for Option<Q> {
 }
 
 impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
-    fn read<'w>(ctx: &'w WorldContext, table: &Table, entity: Entity) -> Option<Self::Item<'w>> {
-        Some(
-            Q::matches(table)
-                .then(|| Q::read(ctx, table, entity))
-                .flatten(),
-        )
+    fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
+        let matches = values.matches::<Q>(entity);
+        Some(matches.then(|| Q::read(values, entity)).flatten())
     }
 }
 
@@ -258,7 +260,7 @@ pub struct With<T>(PhantomData<fn() -> T>);
 pub struct Without<T>(PhantomData<fn() -> T>);
 
 macro_rules! valueless_term {
-    ([$($param:ident)?] $term:ty, $table:pat => $matches:expr) => {
+    ([$($param:ident)?] $term:ty, $tables:pat, $block:pat => $matches:expr) => {
         impl<$($param: AnyComponent)?> Sealed for $term {}
 
         impl<$($param: AnyComponent)?> Query for $term {
@@ -267,10 +269,10 @@ macro_rules! valueless_term {
             type Cursor<'w> = ();
             type Rows<'w> = Range<usize>;
 
-            fn accesses(_: &mut Vec<Access>) {}
+            fn accesses(_: &mut Accesses) {}
 
             #[inline]
-            fn matches($table: &Table) -> bool {
+            fn tables($tables: &Tables, $block: usize) -> u64 {
                 $matches
             }
 
@@ -278,7 +280,7 @@ macro_rules! valueless_term {
             fn cursor<'w>(_: &mut impl Lender<'w>) -> Self::Cursor<'w> {}
 
             #[inline]
-            fn chunk<'w>(_: &mut Self::Cursor<'w>, _: usize, _: &Table, _: &'w [Entity]) -> Self::Chunk<'w> {}
+            fn chunk<'w>(_: &mut Self::Cursor<'w>, _: usize, _: &Tables, _: &'w [Entity]) -> Self::Chunk<'w> {}
 
             #[inline]
             fn split_off<'w>(_: &mut Self::Chunk<'w>, _: usize) -> Self::Chunk<'w> {}
@@ -293,13 +295,13 @@ macro_rules! valueless_term {
         }
 
         impl<$($param: AnyComponent)?> ReadOnlyQuery for $term {
-            fn read<'w>(_: &'w WorldContext, _: &Table, _: Entity) -> Option<Self::Item<'w>> {
+            fn read<'w>(_: &'w impl Values, _: Entity) -> Option<Self::Item<'w>> {
                 Some(())
             }
         }
     };
 }
 
-valueless_term!([T] With<T>, table => table.has(index_of::<T>()));
-valueless_term!([T] Without<T>, table => !table.has(index_of::<T>()));
-valueless_term!([] (), _ => true);
+valueless_term!([T] With<T>, tables, block => tables.with_type(index_of::<T>(), block));
+valueless_term!([T] Without<T>, tables, block => !tables.with_type(index_of::<T>(), block));
+valueless_term!([] (), _, _ => u64::MAX);

@@ -1,9 +1,9 @@
 use std::iter::{Zip, zip};
 
 use super::sealed::Sealed;
-use super::{Access, Lender, Query, ReadOnlyQuery};
-use crate::storage::Table;
-use crate::{Entity, WorldContext};
+use super::{Accesses, Lender, Query, ReadOnlyQuery, Values};
+use crate::entity::Entity;
+use crate::storage::Tables;
 
 /// Nests a list to the right: `a, b, c` becomes `(a, (b, c))`, as a type, a value or a pattern.
 macro_rules! nested {
@@ -26,13 +26,13 @@ macro_rules! tuple_query {
             type Cursor<'w> = ($($term::Cursor<'w>,)+);
             type Rows<'w> = nested!(rows: $([$term::Rows<'w>])+);
 
-            fn accesses(list: &mut Vec<Access>) {
+            fn accesses(list: &mut Accesses) {
                 $($term::accesses(list);)+
             }
 
             #[inline]
-            fn matches(table: &Table) -> bool {
-                $($term::matches(table))&&+
+            fn tables(tables: &Tables, block: usize) -> u64 {
+                $($term::tables(tables, block))&+
             }
 
             #[inline]
@@ -44,10 +44,10 @@ macro_rules! tuple_query {
             fn chunk<'w>(
                 ($($value,)+): &mut Self::Cursor<'w>,
                 id: usize,
-                table: &Table,
+                tables: &Tables,
                 entities: &'w [Entity],
             ) -> Self::Chunk<'w> {
-                ($($term::chunk($value, id, table, entities),)+)
+                ($($term::chunk($value, id, tables, entities),)+)
             }
 
             #[inline]
@@ -69,12 +69,8 @@ macro_rules! tuple_query {
         }
 
         impl<$($term: ReadOnlyQuery),+> ReadOnlyQuery for ($($term,)+) {
-            fn read<'w>(
-                ctx: &'w WorldContext,
-                table: &Table,
-                entity: Entity,
-            ) -> Option<Self::Item<'w>> {
-                Some(($($term::read(ctx, table, entity)?,)+))
+            fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
+                Some(($($term::read(values, entity)?,)+))
             }
         }
 

@@ -1,6 +1,6 @@
 use std::slice::{Iter, IterMut};
 
-use super::{Field, FieldMut, Owners};
+use super::{Field, FieldMut, RowLookup};
 
 /// The values of the component `C`, with a column for each table.
 ///
@@ -38,27 +38,20 @@ pub trait Columns<C>: Send + Sync + 'static {
     /// Takes the first `len` rows off the slice.
     fn split_off<'a>(slice: &mut Self::Slice<'a>, len: usize) -> Self::Slice<'a>;
     fn split_off_mut<'a>(slice: &mut Self::SliceMut<'a>, len: usize) -> Self::SliceMut<'a>;
-    fn fields<'a>(columns: Option<&'a Self>, owners: Owners<'a>) -> Self::Fields<'a>;
-    fn fields_mut<'a>(&'a mut self, owners: Owners<'a>) -> Self::FieldsMut<'a>;
-
-    /// Undoes `swap_remove`.
-    #[inline]
-    fn put_back(&mut self, table: usize, row: usize, value: C) {
-        self.push(table, value);
-        self.swap_with_last(table, row);
-    }
+    fn fields<'a>(columns: Option<&'a Self>, lookup: RowLookup<'a>) -> Self::Fields<'a>;
+    fn fields_mut<'a>(&'a mut self, lookup: RowLookup<'a>) -> Self::FieldsMut<'a>;
 }
 
 /// The columns of a whole component, or of one field.
-pub struct Lane<T>(pub(super) Vec<Vec<T>>);
+pub struct VecColumns<T>(pub(super) Vec<Vec<T>>);
 
-/// The columns of a [`Lane`] that have not been lent yet.
-pub struct LaneCursor<'a, T> {
+/// The columns of a [`VecColumns`] that have not been lent yet.
+pub struct ColumnCursor<'a, T> {
     rest: IterMut<'a, Vec<T>>,
     next_table: usize,
 }
 
-impl<'a, T> LaneCursor<'a, T> {
+impl<'a, T> ColumnCursor<'a, T> {
     /// Lends the column of `table`, and gives up all before it.
     #[inline]
     pub fn advance(&mut self, table: usize, len: usize) -> &'a mut [T] {
@@ -86,14 +79,14 @@ fn grow_staggered<T>(column: &mut Vec<T>) {
     column.reserve_exact(doubled + spare - column.len());
 }
 
-impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
+impl<T: Send + Sync + 'static> Columns<T> for VecColumns<T> {
     type Ref<'a> = &'a T;
     type Mut<'a> = &'a mut T;
     type Slice<'a> = &'a [T];
     type SliceMut<'a> = &'a mut [T];
     type Rows<'a> = Iter<'a, T>;
     type RowsMut<'a> = IterMut<'a, T>;
-    type Cursor<'a> = LaneCursor<'a, T>;
+    type Cursor<'a> = ColumnCursor<'a, T>;
     type Fields<'a> = Field<'a, T>;
     type FieldsMut<'a> = FieldMut<'a, T>;
 
@@ -108,7 +101,8 @@ impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
     }
 
     fn reserve(&mut self, table: usize, more: usize) {
-        self.0[table].reserve(more);
+        // A size hint may be wrong, and too large a one is no reason to fail.
+        _ = self.0[table].try_reserve(more);
     }
 
     #[inline]
@@ -160,8 +154,8 @@ impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
     }
 
     #[inline]
-    fn cursor(&mut self) -> LaneCursor<'_, T> {
-        LaneCursor {
+    fn cursor(&mut self) -> ColumnCursor<'_, T> {
+        ColumnCursor {
             rest: self.0.iter_mut(),
             next_table: 0,
         }
@@ -201,13 +195,13 @@ impl<T: Send + Sync + 'static> Columns<T> for Lane<T> {
     }
 
     #[inline]
-    fn fields<'a>(columns: Option<&'a Self>, owners: Owners<'a>) -> Self::Fields<'a> {
-        owners.field(columns)
+    fn fields<'a>(columns: Option<&'a Self>, lookup: RowLookup<'a>) -> Self::Fields<'a> {
+        lookup.field(columns)
     }
 
     #[inline]
-    fn fields_mut<'a>(&'a mut self, owners: Owners<'a>) -> Self::FieldsMut<'a> {
-        owners.field_mut(self)
+    fn fields_mut<'a>(&'a mut self, lookup: RowLookup<'a>) -> Self::FieldsMut<'a> {
+        lookup.field_mut(self)
     }
 }
 
@@ -217,12 +211,12 @@ mod tests {
 
     #[test]
     fn a_column_doubles_and_never_fills_whole_pages() {
-        let mut lane = Lane::<[f32; 3]>::new();
-        lane.grow(1);
+        let mut columns = VecColumns::<[f32; 3]>::new();
+        columns.grow(1);
         let mut capacities = Vec::new();
         for _ in 0..100_000 {
-            lane.push(0, [0.0; 3]);
-            capacities.push(lane.0[0].capacity());
+            columns.push(0, [0.0; 3]);
+            capacities.push(columns.0[0].capacity());
         }
         capacities.dedup();
         assert_eq!(capacities.len(), 16);

@@ -1,11 +1,11 @@
 use std::ops::{Index, IndexMut};
 
-use super::{Lane, Table};
+use super::{Table, VecColumns};
 use crate::entity::{Entity, Names, Slots};
 
 /// Finds an entity's row for a field, and names the entity if it has none.
 #[derive(Clone, Copy)]
-pub struct Owners<'a> {
+pub struct RowLookup<'a> {
     pub(crate) slots: &'a Slots,
     pub(crate) names: &'a Names,
     #[cfg_attr(not(feature = "bytemuck"), expect(dead_code))]
@@ -13,22 +13,22 @@ pub struct Owners<'a> {
     pub(crate) component: &'static str,
 }
 
-impl<'a> Owners<'a> {
-    /// Makes a lane indexable by entity.
+impl<'a> RowLookup<'a> {
+    /// Makes columns indexable by entity.
     #[inline]
-    pub fn field<T>(self, lane: Option<&'a Lane<T>>) -> Field<'a, T> {
+    pub fn field<T>(self, columns: Option<&'a VecColumns<T>>) -> Field<'a, T> {
         Field {
-            columns: lane.map_or(&[], |lane| &lane.0),
-            owners: self,
+            columns: columns.map_or(&[], |columns| &columns.0),
+            lookup: self,
         }
     }
 
-    /// Makes a lane mutably indexable by entity.
+    /// Makes columns mutably indexable by entity.
     #[inline]
-    pub fn field_mut<T>(self, lane: &'a mut Lane<T>) -> FieldMut<'a, T> {
+    pub fn field_mut<T>(self, columns: &'a mut VecColumns<T>) -> FieldMut<'a, T> {
         FieldMut {
-            columns: &mut lane.0,
-            owners: self,
+            columns: &mut columns.0,
+            lookup: self,
         }
     }
 
@@ -59,14 +59,14 @@ impl<'a> Owners<'a> {
 /// Indexing panics if the entity lacks the component; [`get`](Self::get) does not.
 pub struct Field<'a, T> {
     columns: &'a [Vec<T>],
-    owners: Owners<'a>,
+    lookup: RowLookup<'a>,
 }
 
 impl<'a, T> Field<'a, T> {
     /// The entity's value, if it has the component.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&'a T> {
-        self.owners.get(self.columns, entity)
+        self.lookup.get(self.columns, entity)
     }
 
     /// The whole field as bytes, with no copy: one slice for each of the
@@ -76,7 +76,7 @@ impl<'a, T> Field<'a, T> {
     where
         T: bytemuck::NoUninit,
     {
-        let tables = self.owners.tables;
+        let tables = self.lookup.tables;
         let columns = self.columns.iter().zip(tables);
         columns
             .filter(|(column, table)| table.is_active() && !column.is_empty())
@@ -92,7 +92,7 @@ impl<T> Index<Entity> for Field<'_, T> {
     fn index(&self, entity: Entity) -> &T {
         match self.get(entity) {
             Some(value) => value,
-            None => self.owners.missing(entity),
+            None => self.lookup.missing(entity),
         }
     }
 }
@@ -106,20 +106,20 @@ impl<T> Index<Entity> for Field<'_, T> {
 /// [`get_mut`](Self::get_mut) do not.
 pub struct FieldMut<'a, T> {
     columns: &'a mut [Vec<T>],
-    owners: Owners<'a>,
+    lookup: RowLookup<'a>,
 }
 
 impl<T> FieldMut<'_, T> {
     /// The entity's value, if it has the component.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&T> {
-        self.owners.get(self.columns, entity)
+        self.lookup.get(self.columns, entity)
     }
 
     /// The entity's value, to change, if it has the component.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
-        let location = self.owners.slots.locate_loosely(entity)?;
+        let location = self.lookup.slots.locate_loosely(entity)?;
         self.columns
             .get_mut(location.table())?
             .get_mut(location.row())
@@ -134,7 +134,7 @@ impl<T> Index<Entity> for FieldMut<'_, T> {
     fn index(&self, entity: Entity) -> &T {
         match self.get(entity) {
             Some(value) => value,
-            None => self.owners.missing(entity),
+            None => self.lookup.missing(entity),
         }
     }
 }
@@ -143,10 +143,10 @@ impl<T> IndexMut<Entity> for FieldMut<'_, T> {
     #[inline]
     #[track_caller]
     fn index_mut(&mut self, entity: Entity) -> &mut T {
-        let owners = self.owners;
+        let lookup = self.lookup;
         match self.get_mut(entity) {
             Some(value) => value,
-            None => owners.missing(entity),
+            None => lookup.missing(entity),
         }
     }
 }

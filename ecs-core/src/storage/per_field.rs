@@ -1,4 +1,4 @@
-//! The storage of a `#[component(columns)]` type: one [`Lane`](super::Lane) for each field.
+//! The storage of a `#[component(columns)]` type: one [`VecColumns`](super::VecColumns) for each field.
 
 /// Defines `__Columns` and its views for a struct with named fields. Call it inside `const _`.
 ///
@@ -17,14 +17,14 @@ macro_rules! __columns {
         { $($field_vis:vis $field:ident : $ty:ty,)+ }
     ) => {
         $crate::__columns! { @views [$vis] [$($params)*] [$($bounds)*]
-            __Columns [] { $($field: $crate::__private::Lane<$ty>,)+ }
+            __Columns [] { $($field: $crate::__private::VecColumns<$ty>,)+ }
             __Ref ['__a,] { $($field_vis $field: &'__a $ty,)+ }
             __Mut ['__a,] { $($field_vis $field: &'__a mut $ty,)+ }
             __Slice ['__a,] { $($field_vis $field: &'__a [$ty],)+ }
             __SliceMut ['__a,] { $($field_vis $field: &'__a mut [$ty],)+ }
             __Rows ['__a,] { $($field: ::core::slice::Iter<'__a, $ty>,)+ }
             __RowsMut ['__a,] { $($field: ::core::slice::IterMut<'__a, $ty>,)+ }
-            __Cursor ['__a,] { $($field: $crate::__private::LaneCursor<'__a, $ty>,)+ }
+            __Cursor ['__a,] { $($field: $crate::__private::ColumnCursor<'__a, $ty>,)+ }
             __Fields ['__a,] { $($field_vis $field: $crate::Field<'__a, $ty>,)+ }
             __FieldsMut ['__a,] { $($field_vis $field: $crate::FieldMut<'__a, $ty>,)+ }
         }
@@ -79,7 +79,7 @@ macro_rules! __columns {
             type FieldsMut<'__a> = __FieldsMut<'__a, $($args)*>;
 
             fn new() -> Self {
-                Self { $($field: $crate::__private::Lane::new(),)+ }
+                Self { $($field: $crate::__private::VecColumns::new(),)+ }
             }
 
             fn grow(&mut self, tables: usize) {
@@ -156,30 +156,30 @@ macro_rules! __columns {
 
             #[inline]
             fn split_off<'__a>(slice: &mut Self::Slice<'__a>, len: usize) -> Self::Slice<'__a> {
-                __Slice { $($field: $crate::__private::Lane::<$ty>::split_off(&mut slice.$field, len),)+ }
+                __Slice { $($field: $crate::__private::VecColumns::<$ty>::split_off(&mut slice.$field, len),)+ }
             }
 
             #[inline]
             fn split_off_mut<'__a>(slice: &mut Self::SliceMut<'__a>, len: usize) -> Self::SliceMut<'__a> {
                 __SliceMut {
-                    $($field: $crate::__private::Lane::<$ty>::split_off_mut(&mut slice.$field, len),)+
+                    $($field: $crate::__private::VecColumns::<$ty>::split_off_mut(&mut slice.$field, len),)+
                 }
             }
 
             #[inline]
             fn fields<'__a>(
                 columns: ::core::option::Option<&'__a Self>,
-                owners: $crate::__private::Owners<'__a>,
+                lookup: $crate::__private::RowLookup<'__a>,
             ) -> Self::Fields<'__a> {
-                __Fields { $($field: owners.field(columns.map(|columns| &columns.$field)),)+ }
+                __Fields { $($field: lookup.field(columns.map(|columns| &columns.$field)),)+ }
             }
 
             #[inline]
             fn fields_mut<'__a>(
                 &'__a mut self,
-                owners: $crate::__private::Owners<'__a>,
+                lookup: $crate::__private::RowLookup<'__a>,
             ) -> Self::FieldsMut<'__a> {
-                __FieldsMut { $($field: owners.field_mut(&mut self.$field),)+ }
+                __FieldsMut { $($field: lookup.field_mut(&mut self.$field),)+ }
             }
         }
 

@@ -1,55 +1,31 @@
-use crate::{ComponentType, Entity};
+use std::any::TypeId;
+use std::ops::{Index, IndexMut};
 
-/// Entities that queries must pass over get tables of their own, so no walk tests a row.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Presence {
-    Active,
-    Inactive,
-    /// Destroyed, with values that a watch may still read.
-    Dead,
-}
+use foldhash::HashMap;
+
+use super::ComponentType;
+use crate::entity::{Entity, Location};
 
 const NO_EDGE: u32 = u32::MAX;
 
 /// The entities that have one set of component types.
 pub struct Table {
-    pub(crate) entities: Vec<Entity>,
-    pub(crate) presence: Presence,
+    pub(super) entities: Vec<Entity>,
+    /// Inactive entities get tables of their own, so no query tests a row.
+    is_active: bool,
     pub(crate) has_hooks: bool,
-    /// The tables with the same types, by presence.
-    pub(super) twins: [Option<u32>; 3],
     /// In name order.
     types: Box<[ComponentType]>,
-    indices: Box<[u32]>,
-    /// A bit for each type index.
-    members: Box<[u64]>,
     /// By type index: where adding or removing that type leads.
     edges: Vec<u32>,
+    /// The table with the same types and the other activity.
+    pub(super) twin: Option<u32>,
 }
 
 impl Table {
-    pub(super) fn new(presence: Presence, types: Box<[ComponentType]>) -> Self {
-        let indices = || types.iter().map(|component| component.index());
-        let mut members = vec![0; indices().max().map_or(0, |last| last / 64 + 1)];
-        for index in indices() {
-            members[index / 64] |= 1 << (index % 64);
-        }
-        Self {
-            entities: Vec::new(),
-            presence,
-            has_hooks: types.iter().any(|component| component.has_hooks()),
-            twins: [None; 3],
-            indices: indices().map(|index| index as u32).collect(),
-            members: members.into(),
-            edges: Vec::new(),
-            types,
-        }
-    }
-
     #[inline]
-    pub(crate) fn has(&self, index: usize) -> bool {
-        let word = self.members.get(index / 64);
-        word.is_some_and(|word| word >> (index % 64) & 1 == 1)
+    pub(crate) fn entities(&self) -> &[Entity] {
+        &self.entities
     }
 
     #[inline]
@@ -58,13 +34,8 @@ impl Table {
     }
 
     #[inline]
-    pub(super) fn indices(&self) -> &[u32] {
-        &self.indices
-    }
-
-    #[inline]
     pub(crate) fn is_active(&self) -> bool {
-        self.presence == Presence::Active
+        self.is_active
     }
 
     #[inline]
@@ -77,5 +48,120 @@ impl Table {
             self.edges.resize(index + 1, NO_EDGE);
         }
         self.edges[index] = to;
+    }
+}
+
+/// Every table, oldest first, with an index from types to tables.
+///
+/// The index has a bit for each table, so a query finds its tables 64 at a time and needs no cache.
+#[derive(Default)]
+pub struct Tables {
+    list: Vec<Table>,
+    /// By type index: the tables that have the type.
+    by_type: Vec<Vec<u64>>,
+    /// The tables that are active and have entities.
+    occupied: Vec<u64>,
+    by_key: HashMap<(bool, Box<[ComponentType]>), u32>,
+    pub(super) by_bundle: HashMap<TypeId, u32>,
+    /// Spawns come in runs of one bundle type, and a comparison is cheaper than a look-up.
+    pub(super) last_bundle: Option<(TypeId, u32)>,
+}
+
+impl Tables {
+    #[inline]
+    pub(crate) fn all(&self) -> &[Table] {
+        &self.list
+    }
+
+    /// Which of the 64 tables from `64 * block` on have the type with this index.
+    #[inline]
+    pub(crate) fn with_type(&self, index: usize, block: usize) -> u64 {
+        let bits = self.by_type.get(index).and_then(|bits| bits.get(block));
+        bits.copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, table: usize, index: usize) -> bool {
+        self.with_type(index, table / 64) >> (table % 64) & 1 == 1
+    }
+
+    /// For each block of 64 tables, those that are active and have entities.
+    #[inline]
+    pub(crate) fn occupied(&self) -> &[u64] {
+        &self.occupied
+    }
+
+    /// The table of these types, which are in name order. It is made if there is none.
+    pub(super) fn get_or_insert(&mut self, is_active: bool, types: Box<[ComponentType]>) -> u32 {
+        let id = self.list.len();
+        let entry = self.by_key.entry((is_active, types));
+        *entry.or_insert_with_key(|(_, types)| {
+            self.occupied.resize(id / 64 + 1, 0);
+            for index in types.iter().map(|component| component.index()) {
+                if index >= self.by_type.len() {
+                    self.by_type.resize(index + 1, Vec::new());
+                }
+                self.by_type[index].resize(id / 64 + 1, 0);
+                self.by_type[index][id / 64] |= 1 << (id % 64);
+            }
+            self.list.push(Table {
+                entities: Vec::new(),
+                is_active,
+                has_hooks: types.iter().any(|one| one.info().hooks.is_some()),
+                types: types.clone(),
+                edges: Vec::new(),
+                twin: None,
+            });
+            id as u32
+        })
+    }
+
+    /// Adds rows at the end of a table, and returns where the first is.
+    #[inline]
+    pub(super) fn push(&mut self, table: u32, entities: &[Entity]) -> Location {
+        let rows = &mut self.list[table as usize].entities;
+        let row = rows.len() as u32;
+        rows.extend_from_slice(entities);
+        if row == 0 {
+            self.update_occupied(table as usize);
+        }
+        Location { table, row }
+    }
+
+    /// Removes a row. Returns the entity that has taken its place, if any.
+    #[inline]
+    pub(super) fn swap_remove(&mut self, location: Location) -> Option<Entity> {
+        let rows = &mut self.list[location.table()].entities;
+        // Not `Vec::swap_remove`: reading the moved entity back from the gap would wait for memory.
+        let moved = rows.pop()?;
+        let Some(gap) = rows.get_mut(location.row()) else {
+            self.update_occupied(location.table());
+            return None;
+        };
+        *gap = moved;
+        Some(moved)
+    }
+
+    #[inline]
+    pub(super) fn update_occupied(&mut self, id: usize) {
+        let (table, bits) = (&self.list[id], &mut self.occupied[id / 64]);
+        let is_occupied = table.is_active && !table.entities.is_empty();
+        *bits = *bits & !(1 << (id % 64)) | u64::from(is_occupied) << (id % 64);
+    }
+}
+
+impl Index<usize> for Tables {
+    type Output = Table;
+
+    #[inline]
+    fn index(&self, id: usize) -> &Table {
+        &self.list[id]
+    }
+}
+
+impl IndexMut<usize> for Tables {
+    #[inline]
+    fn index_mut(&mut self, id: usize) -> &mut Table {
+        &mut self.list[id]
     }
 }

@@ -1,9 +1,9 @@
 use std::fmt;
 
 use super::World;
-use crate::component::{Queued, Values};
-use crate::storage::Presence;
-use crate::{AnyComponent, Cause, ComponentType, Entity};
+use crate::dispatch::Cause;
+use crate::entity::Entity;
+use crate::storage::{AnyBuffer, AnyComponent, Buffer, ComponentType};
 
 /// An entity that is in no world yet. Its hooks and events wait for [`World::add_entity`].
 ///
@@ -24,7 +24,7 @@ pub struct EntityBuilder {
     name: Option<String>,
     tags: Vec<String>,
     types: Vec<ComponentType>,
-    values: Vec<Box<dyn Values>>,
+    values: Vec<Box<dyn AnyBuffer>>,
 }
 
 impl EntityBuilder {
@@ -48,7 +48,7 @@ impl EntityBuilder {
         reason = "the verb of `World` and `EntityMut`"
     )]
     pub fn add<C: AnyComponent>(mut self, component: C) -> Self {
-        let value = Box::new(Queued::one(component));
+        let value = Box::new(Buffer::new(vec![component]));
         let component = ComponentType::of::<C>();
         if let Some(position) = self.types.iter().position(|&other| other == component) {
             self.values[position] = value;
@@ -70,16 +70,16 @@ impl EntityBuilder {
     }
 
     /// Places it as `entity`, which is reserved and has the name.
-    pub(crate) fn build(self, world: &mut World, entity: Entity) {
-        let table = world.storage.table_for(Presence::Active, &self.types);
-        world.storage.place(entity, table);
+    pub(super) fn build(self, world: &mut World, entity: Entity) {
+        let table = world.storage.table_for(true, &self.types);
         for mut value in self.values {
             value.store_next(&mut world.storage, table as usize, 1);
         }
+        world.place(table, &[entity]);
         for tag in &self.tags {
             world.tags.add(entity, tag);
         }
-        world.announce_entity(entity, &self.types, Cause::Added);
+        world.notify_spawn(entity, &self.types, Cause::Added);
     }
 }
 

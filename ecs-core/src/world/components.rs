@@ -1,9 +1,12 @@
 //! Adding, reading and removing typed components.
 
-use super::{Note, World};
-use crate::component::index_of;
-use crate::storage::{Columns, Owners};
-use crate::{AnyComponent, Cause, ComponentType, Entity, Fields, FieldsMut, Mut, Ref, WorldError};
+use super::{World, WorldError};
+use crate::dispatch::Cause;
+use crate::entity::Entity;
+use crate::storage::{
+    AnyComponent, Columns, ComponentType, Fields, FieldsMut, Mut, Ref, RowLookup, STORED, Store,
+    index_of,
+};
 
 impl World {
     /// Adds a component to an entity. A second one of a type replaces the first.
@@ -14,8 +17,8 @@ impl World {
     #[inline]
     #[doc(alias = "insert")]
     pub fn add<C: AnyComponent>(&mut self, entity: Entity, component: C) -> Result<(), WorldError> {
-        let is_alive = self.add_now(entity, component, Note::default(), Cause::Added);
-        self.settle();
+        let is_alive = self.add_now(entity, component, true, Cause::Added);
+        self.flush();
         if is_alive {
             Ok(())
         } else {
@@ -27,7 +30,7 @@ impl World {
     #[inline]
     pub fn remove<C: AnyComponent>(&mut self, entity: Entity) -> Option<C> {
         let component = self.remove_now(entity);
-        self.settle();
+        self.flush();
         component
     }
 
@@ -35,18 +38,14 @@ impl World {
     #[inline]
     pub fn get<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
         let location = self.storage.slots.locate_loosely(entity)?;
-        self.storage
-            .columns::<C>()?
-            .get(location.table(), location.row())
+        self.storage.store::<C>()?.get(location)
     }
 
     /// An entity's component, to change. No hook runs and no event is emitted.
     #[inline]
     pub fn get_mut<C: AnyComponent>(&mut self, entity: Entity) -> Option<Mut<'_, C>> {
         let location = self.storage.slots.locate_loosely(entity)?;
-        self.storage
-            .columns_mut::<C>()?
-            .get_mut(location.table(), location.row())
+        self.storage.store_mut::<C>()?.get_mut(location)
     }
 
     /// Whether the entity is alive and has the component.
@@ -57,9 +56,8 @@ impl World {
 
     #[inline]
     pub(crate) fn has_index(&self, entity: Entity, index: usize) -> bool {
-        self.storage
-            .table_of(entity)
-            .is_some_and(|table| table.has(index))
+        let location = self.storage.slots.locate_loosely(entity);
+        location.is_some_and(|location| self.storage.tables.has(location.table(), index))
     }
 
     /// Each field of a `#[component(columns)]` type, indexed by entity.
@@ -68,13 +66,13 @@ impl World {
     /// a row, indexing that is faster than [`get`](Self::get).
     #[inline]
     pub fn fields<C: AnyComponent>(&self) -> Fields<'_, C> {
-        let owners = Owners {
+        let lookup = RowLookup {
             slots: &self.storage.slots,
             names: &self.names,
-            tables: &self.storage.tables,
-            component: const { C::DEFINITION.type_name },
+            tables: self.storage.tables.all(),
+            component: const { C::INFO.type_name },
         };
-        C::Columns::fields(self.storage.columns::<C>(), owners)
+        C::Columns::fields(self.storage.store::<C>().map(Store::columns), lookup)
     }
 
     /// Each field of a `#[component(columns)]` type, mutably indexed by entity. A component that is
@@ -99,14 +97,14 @@ impl World {
     pub fn fields_mut<C: AnyComponent>(&mut self) -> FieldsMut<'_, C> {
         let component = ComponentType::of::<C>();
         self.storage.ensure_store(component);
-        let owners = Owners {
+        let lookup = RowLookup {
             slots: &self.storage.slots,
             names: &self.names,
-            tables: &self.storage.tables,
+            tables: self.storage.tables.all(),
             component: component.type_name(),
         };
         let store = self.storage.stores[component.index()].as_deref_mut();
-        let columns = store.and_then(|store| store.columns_mut::<C>());
-        columns.expect("the store was just made").fields_mut(owners)
+        let store = store.and_then(|store| store.typed_mut::<C>());
+        store.expect(STORED).columns_mut().fields_mut(lookup)
     }
 }

@@ -3,16 +3,15 @@
 use smallvec::SmallVec;
 
 use super::World;
-use crate::event::{Call, channel_of};
-use crate::{AnyEvent, Event, Subscription};
+use crate::dispatch::{AnyEvent, Call, Event, Queue, Subscription, channel_of};
 
 /// Listeners whose systems are running, and that so hear the event later.
 type Waiting = SmallVec<[Subscription; 4]>;
 
 impl World {
     #[inline]
-    pub(crate) fn may_hear<E: Event>(&self) -> bool {
-        self.bus.may_hear(channel_of::<E>())
+    pub(crate) fn has_listeners<E: Event>(&self) -> bool {
+        self.bus.has_listeners(channel_of::<E>())
     }
 
     /// Calls the event's listeners now.
@@ -24,14 +23,14 @@ impl World {
     /// Like `deliver`, for an event that is costly to make.
     #[inline]
     pub(crate) fn deliver_with<E: Event>(&mut self, make: impl FnOnce() -> E) {
-        if self.may_hear::<E>() {
-            self.deliver_heard(make());
+        if self.has_listeners::<E>() {
+            self.deliver_to_listeners(make());
         }
     }
 
-    fn deliver_heard<E: Event>(&mut self, event: E) {
+    fn deliver_to_listeners<E: Event>(&mut self, event: E) {
         let waiting = match self.bus.sole_listener(channel_of::<E>()) {
-            Some(only) if self.suspects.is_none() => {
+            Some(only) if self.cascade_sources.is_none() => {
                 if self.call(only, &event) {
                     return;
                 }
@@ -40,20 +39,20 @@ impl World {
             _ => self.call_all(channel_of::<E>(), &event),
         };
         if !waiting.is_empty() {
-            self.hold_for_systems(event, waiting);
+            self.defer(event, waiting);
         }
     }
 
     fn call_all(&mut self, channel: usize, event: &dyn AnyEvent) -> Waiting {
         let queued = self.queue.len();
-        let mut heard = std::mem::take(&mut self.heard);
-        self.bus.list(channel, event, &mut heard);
-        let waiting = heard
+        let mut recipients = std::mem::take(&mut self.recipients);
+        self.bus.list(channel, event, &mut recipients);
+        let waiting = recipients
             .drain(..)
             .filter(|&subscription| !self.call(subscription, event))
             .collect();
-        self.heard = heard;
-        self.note_suspect(queued, || format!("the event `{}`", event.name()));
+        self.recipients = recipients;
+        self.record_cascade_source(queued, || format!("the event `{}`", event.name()));
         waiting
     }
 
@@ -65,7 +64,7 @@ impl World {
             .take_callback(subscription, |system| self.schedule.is_busy(system))
         {
             Call::Ready(mut callback) => {
-                self.guarded(|world| callback(event, world));
+                self.catching(|world| callback(event, world));
                 self.bus.return_callback(subscription, callback);
                 true
             }
@@ -74,19 +73,19 @@ impl World {
         }
     }
 
-    fn hold_for_systems<E: Event>(&mut self, event: E, mut waiting: Waiting) {
-        self.inbox.push(move |world| {
+    fn defer<E: Event>(&mut self, event: E, mut waiting: Waiting) {
+        self.deferred.push(move |world| {
             waiting.retain(|subscription| !world.call(*subscription, &event));
             if !waiting.is_empty() {
-                world.hold_for_systems(event, waiting);
+                world.defer(event, waiting);
             }
         });
     }
 
     /// Lets systems hear what was raised while they ran.
-    pub(super) fn open_inbox(&mut self) {
-        for _ in 0..self.inbox.len() {
-            self.run_step(|world| &mut world.inbox);
+    pub(super) fn deliver_deferred(&mut self) {
+        for _ in 0..self.deferred.len() {
+            Queue::run_next(self, |world| &mut world.deferred);
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Creating, finding and destroying entities.
 
-use std::any::TypeId;
-
-use super::{EntityBuilder, EntityMut, EntityRef, World};
-use crate::caught::Caught;
-use crate::query::{Access, Borrows};
-use crate::{Bundle, Cause, Entity, WorldError};
+use super::{EntityBuilder, EntityMut, EntityRef, World, WorldError};
+use crate::dispatch::Cause;
+use crate::entity::Entity;
+use crate::panic::PendingPanic;
+use crate::storage::Bundle;
 
 impl World {
     /// Creates an entity with a unique name, and returns it for adding components and tags.
@@ -16,7 +15,7 @@ impl World {
     pub fn create_entity(&mut self, name: impl AsRef<str>) -> Result<EntityMut<'_>, WorldError> {
         let entity = self.reserve(Some(name.as_ref()))?;
         self.spawn_now(entity, ());
-        self.settle();
+        self.flush();
         Ok(EntityMut::new(self, entity))
     }
 
@@ -25,65 +24,46 @@ impl World {
     pub fn spawn(&mut self, components: impl Bundle) -> Entity {
         let entity = self.storage.slots.reserve();
         self.spawn_now(entity, components);
-        self.settle();
+        self.flush();
         entity
     }
 
     /// Creates an unnamed entity for each item. All are in place before the first hook runs.
     pub fn spawn_batch<B: Bundle>(&mut self, batch: impl IntoIterator<Item = B>) -> Vec<Entity> {
-        let id = self.storage.table_for_bundle(TypeId::of::<B>(), B::list);
-        let entities = if self.storage.tables[id as usize].types().len() == B::LEN {
-            self.place_batch(id, batch)
+        let table = self.storage.table_for_bundle::<B>();
+        let (entities, is_observed);
+        if self.storage.tables[table as usize].types().len() == B::LEN {
+            let count = self.push_batch(table as usize, batch.into_iter());
+            entities = self.storage.slots.reserve_many(count);
+            is_observed = self.place(table, &entities);
         } else {
-            // A type comes twice, so its column cannot be borrowed for each place at once.
+            // A type comes twice, so its store cannot be taken for each place at once.
             let batch: Vec<B> = batch.into_iter().collect();
-            let place = |bundle| {
-                let entity = self.storage.slots.reserve();
-                self.place_bundle(entity, bundle);
-                entity
-            };
-            batch.into_iter().map(place).collect()
-        };
-        if self.storage.tables[id as usize].has_hooks || self.is_observed() {
-            self.announce_bundles(&entities, B::list);
+            entities = self.storage.slots.reserve_many(batch.len());
+            let bundles = entities.iter().zip(batch);
+            is_observed = bundles.fold(false, |_, (&id, bundle)| self.place_bundle(id, bundle));
         }
-        self.settle();
+        if is_observed {
+            self.notify_bundles(&entities, B::list);
+        }
+        self.flush();
         entities
     }
 
+    /// Returns how many there were.
     #[inline]
-    fn place_batch<B: Bundle>(
-        &mut self,
-        id: u32,
-        batch: impl IntoIterator<Item = B>,
-    ) -> Vec<Entity> {
-        let table = &self.storage.tables[id as usize];
-        let writes = |&component| Access {
-            component,
-            writes: true,
-        };
-        let mut accesses: Vec<Access> = table.types().iter().map(writes).collect();
-        accesses.sort_unstable_by_key(|access| access.component.index());
-
-        let batch = batch.into_iter();
+    fn push_batch<B: Bundle>(&mut self, table: usize, batch: impl Iterator<Item = B>) -> usize {
+        let mut stores = B::take_stores(&mut self.storage, table, batch.size_hint().0);
         let mut count = 0;
-        let mut lender = Borrows::of(&mut self.storage.stores, &accesses);
         // The iterator is user code: if it panics, the values so far still get their entities.
-        self.panic = Caught::of(|| {
-            let mut columns = B::columns(&mut lender, id as usize, batch.size_hint().0);
+        self.panic = PendingPanic::catch(|| {
             batch.for_each(|bundle| {
-                bundle.push(&mut columns, id as usize);
+                bundle.push(&mut stores, table);
                 count += 1;
             });
         });
-        drop(lender);
-
-        let table = &mut self.storage.tables[id as usize];
-        let first_row = table.entities.len();
-        self.storage
-            .slots
-            .place_many(count, id, &mut table.entities);
-        table.entities[first_row..].to_vec()
+        B::return_stores(stores, &mut self.storage);
+        count
     }
 
     /// Brings an entity that was built detached into the world, and runs its hooks.
@@ -94,7 +74,7 @@ impl World {
     pub fn add_entity(&mut self, builder: EntityBuilder) -> Result<Entity, WorldError> {
         let entity = self.reserve(builder.name())?;
         builder.build(self, entity);
-        self.settle();
+        self.flush();
         Ok(entity)
     }
 
@@ -117,7 +97,7 @@ impl World {
     #[doc(alias = "despawn", alias = "destroy")]
     pub fn remove_entity(&mut self, entity: Entity) -> bool {
         let was_alive = self.destroy_now(entity, Cause::Destroyed);
-        self.settle();
+        self.flush();
         was_alive
     }
 
@@ -127,7 +107,7 @@ impl World {
     /// What hooks and listeners queue meanwhile is dropped, so the world ends empty.
     pub fn clear(&mut self) {
         self.clear_now();
-        self.settle();
+        self.flush();
     }
 
     /// Whether the entity is in the world, active or not.

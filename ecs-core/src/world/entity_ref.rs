@@ -1,7 +1,8 @@
 use std::fmt;
 
 use super::World;
-use crate::{AnyComponent, ComponentType, Entity, Mut, Ref, WorldError};
+use crate::entity::Entity;
+use crate::storage::{AnyComponent, ComponentType, Mut, Ref};
 
 /// A live entity, as a map from types to components. Made by [`World::entity`].
 #[derive(Clone, Copy)]
@@ -13,6 +14,10 @@ pub struct EntityRef<'w> {
 impl<'w> EntityRef<'w> {
     pub(super) fn new(world: &'w World, entity: Entity) -> Self {
         Self { world, entity }
+    }
+
+    pub(crate) fn world(&self) -> &'w World {
+        self.world
     }
 
     /// The entity's handle.
@@ -46,15 +51,6 @@ impl<'w> EntityRef<'w> {
     /// Its tags, in the order in which it got them.
     pub fn tags(&self) -> impl Iterator<Item = &'w str> + use<'w> {
         self.world.tags(self.entity)
-    }
-
-    /// Its tags and components, as the object that a scene holds under its name.
-    ///
-    /// # Errors
-    ///
-    /// If a component holds a value that JSON cannot.
-    pub fn to_json(&self) -> Result<String, WorldError> {
-        self.world.entity_to_json(self.entity)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Emitting and subscribing.
 
-use super::World;
-use crate::event::{Audience, Owner, channel_of};
-use crate::{AnyEvent, Entity, Event, Subscription, WorldContext};
+use super::{World, WorldContext};
+use crate::dispatch::{AnyEvent, Event, Owner, Subscription, Topic, channel_of};
+use crate::entity::Entity;
 
 impl World {
     /// Calls the event's listeners, in the order in which they subscribed, and then runs what they
@@ -24,9 +24,9 @@ impl World {
     #[inline]
     #[doc(alias = "trigger")]
     pub fn emit<E: Event>(&mut self, event: E) {
-        if self.may_hear::<E>() {
+        if self.has_listeners::<E>() {
             self.deliver(event);
-            self.settle();
+            self.flush();
         }
     }
 
@@ -76,7 +76,7 @@ impl World {
             listener(event, &mut WorldContext::new(world));
         };
         self.bus
-            .subscribe(Audience::named(pattern), Owner::Nobody, Box::new(callback))
+            .subscribe(Topic::named(pattern), Owner::Nobody, Box::new(callback))
     }
 
     /// Ends a listener or a signal at once. Returns whether it was still live.
@@ -91,15 +91,15 @@ impl World {
         mut listener: impl FnMut(&E, &mut World) + Send + 'static,
     ) -> Subscription {
         let channel = channel_of::<E>();
-        let audience = about.map_or(Audience::Channel(channel), |entity| {
-            Audience::About(channel, entity)
+        let topic = about.map_or(Topic::Channel(channel), |entity| {
+            Topic::About(channel, entity)
         });
         let callback = move |event: &dyn AnyEvent, world: &mut World| {
             if let Some(event) = event.downcast_ref() {
                 listener(event, world);
             }
         };
-        let subscription = self.bus.subscribe(audience, owner, Box::new(callback));
+        let subscription = self.bus.subscribe(topic, owner, Box::new(callback));
         if about.is_some_and(|entity| self.storage.slots.locate_loosely(entity).is_none()) {
             self.bus.unsubscribe(subscription);
         }

@@ -1,24 +1,83 @@
 //! Lending a component to its own hooks and listeners, which so have both the value and the world.
 
-use super::World;
-use crate::component::index_of;
-use crate::context::Loan;
-use crate::entity::Location;
-use crate::storage::Columns;
-use crate::{AnyComponent, Cause, Entity, HookContext};
+use std::any::Any;
+use std::marker::PhantomData;
+
+use super::context::Loan;
+use super::{ComponentId, HookContext, Lifecycle, World};
+use crate::dispatch::Cause;
+use crate::entity::{Entity, Location};
+use crate::storage::{AnyComponent, Opaque, TypeInfo, index_of};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Phase {
+pub(super) enum Phase {
     Attach,
     Detach,
 }
 
-impl World {
+/// A type's table of hooks.
+struct HookInfo {
     /// Runs a hook of a component that is in its column.
-    pub(crate) fn run_hook<C: AnyComponent>(&mut self, entity: Entity, phase: Phase, cause: Cause) {
-        self.with_value_out(entity, |world, value: &mut C, location| {
-            world.run_hook_on(value, entity, location, phase, cause);
-        });
+    run: fn(&mut World, Entity, Phase, Cause),
+    /// The [`Hooks`].
+    typed: Opaque,
+}
+
+impl HookInfo {
+    #[inline]
+    fn of(info: &TypeInfo) -> Option<&'static Self> {
+        (info.hooks? as &dyn Any).downcast_ref()
+    }
+}
+
+/// The two methods of a type's `Lifecycle`.
+pub struct Hooks<C> {
+    attach: fn(&mut C, &mut HookContext<C>),
+    detach: fn(&mut C, &mut HookContext<C>),
+}
+
+impl<C: Lifecycle> Hooks<C> {
+    const INFO: Opaque = &HookInfo {
+        run: |world, entity, phase, cause| {
+            world.with_value_out(entity, |world, value: &mut C, location| {
+                world.run_hook_on(value, entity, location, phase, cause);
+            });
+        },
+        typed: &Self {
+            attach: C::on_attach,
+            detach: C::on_detach,
+        },
+    };
+
+    /// The table of a type that is known to have hooks.
+    pub const fn of() -> Opaque {
+        Self::INFO
+    }
+}
+
+/// Detects `Lifecycle`: the inherent `HOOKS` shadows that of [`NoHooks`] where it applies.
+pub struct HookProbe<C>(PhantomData<C>);
+
+impl<C: Lifecycle> HookProbe<C> {
+    /// The type's hooks.
+    pub const HOOKS: Option<Opaque> = Some(Hooks::<C>::of());
+}
+
+/// The fallback of [`HookProbe`].
+pub trait NoHooks {
+    /// No hooks.
+    const HOOKS: Option<Opaque> = None;
+}
+
+impl<C> NoHooks for HookProbe<C> {}
+
+impl World {
+    /// Runs a hook of a component that is in its column, if the type has hooks.
+    #[inline]
+    pub(super) fn run_hook(&mut self, id: ComponentId, phase: Phase, cause: Cause) {
+        if let Some(hooks) = HookInfo::of(id.component.info()) {
+            (hooks.run)(self, id.entity, phase, cause);
+        }
     }
 
     /// Runs a hook of a component that is out of its column: not pushed yet, or swap-removed.
@@ -31,7 +90,8 @@ impl World {
         phase: Phase,
         cause: Cause,
     ) {
-        let Some(hooks) = (const { C::DEFINITION.hooks }) else {
+        let typed = HookInfo::of(C::INFO).map(|hooks| hooks.typed as &dyn Any);
+        let Some(hooks) = typed.and_then(<dyn Any>::downcast_ref::<Hooks<C>>) else {
             return;
         };
         let (hook, name) = match phase {
@@ -40,14 +100,14 @@ impl World {
         };
         let queued = self.queue.len();
         self.call_with(value, entity, location, cause, hook);
-        self.note_suspect(queued, || {
-            format!("`{}::{name}`", const { C::DEFINITION.type_name })
+        self.record_cascade_source(queued, || {
+            format!("`{}::{name}`", const { C::INFO.type_name })
         });
     }
 
     /// Runs a listener of a component that is in its column.
     #[inline]
-    pub(crate) fn lend<C: AnyComponent>(
+    pub(super) fn lend<C: AnyComponent>(
         &mut self,
         entity: Entity,
         cause: Cause,
@@ -66,10 +126,9 @@ impl World {
         borrower: impl FnOnce(&mut Self, &mut C, Location),
     ) {
         let location = self.storage.slots.location(entity);
-        let (table, row) = (location.table(), location.row());
-        let mut value = self.storage.stored::<C>().swap_remove(table, row);
+        let mut value = self.storage.stored::<C>().swap_remove(location);
         borrower(self, &mut value, location);
-        self.storage.stored::<C>().put_back(table, row, value);
+        self.storage.stored::<C>().put_back(location, value);
     }
 
     #[inline]
@@ -84,8 +143,8 @@ impl World {
         let loan = Loan {
             index: index_of::<C>(),
             location,
-            displaced_row: self.storage.tables[location.table()].entities.len() as u32 - 1,
+            displaced_row: self.storage.tables[location.table()].entities().len() as u32 - 1,
         };
-        self.guarded(|world| callback(value, &mut HookContext::new(world, loan, entity, cause)));
+        self.catching(|world| callback(value, &mut HookContext::new(world, loan, entity, cause)));
     }
 }

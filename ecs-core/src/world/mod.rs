@@ -1,46 +1,53 @@
-//! The world, which composes the other parts.
+//! The world, which composes the earlier layers. Its fields are private to this folder.
 //!
-//! Each structural change has one path, in `arrival` and `departure`, which typed calls, queued
-//! work and imports all take. Methods that end in `_now` make a change and leave what its callbacks
-//! queue for later; a public method is one of those followed by `settle`.
+//! Each structural change has one path, in `insert` and `remove`, which typed calls, queued work and
+//! imports all take. Methods that end in `_now` make a change and leave what its callbacks queue
+//! for later; a public method is one of those followed by `flush`. Those that `persist` may call
+//! are `pub(crate)`, and `staging` has the rest of what it may use.
 
-mod arrival;
 mod builder;
 mod components;
+mod context;
 mod delivery;
-mod departure;
 mod entities;
 mod entity_ref;
+mod error;
 mod events;
-mod extras;
+mod flush;
 mod hooks;
-mod named;
+mod insert;
+mod lifecycle;
 mod queries;
-mod queue;
+mod remove;
+mod resources;
 mod signals;
+mod staging;
 mod states;
+mod system;
 mod systems;
+mod watch;
 
 use std::any::{Any, TypeId};
 use std::fmt;
 
-use foldhash::HashMap;
-
 pub use builder::EntityBuilder;
+pub use context::{HookContext, SystemContext, WorldContext};
 pub use entity_ref::{EntityMut, EntityRef};
-pub(crate) use extras::{Extras, Note, UnknownComponent};
-pub(crate) use hooks::Phase;
-use queue::Queue;
+pub(crate) use error::describe;
+pub use error::{ReadError, WorldError};
+use foldhash::HashMap;
+pub use hooks::{HookProbe, Hooks, NoHooks};
+pub use lifecycle::{ComponentId, Lifecycle};
 use signals::Signal;
+pub(crate) use staging::SideData;
+use system::AnySystem;
+pub(crate) use system::systems_named;
+pub use system::{System, SystemSubmission};
 
-use crate::ComponentType;
-use crate::caught::Caught;
+use crate::dispatch::{Bus, Queue, Recipients, Schedule, Watches};
 use crate::entity::{Entity, Names, SparseMap, Tags};
-use crate::event::{Bus, Heard};
-use crate::format::Layer;
-use crate::storage::Storage;
-use crate::system::Schedule;
-use crate::watch::Watches;
+use crate::panic::PendingPanic;
+use crate::storage::{ComponentType, Storage};
 
 /// Entities with their components, and the listeners, systems and resources around them.
 ///
@@ -73,34 +80,35 @@ use crate::watch::Watches;
 /// [`SceneLoaderEvents`]: crate::SceneLoaderEvents
 /// [`WorldContext`]: crate::WorldContext
 pub struct World {
-    pub(crate) storage: Storage,
-    pub(crate) names: Names,
-    pub(crate) tags: Tags,
-    pub(crate) extras: SparseMap<Option<Box<Extras>>>,
-    /// The top-level keys of each loaded scene, oldest first.
-    pub(crate) metadata: Vec<Layer>,
+    storage: Storage,
+    names: Names,
+    tags: Tags,
+    /// The components of each entity that are disabled.
+    disabled: SparseMap<Vec<ComponentType>>,
     resources: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
+    side_data: Option<Box<dyn SideData>>,
 
-    pub(crate) bus: Bus,
+    bus: Bus<World>,
     signals: Vec<Signal>,
     watches: Watches,
-    pub(crate) schedule: Schedule,
+    schedule: Schedule<Box<dyn AnySystem>>,
 
-    pub(crate) queue: Queue,
+    queue: Queue<World>,
     /// Events for systems that were running when the events were raised.
-    inbox: Queue,
+    deferred: Queue<World>,
     /// Entities that callbacks have been handed, and that queued work will place.
-    pub(crate) promised: Vec<Entity>,
-    /// Entities whose listeners end once the queued events about them have been heard.
-    departed: Vec<Entity>,
+    reserved: Vec<Entity>,
+    /// Entities whose listeners end once the queued events about them have been delivered.
+    despawned: Vec<Entity>,
     /// A component, by entity and type index, that is between its old value and its new one.
-    pub(crate) vacant: Option<(Entity, usize)>,
-    panic: Caught,
+    replacing: Option<(Entity, usize)>,
+    panic: PendingPanic,
     cascade_limit: usize,
-    suspects: Option<Vec<String>>,
+    /// Present while a runaway cascade is looked into.
+    cascade_sources: Option<Vec<String>>,
 
     /// Buffers that are reused. Callbacks never nest, so one of each is enough.
-    heard: Heard,
+    recipients: Recipients,
     walked: Vec<Entity>,
     listed: Vec<ComponentType>,
 }
@@ -112,56 +120,31 @@ impl World {
             storage: Storage::default(),
             names: Names::default(),
             tags: Tags::default(),
-            extras: SparseMap::default(),
-            metadata: Vec::new(),
+            disabled: SparseMap::default(),
             resources: HashMap::default(),
-            bus: Bus::default(),
+            side_data: None,
+            bus: Bus::new(),
             signals: Vec::new(),
-            watches: Watches::default(),
+            watches: Watches::new(),
             schedule: Schedule::default(),
-            queue: Queue::default(),
-            inbox: Queue::default(),
-            promised: Vec::new(),
-            departed: Vec::new(),
-            vacant: None,
-            panic: Caught::default(),
-            cascade_limit: queue::DEFAULT_CASCADE_LIMIT,
-            suspects: None,
-            heard: Heard::new(),
+            queue: Queue::new(),
+            deferred: Queue::new(),
+            reserved: Vec::new(),
+            despawned: Vec::new(),
+            replacing: None,
+            panic: PendingPanic::default(),
+            cascade_limit: flush::DEFAULT_CASCADE_LIMIT,
+            cascade_sources: None,
+            recipients: Recipients::new(),
             walked: Vec::new(),
             listed: Vec::new(),
         }
     }
 
-    /// Stores the world's one value of type `T`, and returns the one that it replaces. Resources
-    /// are never saved.
-    pub fn insert_resource<T: Send + Sync + 'static>(&mut self, resource: T) -> Option<T> {
-        let old = self
-            .resources
-            .insert(TypeId::of::<T>(), Box::new(resource))?;
-        old.downcast().ok().map(|old| *old)
-    }
-
-    /// Takes the resource of type `T` out of the world.
-    pub fn remove_resource<T: 'static>(&mut self) -> Option<T> {
-        let old = self.resources.remove(&TypeId::of::<T>())?;
-        old.downcast().ok().map(|old| *old)
-    }
-
-    /// The resource of type `T`.
-    pub fn resource<T: 'static>(&self) -> Option<&T> {
-        self.resources.get(&TypeId::of::<T>())?.downcast_ref()
-    }
-
-    /// The resource of type `T`, to change.
-    pub fn resource_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        self.resources.get_mut(&TypeId::of::<T>())?.downcast_mut()
-    }
-
     /// Whether a change to an entity may concern a listener, a signal or a watch.
     #[inline]
-    pub(crate) fn is_observed(&self) -> bool {
-        self.bus.hears_structure() || !self.watches.is_empty()
+    fn is_observed(&self) -> bool {
+        self.bus.has_structural_listeners() || !self.watches.is_empty()
     }
 }
 
@@ -182,18 +165,13 @@ impl fmt::Debug for World {
 /// Shuts the systems down, last first, and then detaches every component.
 impl Drop for World {
     fn drop(&mut self) {
-        let mut panic = Caught::of(|| {
+        let mut panic = PendingPanic::catch(|| {
             self.in_stages(|stages| {
-                for system in stages.world.schedule.ids().into_iter().rev() {
-                    stages.run(|world| world.retire_system(system));
+                for system in stages.world().schedule.ids().into_iter().rev() {
+                    stages.run(|world| world.shut_down_system(system));
                 }
-                let has_hooks = stages
-                    .world
-                    .storage
-                    .tables
-                    .iter()
-                    .any(|table| table.has_hooks);
-                if has_hooks || stages.world.is_observed() {
+                let mut tables = stages.world().storage.tables.all().iter();
+                if tables.any(|table| table.has_hooks) || stages.world().is_observed() {
                     stages.run(Self::clear_now);
                 }
             });

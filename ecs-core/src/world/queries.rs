@@ -2,18 +2,19 @@
 
 use smallvec::SmallVec;
 
-use super::World;
-use crate::query::{Access, Borrows, Lender};
-use crate::storage::Store;
-use crate::{Entity, Filter, Query, QueryIter, ReadOnlyQuery, WorldContext};
+use super::{World, WorldContext};
+use crate::entity::Entity;
+use crate::query::{
+    Access, Borrows, Filter, Lender, MatchedTables, Query, QueryIter, ReadOnlyQuery, accesses_of,
+};
+use crate::storage::AnyStore;
 
 impl World {
     /// Walks the active entities that match `Q`, to read them.
     #[inline]
     pub fn query<Q: ReadOnlyQuery>(&self) -> QueryIter<'_, Q> {
         let storage = &self.storage;
-        let plan = storage.plans.of::<Q>(&storage.tables);
-        QueryIter::new(plan, &storage.tables, Q::cursor(&mut &storage.stores[..]))
+        QueryIter::new(&storage.tables, Q::cursor(&mut &storage.stores[..]))
     }
 
     /// Walks the active entities that match `Q`, to read and write them.
@@ -39,9 +40,8 @@ impl World {
     #[inline]
     pub fn query_mut<Q: Query>(&mut self) -> QueryIter<'_, Q> {
         let storage = &mut self.storage;
-        let plan = storage.plans.of::<Q>(&storage.tables);
-        let cursor = Q::cursor(&mut Borrows::of(&mut storage.stores, &plan.accesses));
-        QueryIter::new(plan, &storage.tables, cursor)
+        let cursor = Q::cursor(&mut Borrows::of(&mut storage.stores, &accesses_of::<Q>()));
+        QueryIter::new(&storage.tables, cursor)
     }
 
     /// Borrows several components of one entity. Like `get`, it reaches an inactive entity too.
@@ -51,11 +51,10 @@ impl World {
     /// If `Q` has `&mut T` and another reference to `T`.
     pub fn query_one_mut<Q: Query>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         let storage = &mut self.storage;
-        let plan = storage.plans.of::<Q>(&storage.tables);
-        let location = storage.slots.locate(entity)?;
-        let table = Some(&storage.tables[location.table()]).filter(|table| Q::matches(table))?;
-        let mut cursor = Q::cursor(&mut Borrows::of(&mut storage.stores, &plan.accesses));
-        let mut chunk = Q::chunk(&mut cursor, location.table(), table, &table.entities);
+        let mut cursor = Q::cursor(&mut Borrows::of(&mut storage.stores, &accesses_of::<Q>()));
+        let (location, tables) = (storage.slots.locate(entity)?, &storage.tables);
+        let id = Some(location.table()).filter(|&id| Q::matches(tables, id))?;
+        let mut chunk = Q::chunk(&mut cursor, id, tables, tables[id].entities());
         Q::split_off(&mut chunk, location.row());
         Q::rows(chunk, 1).next().map(Q::item)
     }
@@ -85,48 +84,45 @@ impl World {
     /// mutably for one that it holds at all. Walk [`matching`](Self::matching) for that.
     pub fn each<Q: Query>(&mut self, mut callback: impl FnMut(Q::Item<'_>, &mut WorldContext)) {
         let storage = &mut self.storage;
-        let mut taken = SmallVec::<[(Access, Box<dyn Store>); 8]>::new();
-        for &access in &storage.plans.of::<Q>(&storage.tables).accesses {
+        let mut taken = SmallVec::<[(Access, Box<dyn AnyStore>); 8]>::new();
+        let accesses = accesses_of::<Q>();
+        for &access in &accesses {
             let store = storage.stores.get_mut(access.component.index());
             taken.extend(store.and_then(Option::take).map(|store| (access, store)));
         }
-        self.guarded(|world| {
+        self.catching(|world| {
             let mut borrows = Borrows::default();
             for (access, store) in &mut taken {
                 borrows.push(*access, &mut **store);
             }
-            world.walk::<Q>(&mut borrows, &mut callback);
+            world.walk::<Q>(&accesses, &mut borrows, &mut callback);
         });
         for (access, store) in taken {
             self.storage.stores[access.component.index()] = Some(store);
         }
-        self.settle();
+        self.flush();
     }
 
     fn walk<Q: Query>(
         &mut self,
+        accesses: &[Access],
         borrows: &mut Borrows,
         callback: &mut impl FnMut(Q::Item<'_>, &mut WorldContext),
     ) {
-        let accesses = &self.storage.plans.of::<Q>(&self.storage.tables).accesses;
         let held: SmallVec<[_; 8]> = (accesses.iter())
             .map(|access| (*access, borrows.shared(access.component.index())))
             .collect();
         // The context needs the whole world, so the entities of the matching tables are copied.
         let mut entities = std::mem::take(&mut self.walked);
         let mut cursor = Q::cursor(&mut borrows.reborrow());
-        let plan = self.storage.plans.of::<Q>(&self.storage.tables);
-        let tables = plan.tables.len();
-        for &id in &plan.tables {
-            entities.extend_from_slice(&self.storage.tables[id as usize].entities);
+        for table in MatchedTables::default().iter::<Q>(&self.storage.tables) {
+            entities.extend_from_slice(table.entities());
         }
-        let mut rest = &entities[..];
-        for nth in 0..tables {
-            let id = self.storage.plans.of::<Q>(&self.storage.tables).tables[nth] as usize;
-            let table = &self.storage.tables[id];
+        let (mut matched, mut rest) = (MatchedTables::default(), &entities[..]);
+        while let Some(id) = matched.next::<Q>(&self.storage.tables) {
             let rows;
-            (rows, rest) = rest.split_at(table.entities.len());
-            let chunk = Q::chunk(&mut cursor, id, table, rows);
+            (rows, rest) = rest.split_at(self.storage.tables[id].entities().len());
+            let chunk = Q::chunk(&mut cursor, id, &self.storage.tables, rows);
             let mut ctx = WorldContext::holding(self, &held);
             Q::rows(chunk, rows.len()).for_each(|row| callback(Q::item(row), &mut ctx));
         }

@@ -1,12 +1,9 @@
 //! Telling signals and watches that an entity has entered or left a filter.
 
-use super::World;
-use crate::event::{Audience, Owner};
-use crate::query::Facet;
-use crate::storage::Columns;
-use crate::{
-    AnyComponent, AnyEvent, Changes, Entity, Filter, Ref, Subscription, Watch, WorldContext,
-};
+use super::{World, WorldContext};
+use crate::dispatch::{AnyEvent, Owner, Subscription, Topic};
+use crate::entity::Entity;
+use crate::query::{Facet, Filter};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reason {
@@ -104,7 +101,7 @@ impl World {
         self.drop_ended_signals();
         let subscription = self
             .bus
-            .subscribe(Audience::Signal, Owner::Nobody, Box::new(callback));
+            .subscribe(Topic::Signal, Owner::Nobody, Box::new(callback));
         self.signals.push(Signal {
             subscription,
             filter,
@@ -119,81 +116,36 @@ impl World {
             .retain(|signal| self.bus.is_live(signal.subscription));
     }
 
-    /// Starts to follow the entities that match a filter. See [`Watch`].
-    pub fn watch(&mut self, filter: Filter) -> Watch {
-        let matches = self.matching(&filter);
-        self.watches.open(filter, matches)
-    }
-
-    /// Like [`get`](Self::get), but also gives the final value of a destroyed entity that a
-    /// [`Watch`] still holds.
-    pub fn last<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
-        let location = self.locate_last(entity)?;
-        self.storage
-            .columns::<C>()?
-            .get(location.table(), location.row())
-    }
-
-    pub(crate) fn locate_last(&self, entity: Entity) -> Option<crate::entity::Location> {
-        let grave = || {
-            self.watches
-                .is_kept(entity)
-                .then(|| self.storage.slots.location(entity))
-        };
-        self.storage.slots.locate(entity).or_else(grave)
-    }
-
-    #[track_caller]
-    pub(crate) fn poll_watch(&mut self, watch: &Watch) -> Changes {
-        let mut released = Vec::new();
-        let changes = self.watches.poll(watch, &self.storage.slots, &mut released);
-        let changes =
-            changes.expect("this watch belongs to another world; poll the world that made it");
-        self.free_graves(released);
-        self.settle();
-        changes
-    }
-
-    /// Frees the dead entities that only dropped watches held, and the unneeded among `released`.
-    pub(super) fn free_graves(&mut self, mut released: Vec<Entity>) {
-        self.watches.sweep(&mut released);
-        // The order decides which slots come next, and so must not depend on a hash.
-        self.storage.slots.sort(&mut released);
-        for entity in released {
-            self.storage.discard(entity, &mut self.panic);
-        }
-    }
-
     #[inline]
     pub(super) fn before_loss(&mut self, entity: Entity, facet: Facet) {
-        self.notice(entity, facet, Moment::BeforeLoss);
+        self.check_filters(entity, facet, Moment::BeforeLoss);
     }
 
     #[inline]
     pub(super) fn after_loss(&mut self, entity: Entity, facet: Facet) {
-        self.notice(entity, facet, Moment::AfterLoss);
+        self.check_filters(entity, facet, Moment::AfterLoss);
     }
 
     #[inline]
     pub(super) fn after_gain(&mut self, entity: Entity, facet: Facet) {
-        self.notice(entity, facet, Moment::AfterGain);
+        self.check_filters(entity, facet, Moment::AfterGain);
     }
 
     #[inline]
-    fn notice(&mut self, entity: Entity, facet: Facet, moment: Moment) {
+    fn check_filters(&mut self, entity: Entity, facet: Facet, moment: Moment) {
         if !self.signals.is_empty() || !self.watches.is_empty() {
-            self.notify(entity, facet, moment);
+            self.notify_filters(entity, facet, moment);
         }
     }
 
-    fn notify(&mut self, entity: Entity, facet: Facet, moment: Moment) {
+    fn notify_filters(&mut self, entity: Entity, facet: Facet, moment: Moment) {
         self.drop_ended_signals();
-        let table = &self.storage.tables[self.storage.slots.location(entity).table()];
         let crossing = |filter: &Filter| {
-            let admits = |flipped| filter.admits(entity, table, &self.tags, flipped);
-            moment.crossing(admits(None), admits(Some(facet)))
+            let matches = |flipped| filter.matches(entity, &self.storage, &self.tags, flipped);
+            moment.crossing(matches(None), matches(Some(facet)))
         };
-        self.watches.record(entity, crossing);
+        let order = self.storage.slots.order(entity);
+        self.watches.record(entity, order, crossing);
 
         let reason = if facet == Facet::Existence {
             Reason::Whole
@@ -204,7 +156,7 @@ impl World {
             [Reason::Any, reason].contains(&signal.reason)
                 && crossing(&signal.filter) == Some(signal.entering)
         };
-        let mut fired = std::mem::take(&mut self.heard);
+        let mut fired = std::mem::take(&mut self.recipients);
         fired.extend(
             self.signals
                 .iter()
@@ -215,7 +167,7 @@ impl World {
         for subscription in fired.drain(..) {
             self.call(subscription, &Crossed(entity));
         }
-        self.heard = fired;
-        self.note_suspect(queued, || "a signal on a filter".to_owned());
+        self.recipients = fired;
+        self.record_cascade_source(queued, || "a signal on a filter".to_owned());
     }
 }

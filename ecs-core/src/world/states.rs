@@ -1,22 +1,22 @@
 //! The switches of an entity: its tags, whether it is active, and which components are enabled.
 
 use super::World;
-use crate::event::{
+use crate::dispatch::{
     ComponentDisabled, ComponentEnabled, EntityActivated, EntityDeactivated, TagAdded, TagRemoved,
 };
+use crate::entity::Entity;
 use crate::query::Facet;
-use crate::storage::{Presence, Table};
-use crate::{AnyComponent, ComponentType, Entity};
+use crate::storage::{AnyComponent, ComponentType, Table};
 
 impl World {
     /// Gives a live entity a tag. Returns whether anything changed.
     pub fn tag(&mut self, entity: Entity, tag: impl AsRef<str>) -> bool {
-        self.settled(|world| world.set_tag_now(entity, tag.as_ref(), true))
+        self.flushed(|world| world.set_tag_now(entity, tag.as_ref(), true))
     }
 
     /// Takes a tag from an entity. Returns whether anything changed.
     pub fn untag(&mut self, entity: Entity, tag: impl AsRef<str>) -> bool {
-        self.settled(|world| world.set_tag_now(entity, tag.as_ref(), false))
+        self.flushed(|world| world.set_tag_now(entity, tag.as_ref(), false))
     }
 
     /// Whether the entity is alive and has the tag.
@@ -38,7 +38,7 @@ impl World {
     /// An inactive entity matches no query or filter, yet `get` and `find` reach it, and it is
     /// saved.
     pub fn set_active(&mut self, entity: Entity, active: bool) -> bool {
-        self.settled(|world| world.set_active_now(entity, active))
+        self.flushed(|world| world.set_active_now(entity, active))
     }
 
     /// Whether the entity is alive and active.
@@ -51,7 +51,7 @@ impl World {
     /// This is a flag for systems to read, and it is saved. A disabled component still matches
     /// queries and hears events.
     pub fn set_enabled<C: AnyComponent>(&mut self, entity: Entity, enabled: bool) -> bool {
-        self.settled(|world| world.set_enabled_now(entity, ComponentType::of::<C>(), enabled))
+        self.flushed(|world| world.set_enabled_now(entity, ComponentType::of::<C>(), enabled))
     }
 
     /// Whether the entity has the component, and it is enabled.
@@ -60,13 +60,23 @@ impl World {
     }
 
     pub(crate) fn is_disabled(&self, entity: Entity, component: ComponentType) -> bool {
-        self.note(entity, component)
-            .is_some_and(|note| note.disabled)
+        let disabled = self.disabled.get(entity);
+        disabled.is_some_and(|types| types.contains(&component))
     }
 
-    fn settled(&mut self, change: impl FnOnce(&mut Self) -> bool) -> bool {
+    /// Sets the flag of a live or reserved entity's component, with no event.
+    #[inline]
+    pub(crate) fn set_disabled(&mut self, entity: Entity, component: ComponentType, flag: bool) {
+        match (self.is_disabled(entity, component), flag) {
+            (false, true) => self.disabled.entry(entity).push(component),
+            (true, false) => self.disabled.entry(entity).retain(|&one| one != component),
+            _ => {}
+        }
+    }
+
+    fn flushed(&mut self, change: impl FnOnce(&mut Self) -> bool) -> bool {
         let changed = change(self);
-        self.settle();
+        self.flush();
         changed
     }
 
@@ -98,12 +108,12 @@ impl World {
             return false;
         }
         if active {
-            self.storage.set_presence(entity, Presence::Active);
+            self.storage.toggle_active(entity);
             self.deliver(EntityActivated { entity });
             self.after_gain(entity, Facet::Activity);
         } else {
             self.before_loss(entity, Facet::Activity);
-            self.storage.set_presence(entity, Presence::Inactive);
+            self.storage.toggle_active(entity);
             self.deliver(EntityDeactivated { entity });
         }
         true
@@ -120,9 +130,7 @@ impl World {
         {
             return false;
         }
-        let mut note = self.take_note(entity, component).unwrap_or_default();
-        note.disabled = !enabled;
-        self.add_note(entity, component, note);
+        self.set_disabled(entity, component, !enabled);
         let name = |state| format!("component.{}.{state}", component.type_name());
         if enabled {
             self.deliver_with(|| ComponentEnabled {

@@ -2,14 +2,13 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use super::World;
-use crate::System;
+use super::system::{AnySystem, Closure};
+use super::{System, World};
 use crate::codec::json::type_head;
-use crate::event::{
-    Owner, SystemAdded, SystemDisabled, SystemEnabled, SystemRemoved, UpdateEnded, UpdateStarted,
-    WorldPaused, WorldResumed,
+use crate::dispatch::{
+    Owner, SystemAdded, SystemDisabled, SystemEnabled, SystemId, SystemRemoved, UpdateEnded,
+    UpdateStarted, WorldPaused, WorldResumed,
 };
-use crate::system::{AnySystem, Closure, SystemId};
 
 impl World {
     /// Adds a system and runs its `on_initialize`. A second one of a type replaces the first.
@@ -17,17 +16,18 @@ impl World {
     /// A system that is added during an update first runs in the next one.
     pub fn add_system<S: System>(&mut self, system: S) {
         self.remove_system::<S>();
-        let id = self
-            .schedule
-            .insert(system, Some(TypeId::of::<S>()), type_head(type_name::<S>()));
-        self.start_system(id);
+        self.insert_system(system, Some(TypeId::of::<S>()), type_name::<S>());
     }
 
     /// Adds a closure as a system of priority 0, for the life of the world.
     pub fn add_system_fn<F: FnMut(&mut World, f32) + Send + 'static>(&mut self, on_update: F) {
-        let id = self
-            .schedule
-            .insert(Closure(on_update), None, type_head(type_name::<F>()));
+        self.insert_system(Closure(on_update), None, type_name::<F>());
+    }
+
+    fn insert_system<S: System>(&mut self, system: S, type_id: Option<TypeId>, path: &'static str) {
+        let (priority, pauseable) = (system.priority(), system.pauseable());
+        let name = type_head(path);
+        let id = (self.schedule).insert(Box::new(system), priority, pauseable, type_id, name);
         self.start_system(id);
     }
 
@@ -35,7 +35,7 @@ impl World {
     /// had it. A system that removes itself finishes its update first.
     pub fn remove_system<S: System>(&mut self) -> bool {
         let id = self.system_id::<S>();
-        id.map(|id| self.retire_system(id)).is_some()
+        id.map(|id| self.shut_down_system(id)).is_some()
     }
 
     /// Whether the world has the system.
@@ -46,7 +46,7 @@ impl World {
     /// The world's system of type `S`, unless that system is running.
     pub fn system_mut<S: System>(&mut self) -> Option<&mut S> {
         let entry = self.schedule.entry(self.system_id::<S>()?)?;
-        (entry.system.get().as_deref_mut()? as &mut dyn Any).downcast_mut()
+        (entry.system.get_mut().as_deref_mut()? as &mut dyn Any).downcast_mut()
     }
 
     /// Enables or disables a system. Returns whether anything changed.
@@ -92,29 +92,29 @@ impl World {
         let added = self.schedule.added();
         self.in_stages(|stages| {
             stages.run(|world| {
-                world.free_graves(Vec::new());
+                world.drop_tombstones();
                 world.deliver(UpdateStarted { dt });
             });
             let mut last = None;
-            while let Some(id) = stages.world.schedule.next_due(last, added) {
+            while let Some(id) = stages.world().schedule.next_due(last, added) {
                 stages.run(|world| world.run_system(id, |system, world| system.update(world, dt)));
                 last = Some(id);
             }
             stages.run(|world| world.deliver(UpdateEnded { dt }));
-            stages.world.schedule.updating = false;
+            stages.world().schedule.updating = false;
         });
     }
 
     /// Rests the pauseable systems until [`resume`](Self::resume).
     pub fn pause(&mut self) {
         self.set_paused_now(true);
-        self.settle();
+        self.flush();
     }
 
     /// Ends a [`pause`](Self::pause).
     pub fn resume(&mut self) {
         self.set_paused_now(false);
-        self.settle();
+        self.flush();
     }
 
     /// Whether the world is paused.
@@ -151,22 +151,22 @@ impl World {
         self.in_stages(|stages| {
             stages.run(|world| {
                 world.lend_system(id, |system, world| system.initialize(world, id));
-                world.open_inbox();
+                world.deliver_deferred();
             });
             stages.run(|world| world.deliver(SystemAdded { system }));
-            stages.run(|world| world.retire_if_leaving(id));
+            stages.run(|world| world.finish_removal(id));
         });
     }
 
     fn run_system(&mut self, id: SystemId, code: impl FnOnce(&mut dyn AnySystem, &mut World)) {
         self.lend_system(id, code);
-        self.open_inbox();
-        self.retire_if_leaving(id);
+        self.deliver_deferred();
+        self.finish_removal(id);
     }
 
     /// Takes a system out of the schedule for the length of a call, which so has both the system
     /// and the world. Does nothing if the system is out already.
-    pub(crate) fn lend_system(
+    pub(super) fn lend_system(
         &mut self,
         id: SystemId,
         code: impl FnOnce(&mut dyn AnySystem, &mut World),
@@ -174,29 +174,29 @@ impl World {
         let Some(mut system) = self
             .schedule
             .entry(id)
-            .and_then(|entry| entry.system.get().take())
+            .and_then(|entry| entry.system.get_mut().take())
         else {
             return;
         };
-        self.guarded(|world| code(&mut *system, world));
+        self.catching(|world| code(&mut *system, world));
         if let Some(entry) = self.schedule.entry(id) {
-            *entry.system.get() = Some(system);
+            *entry.system.get_mut() = Some(system);
         }
     }
 
-    fn retire_if_leaving(&mut self, id: SystemId) {
+    fn finish_removal(&mut self, id: SystemId) {
         if self.schedule.entry(id).is_some_and(|entry| entry.leaving) {
-            self.retire_system(id);
+            self.shut_down_system(id);
         }
     }
 
-    pub(super) fn retire_system(&mut self, id: SystemId) {
+    pub(super) fn shut_down_system(&mut self, id: SystemId) {
         let Some(entry) = self.schedule.entry(id) else {
             return;
         };
         (entry.type_id, entry.enabled, entry.leaving) = (None, false, true);
         let name = entry.name;
-        let Some(mut system) = entry.system.get().take() else {
+        let Some(mut system) = entry.system.get_mut().take() else {
             return;
         };
         self.schedule.remove(id);

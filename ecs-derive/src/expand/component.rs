@@ -26,10 +26,7 @@ pub fn expand(target: &Target) -> TokenStream {
         None => quote!(__p::HookProbe::<Self>::HOOKS),
     };
     let json = option((!item.options.has("transient")).then(|| json(item)));
-    let mut code = impls(
-        target,
-        quote!(migrate: #migrate, hooks: #hooks, json: #json),
-    );
+    let mut code = impls(target, hooks, quote!(migrate: #migrate, json: #json));
     if !item.is_generic() {
         let submission = quote!(__p::ComponentSubmission(__root::ComponentType::of::<#ty>));
         code.extend(submit(submission));
@@ -55,15 +52,15 @@ fn refuse_destructor(target: &Target) -> Option<TokenStream> {
     ))
 }
 
-/// The traits of a component. `behaviour` is the fields of its definition that hold code.
-pub fn impls(target: &Target, behaviour: TokenStream) -> TokenStream {
+/// The traits of a component. `saved` is the fields of its definition that hold code.
+pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenStream {
     let item = target.item;
     let (columns_type, storage) = if item.has_columns() {
         let arguments = item.generics.split_for_impl().1;
         (quote!(__Columns #arguments), columns(item))
     } else {
         let narrowed = target.implement(quote!(__root::Component), TokenStream::new());
-        (quote!(__p::Lane<Self>), narrowed)
+        (quote!(__p::VecColumns<Self>), narrowed)
     };
     let (name, type_name) = (&item.name.text, plain(&item.ident));
     let (aliases, doc) = (layout::aliases(&item.options), &item.options.doc);
@@ -73,15 +70,20 @@ pub fn impls(target: &Target, behaviour: TokenStream) -> TokenStream {
         quote!(__root::AnyComponent),
         quote! {
             type Columns = #columns_type;
-            const DEFINITION: __p::Definition<Self> = __p::Definition {
-                name: #name, type_name: #type_name, aliases: #aliases, doc: #doc,
-                version: #version, #behaviour
-            };
+            const INFO: &'static __p::TypeInfo =
+                &__p::TypeInfo::of::<Self>(#name, #type_name, #hooks, <Self as __p::Saved>::CODEC);
             #index_cache
         },
     );
+    let saved = target.implement(
+        quote!(__p::Saved),
+        quote! {
+            const DEFINITION: __p::Definition<Self> =
+                __p::Definition { aliases: #aliases, doc: #doc, version: #version, #saved };
+        },
+    );
     let default = defaults::implement(item);
-    quote!(#base #storage #default)
+    quote!(#base #saved #storage #default)
 }
 
 fn json(item: &Item) -> TokenStream {

@@ -2,7 +2,7 @@
 //!
 //! All of it sits in one `const _`, where `__p` is the `__private` module of the user's one
 //! dependency. Paths are absolute and local names start with `__`, so that nothing the user has in
-//! scope matters. The module docs of `component`, `data` and `event` in `ecs-core` show the result.
+//! scope matters.
 
 mod bounds;
 mod component;

@@ -12,7 +12,7 @@ pub fn stub(item: &Item, root: &Path) -> TokenStream {
     let (none, never) = (option(None), quote!(::core::unreachable!()));
     let code = match item.derive {
         Derive::Component => {
-            component::impls(&target, quote!(migrate: #none, hooks: #none, json: #none))
+            component::impls(&target, none.clone(), quote!(migrate: #none, json: #none))
         }
         Derive::Data => data::impls(&target, never.clone(), never),
         Derive::Event => {

@@ -5,8 +5,9 @@ mod atomic;
 use std::path::Path;
 
 pub(crate) use atomic::create_folder;
+use ecs_core::__private::{write_entity, write_versions};
+use ecs_core::World;
 use ecs_core::format::{Export, Problem, Writer};
-use ecs_core::{Entity, World, WriteError};
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped};
 use crate::scene::{DEFAULT_MAX_FILE_SIZE, FORMAT_VERSION};
@@ -47,7 +48,8 @@ pub(crate) fn write_scene(
     writer.key("entities");
     writer.begin_object();
     for &entity in export.entities() {
-        write_entity(world, &export, entity, writer).map_err(|mut error| {
+        writer.key(export.key(entity));
+        write_entity(world, Some(&export), entity, writer).map_err(|mut error| {
             error.prefix_path(&clipped(export.key(entity)));
             let problem = Problem::error(0..0, error.message()).with_path(error.path().to_owned());
             SceneError::unplaced(SceneErrorKind::Unsavable, file, problem)
@@ -66,53 +68,6 @@ pub(crate) fn finish(writer: Writer, file: &str) -> Result<String, SceneError> {
         json.push('\n');
     }
     check_size(json.len(), file).map(|()| json)
-}
-
-fn write_entity(
-    world: &World,
-    export: &Export,
-    entity: Entity,
-    writer: &mut Writer,
-) -> Result<(), WriteError> {
-    writer.key(export.key(entity));
-    writer.begin_object();
-    if !export.is_named(entity) {
-        writer.key("unnamed");
-        writer.boolean(true);
-    }
-    if !world.is_active(entity) {
-        writer.key("active");
-        writer.boolean(false);
-    }
-    writer.key("tags");
-    writer.begin_array();
-    for tag in world.tags(entity) {
-        writer.element();
-        writer.string(tag);
-    }
-    writer.end_array();
-    write_versions(export.odd_versions(entity), writer);
-    writer.key("components");
-    export.write_components(entity, writer)?;
-    for (key, raw) in export.kept_keys(entity) {
-        writer.key(key);
-        writer.raw(raw);
-    }
-    writer.end_object();
-    Ok(())
-}
-
-fn write_versions<'a>(versions: impl IntoIterator<Item = (&'a str, u32)>, writer: &mut Writer) {
-    let mut versions = versions.into_iter().peekable();
-    if versions.peek().is_some() {
-        writer.key("componentVersions");
-        writer.begin_object();
-        for (name, version) in versions {
-            writer.key(name);
-            writer.unsigned(version.into());
-        }
-        writer.end_object();
-    }
 }
 
 /// A save must load with the default options.

@@ -1,0 +1,200 @@
+//! Watches: what has entered and left a filter since somebody last looked.
+
+use std::collections::hash_map::Entry;
+use std::mem::take;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use foldhash::{HashMap, HashSet};
+use sync_wrapper::SyncWrapper;
+
+use crate::entity::{Entity, Slots};
+use crate::query::Filter;
+use crate::storage::{AnyComponent, BoxedValue};
+
+/// Follows the entities that match a filter, at its own pace. Made by [`World::watch`](crate::World::watch).
+///
+/// The values of a destroyed entity that it had reported stay readable through
+/// [`World::last`](crate::World::last), until the poll after the one that reports the removal.
+/// A dropped watch lets go of them at the world's next poll or update.
+///
+/// ```
+/// # use ecs_core::prelude::*;
+/// #[derive(Component)]
+/// struct BountyComponent(u32);
+///
+/// let mut world = World::new();
+/// let mut outlaws = world.watch(Filter::new().with::<BountyComponent>());
+/// let outlaw = world.spawn(BountyComponent(50));
+/// assert_eq!(outlaws.poll(&mut world).added(), [outlaw]);
+///
+/// world.remove_entity(outlaw);
+/// assert_eq!(outlaws.poll(&mut world).removed(), [outlaw]);
+/// assert_eq!(world.last::<BountyComponent>(outlaw).unwrap().0, 50);
+/// ```
+#[derive(Debug)]
+#[must_use = "a watch ends when it is dropped"]
+pub struct Watch {
+    id: u64,
+    /// Tells the world that the watch is gone. Each world has its own.
+    dropped: Arc<Sender<u64>>,
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        _ = self.dropped.send(self.id);
+    }
+}
+
+/// What a [`Watch`] saw between two polls. Both lists are in creation order.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    added: Vec<Entity>,
+    removed: Vec<Entity>,
+}
+
+impl Changes {
+    /// The entities that match now, and did not at the last poll.
+    pub fn added(&self) -> &[Entity] {
+        &self.added
+    }
+
+    /// The entities that matched at the last poll, and have since been changed or destroyed.
+    pub fn removed(&self) -> &[Entity] {
+        &self.removed
+    }
+}
+
+/// The world's side of one watch.
+struct WatchState {
+    filter: Filter,
+    entered: HashSet<Entity>,
+    /// With each entity's place in the order of creation, which its slot forgets when it dies.
+    left: HashMap<Entity, u32>,
+    /// What the last poll reported as removed.
+    reported: HashMap<Entity, u32>,
+}
+
+/// The last values of a destroyed entity.
+pub(crate) type Tombstone = Vec<BoxedValue>;
+
+/// Every watch of a world, and the values of destroyed entities that they hold.
+pub(crate) struct Watches {
+    states: HashMap<u64, WatchState>,
+    opened: u64,
+    /// For each entity that has left a filter, how many lists have it, and its values once dead.
+    held: HashMap<Entity, (usize, Tombstone)>,
+    /// Tombstones that nobody holds any more. Dropping them runs user code, which is the world's job.
+    pub(crate) released: Vec<(u32, Tombstone)>,
+    sender: Arc<Sender<u64>>,
+    dropped: SyncWrapper<Receiver<u64>>,
+}
+
+impl Watches {
+    pub(crate) fn new() -> Self {
+        let (sender, dropped) = channel();
+        Self {
+            states: HashMap::default(),
+            opened: 0,
+            held: HashMap::default(),
+            released: Vec::new(),
+            sender: Arc::new(sender),
+            dropped: SyncWrapper::new(dropped),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.states.is_empty()
+    }
+
+    pub(crate) fn open(&mut self, filter: Filter, matches: Vec<Entity>) -> Watch {
+        self.opened += 1;
+        let state = WatchState {
+            filter,
+            entered: matches.into_iter().collect(),
+            left: HashMap::default(),
+            reported: HashMap::default(),
+        };
+        self.states.insert(self.opened, state);
+        Watch {
+            id: self.opened,
+            dropped: Arc::clone(&self.sender),
+        }
+    }
+
+    /// `crossing` says whether the entity enters a filter, leaves it, or neither.
+    pub(crate) fn record(
+        &mut self,
+        entity: Entity,
+        order: u32,
+        crossing: impl Fn(&Filter) -> Option<bool>,
+    ) {
+        self.close_dropped();
+        let mut returned = 0;
+        for state in self.states.values_mut() {
+            match crossing(&state.filter) {
+                Some(true) if state.left.remove(&entity).is_some() => returned += 1,
+                Some(true) => _ = state.entered.insert(entity),
+                Some(false) if !state.entered.remove(&entity) => {
+                    state.left.insert(entity, order);
+                    self.held.entry(entity).or_default().0 += 1;
+                }
+                _ => {}
+            }
+        }
+        self.release(std::iter::repeat_n((entity, order), returned));
+    }
+
+    fn release(&mut self, entities: impl IntoIterator<Item = (Entity, u32)>) {
+        for (entity, order) in entities {
+            if let Entry::Occupied(mut held) = self.held.entry(entity) {
+                held.get_mut().0 -= 1;
+                if held.get().0 == 0 {
+                    let values = Some(held.remove().1).filter(|values| !values.is_empty());
+                    self.released.extend(values.map(|values| (order, values)));
+                }
+            }
+        }
+    }
+
+    /// Where the values of a dying entity go, if a watch needs them.
+    #[inline]
+    pub(crate) fn tombstone_mut(&mut self, entity: Entity) -> Option<&mut Tombstone> {
+        if self.held.is_empty() {
+            return None;
+        }
+        Some(&mut self.held.get_mut(&entity)?.1)
+    }
+
+    pub(crate) fn last<C: AnyComponent>(&self, entity: Entity) -> Option<&C> {
+        let mut values = self.held.get(&entity)?.1.iter();
+        values.find_map(|value| value.downcast_ref())
+    }
+
+    /// `None` for another world's watch.
+    pub(crate) fn poll(&mut self, watch: &Watch, slots: &Slots) -> Option<Changes> {
+        let state = self.states.get_mut(&watch.id);
+        let state = state.filter(|_| Arc::ptr_eq(&watch.dropped, &self.sender))?;
+        let earlier = std::mem::replace(&mut state.reported, take(&mut state.left));
+        let mut changes = Changes {
+            added: take(&mut state.entered).into_iter().collect(),
+            removed: state.reported.keys().copied().collect(),
+        };
+        slots.sort(&mut changes.added);
+        (changes.removed).sort_by_cached_key(|entity| (state.reported[entity], *entity));
+        self.release(earlier);
+        Some(changes)
+    }
+
+    /// Forgets the watches that have been dropped.
+    pub(crate) fn close_dropped(&mut self) {
+        while Arc::strong_count(&self.sender) <= self.states.len()
+            && let Ok(id) = self.dropped.get_mut().try_recv()
+        {
+            if let Some(state) = self.states.remove(&id) {
+                self.release(state.left.into_iter().chain(state.reported));
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Changes that an import makes to entities that the world has, for reloading an edited file.
+
+use super::import::Import;
+use super::keys::Resolver;
+use super::metadata::Metadata;
+use super::patch::{Decoded, merge};
+use super::unknown::UnknownComponent;
+use crate::codec::json::{Problem, Raw, Reader};
+use crate::dispatch::Cause;
+use crate::entity::Entity;
+use crate::storage::ComponentType;
+use crate::world::World;
+
+/// A component's value with its defaults filled in and its references resolved, so that two
+/// spellings of one value are equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Normalized {
+    text: String,
+    disabled: bool,
+}
+
+/// Each change waits for [`commit`](Import::commit), and is dropped if its entity is dead by then.
+impl Import<'_> {
+    fn later(&mut self, entity: Entity, change: impl FnOnce(&mut World) + 'static) {
+        self.edits.push(Box::new(move |world| {
+            if world.is_alive(entity) {
+                change(world);
+            }
+        }));
+    }
+
+    /// Makes `key` stand for an entity that the world has, or once had.
+    pub fn bind(&mut self, key: &str, entity: Entity) {
+        self.keys.bind(key, entity);
+    }
+
+    /// Reads a value as [`component`](Self::component) does, but only to compare it or to
+    /// [`edit`](Self::edit) with it.
+    pub fn normalize(
+        &mut self,
+        component: ComponentType,
+        reader: &mut Reader<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Normalized> {
+        let start = reader.offset();
+        let resolver = Resolver {
+            keys: &self.keys,
+            world: self.world,
+        };
+        let decoded = Decoded::read(component, reader, &resolver, problems)?;
+        let disabled = !decoded.state.enabled;
+        let text = decoded
+            .text()
+            .map_err(|error| problems.push(Problem::error(start..start, error.to_string())));
+        Some(Normalized {
+            text: text.ok()?,
+            disabled,
+        })
+    }
+
+    /// Changes the fields in which `after` differs from `before`, and leaves the others as the game
+    /// has them. Without `before`, or if the entity lacks the component, it gets all of `after`.
+    pub fn edit(
+        &mut self,
+        entity: Entity,
+        component: ComponentType,
+        before: Option<&Normalized>,
+        after: &Normalized,
+    ) {
+        if before == Some(after) {
+            return;
+        }
+        self.use_type(component);
+        let (before, after) = (before.cloned(), after.clone());
+        self.later(entity, move |world| {
+            let whole = |world: &World| Decoded::reread(world, component, &after.text);
+            let Some(before) = before.filter(|_| world.has_index(entity, component.index())) else {
+                if let Some(mut value) = whole(world) {
+                    value.state.enabled = !after.disabled;
+                    value.add(world, entity, Cause::Loaded);
+                }
+                return;
+            };
+            if before.text != after.text {
+                let live = world.exact_text(entity, component).unwrap_or_default();
+                let merged =
+                    Decoded::reread(world, component, &merge(&before.text, &after.text, &live));
+                // A merge can mix two variants of an enum; the edit then wins whole.
+                if let Some(value) = merged.or_else(|| whole(world)) {
+                    value.apply(world, entity, &live, Cause::Loaded);
+                }
+            }
+            if before.disabled != after.disabled {
+                world.set_enabled_now(entity, component, !after.disabled);
+            }
+        });
+    }
+
+    /// Removes a component.
+    pub fn remove(&mut self, entity: Entity, component: ComponentType) {
+        self.later(entity, move |world| {
+            _ = world.remove_type_now(entity, component)
+        });
+    }
+
+    /// Adds or removes a tag.
+    pub fn set_tag(&mut self, entity: Entity, tag: &str, present: bool) {
+        let tag = tag.to_owned();
+        self.later(entity, move |world| {
+            _ = world.set_tag_now(entity, &tag, present)
+        });
+    }
+
+    /// Activates or deactivates an entity.
+    pub fn set_active(&mut self, entity: Entity, active: bool) {
+        self.later(entity, move |world| {
+            _ = world.set_active_now(entity, active)
+        });
+    }
+
+    /// Changes or drops what [`keep_key`](Self::keep_key) kept.
+    pub fn set_kept_key(&mut self, entity: Entity, key: &str, value: Option<Raw>) {
+        let key = Box::<str>::from(key);
+        self.later(entity, move |world| {
+            let keys = &mut world.unknown_mut(entity).keys;
+            let position = keys.iter().position(|kept| kept.0 == key);
+            set_at(keys, position, value.map(|value| (key, value)));
+        });
+    }
+
+    /// Changes or drops what [`keep_component`](Self::keep_component) kept.
+    pub fn set_kept_component(
+        &mut self,
+        entity: Entity,
+        name: &str,
+        data: Option<(Raw, Option<u32>)>,
+    ) {
+        if data.is_some() {
+            self.use_name(name);
+        }
+        let name = Box::<str>::from(name);
+        self.later(entity, move |world| {
+            let components = &mut world.unknown_mut(entity).components;
+            let position = components.iter().position(|kept| kept.name == name);
+            set_at(
+                components,
+                position,
+                data.map(|(data, version)| UnknownComponent {
+                    name,
+                    data,
+                    version,
+                }),
+            );
+        });
+    }
+
+    /// Destroys an entity that the file no longer has.
+    pub fn unload(&mut self, entity: Entity) {
+        self.later(entity, move |world| {
+            _ = world.destroy_now(entity, Cause::Unloaded)
+        });
+    }
+
+    /// Makes the metadata of this import take the place of `old`.
+    pub fn replace_metadata(&mut self, old: &Metadata) {
+        self.old_metadata = Some(old.clone());
+    }
+}
+
+fn set_at<T>(list: &mut Vec<T>, position: Option<usize>, item: Option<T>) {
+    let range = position.map_or(list.len()..list.len(), |position| position..position + 1);
+    list.splice(range, item);
+}

@@ -1,0 +1,282 @@
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::references::ByName;
+use super::unknown::{FileData, UnknownComponent};
+use crate::codec::json::{Names, Raw, WriteError, Writer};
+use crate::entity::{Entity, SparseMap};
+use crate::storage::ComponentType;
+use crate::world::World;
+
+/// A world as a file sees it. The same world gives the same answers in every process.
+pub struct Export<'w> {
+    world: &'w World,
+    entities: Vec<Entity>,
+    /// The keys of unnamed entities, end to end, and where each one is.
+    key_text: String,
+    keys: SparseMap<Range<usize>>,
+    versions: BTreeMap<&'w str, u32>,
+    /// Types that would not load again, and why.
+    obstacles: Vec<(ComponentType, String)>,
+}
+
+impl<'w> Export<'w> {
+    /// Lists the entities, and gives each unnamed one a key that clashes with no name.
+    pub fn new(world: &'w World) -> Self {
+        let mut export = Self {
+            world,
+            entities: world.entities(),
+            key_text: String::new(),
+            keys: SparseMap::default(),
+            versions: BTreeMap::new(),
+            obstacles: Vec::new(),
+        };
+        export.survey_types();
+        export.generate_keys();
+        export
+    }
+
+    fn survey_types(&mut self) {
+        let world = self.world;
+        let tables = world.storage().tables.all().iter();
+        let tables = tables.filter(|table| !table.entities().is_empty());
+        let types: HashSet<ComponentType> =
+            tables.flat_map(|table| table.types()).copied().collect();
+        for component in types
+            .into_iter()
+            .filter(|component| !component.is_transient())
+        {
+            self.versions.insert(component.name(), component.version());
+            self.obstacles
+                .extend(component.obstacle_to_saving().map(|why| (component, why)));
+        }
+        for unknown in self
+            .entities
+            .iter()
+            .flat_map(|&entity| unknown_components(world, entity))
+        {
+            if let Some(version) = unknown.version {
+                self.versions.entry(&unknown.name).or_insert(version);
+            }
+        }
+    }
+
+    fn generate_keys(&mut self) {
+        let world = self.world;
+        let unnamed = self
+            .entities
+            .iter()
+            .copied()
+            .filter(|&entity| !world.names().has(entity));
+        let mut store = |entity, key: &str| {
+            let start = self.key_text.len();
+            self.key_text.push_str(key);
+            *self.keys.entry(entity) = start..self.key_text.len();
+        };
+        let mut pinned = HashSet::default();
+        let mut unpinned = Vec::new();
+        for entity in unnamed {
+            match world
+                .unknown(entity)
+                .and_then(|unknown| unknown.pinned_key.as_deref())
+            {
+                Some(key) if world.names().find(key).is_none() && pinned.insert(key) => {
+                    store(entity, key)
+                }
+                _ => unpinned.push(entity),
+            }
+        }
+        let candidates = (0_u64..).map(|number| ["#", itoa::Buffer::new().format(number)].concat());
+        let free =
+            candidates.filter(|key| world.names().find(key).is_none() && !pinned.contains(&**key));
+        unpinned
+            .into_iter()
+            .zip(free)
+            .for_each(|(entity, key)| store(entity, &key));
+    }
+
+    /// The top-level keys of the loaded scenes, each once.
+    pub fn metadata(&self) -> impl Iterator<Item = (&'w str, &'w Raw)> + use<'w> {
+        let mut seen = HashSet::default();
+        let data = self.world.side_data::<FileData>();
+        let layers = data.into_iter().flat_map(|data| &data.metadata);
+        let entries = layers.flat_map(|layer| layer.metadata.iter());
+        entries.filter(move |(key, _)| seen.insert(*key))
+    }
+
+    /// The components whose version is not 1, in name order.
+    pub fn versions(&self) -> impl Iterator<Item = (&str, u32)> {
+        let versions = self
+            .versions
+            .iter()
+            .map(|(name, version)| (*name, *version));
+        versions.filter(|(_, version)| *version != 1)
+    }
+
+    /// An entity's unknown components that came from a file with another version of them than
+    /// [`versions`](Self::versions) gives.
+    pub fn odd_versions(&self, entity: Entity) -> impl Iterator<Item = (&str, u32)> {
+        let unknown = unknown_components(self.world, entity).iter();
+        let versions = unknown.filter_map(|unknown| Some((&*unknown.name, unknown.version?)));
+        versions.filter(|(name, version)| self.versions.get(name) != Some(version))
+    }
+
+    /// Every entity, in creation order.
+    pub fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    /// The name or generated key of one of the [`entities`](Self::entities).
+    pub fn key(&self, entity: Entity) -> &str {
+        let generated = || {
+            self.keys
+                .get(entity)
+                .map_or("", |range| &self.key_text[range.clone()])
+        };
+        self.world.names().get(entity).unwrap_or_else(generated)
+    }
+
+    /// Whether the entity's key is its name.
+    pub fn is_named(&self, entity: Entity) -> bool {
+        self.world.names().has(entity)
+    }
+
+    /// What [`Import::keep_key`](crate::format::Import::keep_key) kept.
+    pub fn kept_keys(&self, entity: Entity) -> impl Iterator<Item = (&'w str, &'w Raw)> + use<'w> {
+        let keys = self
+            .world
+            .unknown(entity)
+            .into_iter()
+            .flat_map(|unknown| &unknown.keys);
+        keys.map(|(key, value)| (&**key, value))
+    }
+
+    /// Writes an entity's components as one object: known ones in name order, then unknown ones.
+    ///
+    /// # Errors
+    ///
+    /// If one could not be loaded again. The error's path starts with the component's name.
+    pub fn write_components(&self, entity: Entity, writer: &mut Writer) -> Result<(), WriteError> {
+        let mut obstacles = self.obstacles.iter();
+        if let Some((component, why)) =
+            obstacles.find(|(component, _)| self.world.has_index(entity, component.index()))
+        {
+            return Err(refusal(component.name(), why));
+        }
+        write_components(self.world, entity, self, writer)
+    }
+}
+
+impl Names for Export<'_> {
+    fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
+        self.world.is_alive(entity).then(|| self.key(entity).into())
+    }
+}
+
+/// Writes an entity as the object that a scene holds under its name. `export` is that of the save,
+/// if this is part of one.
+///
+/// # Errors
+///
+/// If a component could not be loaded again.
+pub fn write_entity(
+    world: &World,
+    export: Option<&Export>,
+    entity: Entity,
+    writer: &mut Writer,
+) -> Result<(), WriteError> {
+    let write_active = |writer: &mut Writer| {
+        if !world.is_active(entity) {
+            writer.key("active");
+            writer.boolean(false);
+        }
+    };
+    writer.begin_object();
+    if let Some(export) = export {
+        if !export.is_named(entity) {
+            writer.key("unnamed");
+            writer.boolean(true);
+        }
+        write_active(writer);
+    }
+    writer.key("tags");
+    writer.begin_array();
+    for tag in world.tags(entity) {
+        writer.element();
+        writer.string(tag);
+    }
+    writer.end_array();
+    match export {
+        Some(export) => write_versions(export.odd_versions(entity), writer),
+        None => write_active(writer),
+    }
+    writer.key("components");
+    match export {
+        Some(export) => export.write_components(entity, writer)?,
+        None => write_components(world, entity, &ByName(world), writer)?,
+    }
+    for (key, value) in world.unknown(entity).iter().flat_map(|data| &data.keys) {
+        writer.key(key);
+        writer.raw(value);
+    }
+    writer.end_object();
+    Ok(())
+}
+
+/// Writes the key `componentVersions`, unless there are none.
+pub fn write_versions<'a>(versions: impl IntoIterator<Item = (&'a str, u32)>, writer: &mut Writer) {
+    let mut versions = versions.into_iter().peekable();
+    if versions.peek().is_some() {
+        writer.key("componentVersions");
+        writer.begin_object();
+        for (name, version) in versions {
+            writer.key(name);
+            writer.unsigned(version.into());
+        }
+        writer.end_object();
+    }
+}
+
+fn refusal(component: &str, why: &str) -> WriteError {
+    let mut error = WriteError::new(why.to_owned());
+    error.prefix_path(component);
+    error
+}
+
+fn unknown_components(world: &World, entity: Entity) -> &[UnknownComponent] {
+    world
+        .unknown(entity)
+        .map_or(&[], |unknown| &unknown.components)
+}
+
+fn write_components(
+    world: &World,
+    entity: Entity,
+    names: &dyn Names,
+    writer: &mut Writer,
+) -> Result<(), WriteError> {
+    let types = world.entity(entity).map_or(&[][..], |it| it.components());
+    let saved = || types.iter().filter(|component| !component.is_transient());
+    let unknown = world.unknown(entity);
+    writer.begin_object();
+    for &component in saved() {
+        writer.key(component.name());
+        let fields = unknown.and_then(|unknown| unknown.fields_of(component));
+        let annotations = (!world.is_disabled(entity, component), fields);
+        component.encode(world, entity, annotations, names, writer)?;
+    }
+    for unknown in unknown_components(world, entity) {
+        if saved().any(|component| component.name() == &*unknown.name) {
+            let why = "the entity has this component, and data for it that was loaded before its type \
+                       was registered; call `register` before loading";
+            return Err(refusal(&unknown.name, why));
+        }
+        writer.key(&unknown.name);
+        writer.raw(&unknown.data);
+    }
+    writer.end_object();
+    Ok(())
+}

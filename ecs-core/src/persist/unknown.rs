@@ -1,0 +1,93 @@
+//! Data from files that no type claims, which a world keeps for its saves.
+
+use smallvec::SmallVec;
+
+use super::metadata::Layer;
+use crate::codec::json::{Raw, UnknownFields};
+use crate::entity::{Entity, SparseMap};
+use crate::storage::ComponentType;
+use crate::world::{SideData, World};
+
+pub(super) struct UnknownComponent {
+    pub(super) name: Box<str>,
+    pub(super) data: Raw,
+    /// `None` if it came from a hand-written scene.
+    pub(super) version: Option<u32>,
+}
+
+/// The unknown data of one entity.
+#[derive(Default)]
+pub(super) struct UnknownData {
+    fields: SmallVec<[(ComponentType, Box<UnknownFields>); 1]>,
+    pub(super) components: Vec<UnknownComponent>,
+    pub(super) keys: Vec<(Box<str>, Raw)>,
+    /// The key that an unnamed entity must keep in saves, since unknown data may refer to it.
+    pub(super) pinned_key: Option<Box<str>>,
+}
+
+impl UnknownData {
+    pub(super) fn fields_of(&self, component: ComponentType) -> Option<&UnknownFields> {
+        let found = self.fields.iter().find(|(other, _)| *other == component);
+        found.map(|(_, fields)| &**fields)
+    }
+}
+
+/// This layer's side data in a world.
+#[derive(Default)]
+pub(super) struct FileData {
+    unknown: SparseMap<Option<Box<UnknownData>>>,
+    /// The top-level keys of each loaded scene, oldest first.
+    pub(super) metadata: Vec<Layer>,
+}
+
+impl SideData for FileData {
+    fn forget_component(&mut self, entity: Entity, component: ComponentType) {
+        if let Some(Some(unknown)) = self.unknown.get_mut(entity) {
+            unknown.fields.retain(|(other, _)| *other != component);
+        }
+    }
+
+    fn forget_entity(&mut self, entity: Entity) {
+        self.unknown.take(entity);
+    }
+
+    fn clear(&mut self) {
+        self.metadata.clear();
+    }
+}
+
+impl World {
+    #[inline]
+    pub(super) fn unknown(&self, entity: Entity) -> Option<&UnknownData> {
+        self.side_data::<FileData>()?
+            .unknown
+            .get(entity)?
+            .as_deref()
+    }
+
+    pub(super) fn unknown_mut(&mut self, entity: Entity) -> &mut UnknownData {
+        let unknown = &mut self.side_data_mut::<FileData>().unknown;
+        unknown.entry(entity).get_or_insert_default()
+    }
+
+    pub(super) fn unknown_fields(
+        &self,
+        entity: Entity,
+        of: ComponentType,
+    ) -> Option<&UnknownFields> {
+        self.unknown(entity)?.fields_of(of)
+    }
+
+    /// For a component that has none.
+    #[inline]
+    pub(super) fn add_unknown_fields(
+        &mut self,
+        entity: Entity,
+        component: ComponentType,
+        fields: Option<Box<UnknownFields>>,
+    ) {
+        if let Some(fields) = fields {
+            self.unknown_mut(entity).fields.push((component, fields));
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! What user code is handed while the world is busy.
+
+mod hook;
+mod queued;
+mod system;
+
+pub use hook::HookContext;
+pub use system::SystemContext;
+
+use crate::dispatch::{AnyEvent, Event, Subscription};
+use crate::entity::{Entity, Location};
+use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, Values};
+use crate::storage::{AnyComponent, AnyStore, Mut, Ref, Table, index_of};
+use crate::world::World;
+
+/// The world as hooks, listeners, signals and [`World::each`] see it.
+///
+/// Reading and writing values happens at once. Whatever changes structure or emits is queued, and
+/// runs, in order, before the call on the [`World`] that set it off returns. So callbacks never
+/// nest, and nothing is half-changed while one runs. Queued changes to an entity that has died
+/// meanwhile are dropped.
+pub struct WorldContext<'w> {
+    world: &'w mut World,
+    /// What `each` has taken out of the world, with the stores that may still be read.
+    held: &'w [(Access, Option<&'w dyn AnyStore>)],
+    loan: Option<Loan>,
+}
+
+/// The value that a hook has as `self`. It was taken with `swap_remove`, so the last value of its
+/// column sits in its row meanwhile.
+#[derive(Clone, Copy)]
+pub(crate) struct Loan {
+    pub(crate) index: usize,
+    pub(crate) location: Location,
+    pub(crate) displaced_row: u32,
+}
+
+impl<'w> WorldContext<'w> {
+    #[inline]
+    pub(crate) fn new(world: &'w mut World) -> Self {
+        Self::holding(world, &[])
+    }
+
+    #[inline]
+    pub(crate) fn holding(
+        world: &'w mut World,
+        held: &'w [(Access, Option<&'w dyn AnyStore>)],
+    ) -> Self {
+        Self {
+            world,
+            held,
+            loan: None,
+        }
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        self.world
+    }
+
+    /// Where an entity's value of one type is just now.
+    #[inline]
+    fn locate(&self, entity: Entity, index: usize) -> Option<Location> {
+        let location = self.world.storage.slots.locate_loosely(entity)?;
+        if self.world.replacing == Some((entity, index)) {
+            return None;
+        }
+        match self.loan {
+            Some(loan) if loan.index == index && loan.location.table == location.table => {
+                if location == loan.location {
+                    None
+                } else if location.row == loan.displaced_row {
+                    Some(loan.location)
+                } else {
+                    Some(location)
+                }
+            }
+            _ => Some(location),
+        }
+    }
+
+    /// What `each` has of the type with this index.
+    #[inline]
+    fn held(&self, index: usize) -> Option<&(Access, Option<&'w dyn AnyStore>)> {
+        (self.held.iter()).find(|held| held.0.component.index() == index)
+    }
+
+    /// An entity's component. In a hook, the hook's own value is `self`, and this gives `None` for
+    /// it.
+    ///
+    /// # Panics
+    ///
+    /// Inside [`World::each`], if the query holds `C` mutably.
+    #[inline]
+    #[track_caller]
+    pub fn get<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
+        let store = match self.held(index_of::<C>()) {
+            Some((access, _)) if access.writes => held_by_query(*access),
+            Some((_, store)) => (*store)?.typed::<C>()?,
+            None => self.world.storage.store::<C>()?,
+        };
+        store.get(self.locate(entity, index_of::<C>())?)
+    }
+
+    /// See [`World::last`].
+    ///
+    /// # Panics
+    ///
+    /// Inside [`World::each`], if the query holds `C` mutably.
+    #[track_caller]
+    pub fn last<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
+        self.get::<C>(entity)
+            .or_else(|| self.world.tombstone::<C>(entity))
+    }
+
+    /// An entity's component, to change at once.
+    ///
+    /// # Panics
+    ///
+    /// Inside [`World::each`], if the query holds `C`.
+    #[inline]
+    #[track_caller]
+    pub fn get_mut<C: AnyComponent>(&mut self, entity: Entity) -> Option<Mut<'_, C>> {
+        if let Some((access, _)) = self.held(index_of::<C>()) {
+            held_by_query(*access);
+        }
+        let location = self.locate(entity, index_of::<C>())?;
+        self.world.storage.store_mut::<C>()?.get_mut(location)
+    }
+
+    /// Whether the entity is alive and has the component.
+    #[inline]
+    pub fn has<C: AnyComponent>(&self, entity: Entity) -> bool {
+        self.world.has::<C>(entity) && self.world.replacing != Some((entity, index_of::<C>()))
+    }
+
+    /// Walks the active entities that match `Q`, to read them. It looks each value up, so it is
+    /// slower than [`World::query`], and it passes over a hook's own value.
+    ///
+    /// # Panics
+    ///
+    /// Inside [`World::each`], if that query holds one of the types mutably.
+    pub fn query<Q: ReadOnlyQuery>(&self) -> impl Iterator<Item = Q::Item<'_>> + use<'_, 'w, Q> {
+        let tables = MatchedTables::default().iter::<Q>(&self.world.storage.tables);
+        (tables.flat_map(Table::entities)).filter_map(|&entity| Q::read(self, entity))
+    }
+
+    /// See [`World::matching`].
+    pub fn matching(&self, filter: &Filter) -> Vec<Entity> {
+        self.world.matching(filter)
+    }
+
+    /// Whether the entity is in the world. One that this context has spawned is not yet.
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.world.is_alive(entity)
+    }
+
+    /// See [`World::is_active`].
+    pub fn is_active(&self, entity: Entity) -> bool {
+        self.world.is_active(entity)
+    }
+
+    /// See [`World::is_enabled`].
+    pub fn is_enabled<C: AnyComponent>(&self, entity: Entity) -> bool {
+        self.has::<C>(entity) && self.world.is_enabled::<C>(entity)
+    }
+
+    /// See [`World::is_paused`].
+    pub fn is_paused(&self) -> bool {
+        self.world.is_paused()
+    }
+
+    /// See [`World::find`].
+    pub fn find(&self, name: &str) -> Option<Entity> {
+        self.world.find(name)
+    }
+
+    /// See [`World::name`].
+    pub fn name(&self, entity: Entity) -> Option<&str> {
+        self.world.name(entity)
+    }
+
+    /// See [`World::has_tag`].
+    pub fn has_tag(&self, entity: Entity, tag: &str) -> bool {
+        self.world.has_tag(entity, tag)
+    }
+
+    /// See [`World::tags`].
+    pub fn tags(&self, entity: Entity) -> impl Iterator<Item = &str> {
+        self.world.tags(entity)
+    }
+
+    /// See [`World::resource`].
+    pub fn resource<T: 'static>(&self) -> Option<&T> {
+        self.world.resource()
+    }
+
+    /// See [`World::resource_mut`].
+    pub fn resource_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        self.world.resource_mut()
+    }
+
+    /// See [`World::insert_resource`]. It acts at once.
+    pub fn insert_resource<T: Send + Sync + 'static>(&mut self, resource: T) -> Option<T> {
+        self.world.insert_resource(resource)
+    }
+
+    /// See [`World::remove_resource`]. It acts at once.
+    pub fn remove_resource<T: 'static>(&mut self) -> Option<T> {
+        self.world.remove_resource()
+    }
+
+    /// See [`World::on`]. The listener starts with the next event.
+    pub fn on<E: Event>(
+        &mut self,
+        listener: impl FnMut(&E, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        self.world.on(listener)
+    }
+
+    /// See [`World::once`].
+    pub fn once<E: Event>(
+        &mut self,
+        listener: impl FnOnce(&E, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        self.world.once(listener)
+    }
+
+    /// See [`World::on_entity`].
+    pub fn on_entity<E: Event>(
+        &mut self,
+        entity: Entity,
+        listener: impl FnMut(&E, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        self.world.on_entity(entity, listener)
+    }
+
+    /// See [`World::on_named`].
+    pub fn on_named(
+        &mut self,
+        pattern: &str,
+        listener: impl FnMut(&dyn AnyEvent, &mut WorldContext) + Send + 'static,
+    ) -> Subscription {
+        self.world.on_named(pattern, listener)
+    }
+
+    /// See [`World::off`]. It acts at once, even for the event that is being delivered.
+    pub fn off(&mut self, subscription: Subscription) -> bool {
+        self.world.off(subscription)
+    }
+}
+
+impl Values for WorldContext<'_> {
+    fn matches<Q: Query>(&self, entity: Entity) -> bool {
+        let storage = &self.world.storage;
+        Q::matches(&storage.tables, storage.slots.location(entity).table())
+    }
+
+    fn value<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
+        self.get::<C>(entity)
+    }
+}
+
+#[cold]
+#[track_caller]
+fn held_by_query(access: Access) -> ! {
+    let how = if access.writes {
+        "mutably"
+    } else {
+        "for reading"
+    };
+    panic!(
+        "the query of `each` holds {} {how}, so the context cannot lend it; loop over \
+         `world.matching(&filter)` instead, which leaves the whole world free",
+        access.component.type_name()
+    )
+}

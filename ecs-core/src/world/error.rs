@@ -1,0 +1,147 @@
+//! Why a call on the world was refused.
+
+use std::fmt::{self, Display};
+
+use thiserror::Error;
+
+use crate::codec::json::{Problem, WriteError};
+use crate::entity::Entity;
+use crate::storage::ComponentType;
+
+/// Why a call on the world was refused. The world is as it was.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum WorldError {
+    /// Another entity has the name.
+    #[error("an entity named {name:?} already exists; choose another name, or spawn it unnamed")]
+    #[non_exhaustive]
+    NameTaken {
+        /// The name.
+        name: String,
+    },
+
+    /// The entity has been destroyed, or never was in this world.
+    #[error("the entity {entity} is not alive")]
+    #[non_exhaustive]
+    DeadEntity {
+        /// The stale handle.
+        entity: Entity,
+    },
+
+    /// The entity lacks the component that was to be changed.
+    #[error("the entity {entity} has no {component}; add one first")]
+    #[non_exhaustive]
+    MissingComponent {
+        /// The entity.
+        entity: Entity,
+        /// What it lacks.
+        component: ComponentType,
+    },
+
+    /// No component has the scene name.
+    #[error("no component is named {name:?}{}", Hint(suggestion, LINKER_HINT))]
+    #[non_exhaustive]
+    UnknownComponent {
+        /// The name as it was given.
+        name: String,
+        /// The nearest known name.
+        suggestion: Option<String>,
+    },
+
+    /// No event has the name.
+    #[error("no event is named {name:?}{}", Hint(suggestion, ""))]
+    #[non_exhaustive]
+    UnknownEvent {
+        /// The name as it was given.
+        name: String,
+        /// The nearest known name.
+        suggestion: Option<String>,
+    },
+
+    /// More than one component or event has the name.
+    #[error("{name:?} could mean {}; tell them apart with `name = \"...\"`", types.join(" or "))]
+    #[non_exhaustive]
+    AmbiguousName {
+        /// The name as it was given.
+        name: String,
+        /// The full path of each type.
+        types: Vec<&'static str>,
+    },
+
+    /// The component or event is `transient`, so it has no JSON.
+    #[error("{name} is transient, so it has no JSON")]
+    #[non_exhaustive]
+    Transient {
+        /// Its name.
+        name: String,
+    },
+
+    /// JSON could not be read.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+
+    /// A value could not be written as JSON.
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+const LINKER_HINT: &str =
+    "; if it is in a crate that this program never names, add `use that_crate as _;`";
+
+/// A suggestion, or failing that some general advice.
+struct Hint<'a>(&'a Option<String>, &'a str);
+
+impl Display for Hint<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(suggestion) => write!(f, "; did you mean {suggestion:?}?"),
+            None => f.write_str(self.1),
+        }
+    }
+}
+
+/// All that is wrong with the JSON of one component or event.
+#[derive(Debug, Error)]
+#[error("{report}")]
+pub struct ReadError {
+    problems: Vec<Problem>,
+    report: String,
+}
+
+impl ReadError {
+    const SHOWN: usize = 20;
+
+    pub(crate) fn new(text: &str, problems: Vec<Problem>) -> Self {
+        let shown = problems.iter().take(Self::SHOWN);
+        let mut lines: Vec<String> = shown.map(|problem| describe(text, problem)).collect();
+        if problems.len() > Self::SHOWN {
+            lines.push(format!("and {} more", problems.len() - Self::SHOWN));
+        }
+        let report = lines.join("\n");
+        Self { problems, report }
+    }
+
+    /// Each problem, with its span in the text.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+}
+
+/// One line: the place, the path, the cause, and a suggestion or advice.
+pub(crate) fn describe(text: &str, problem: &Problem) -> String {
+    let before = text.get(..problem.span().start).unwrap_or(text);
+    let line = before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1;
+    let column = before
+        .chars()
+        .rev()
+        .take_while(|c| !matches!(c, '\n' | '\r'))
+        .count()
+        + 1;
+    let suggestion = problem.suggestion().map(str::to_owned);
+    let help = problem.help().map(|help| format!("; {help}"));
+    let (path, message) = (problem.path(), problem.message());
+    format!(
+        "<text>:{line}:{column}: {path}: {message}{}",
+        Hint(&suggestion, help.as_deref().unwrap_or(""))
+    )
+}

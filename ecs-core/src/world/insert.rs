@@ -1,0 +1,165 @@
+//! The one path by which entities and components come.
+
+use super::hooks::Phase;
+use super::{ComponentId, World};
+use crate::dispatch::{
+    Cause, ComponentAdded, ComponentRemoved, EntityCreated, SceneLoaderEvents, TagAdded,
+};
+use crate::entity::Entity;
+use crate::query::Facet;
+use crate::storage::{AnyComponent, Bundle, ComponentType, Storage};
+
+impl World {
+    /// Brings reserved entities to life in a table whose values have been pushed. Returns whether
+    /// a hook, a listener or a watch may want [`notify_spawn`](Self::notify_spawn).
+    #[inline]
+    pub(super) fn place(&mut self, table: u32, entities: &[Entity]) -> bool {
+        self.storage.place(table, entities);
+        self.storage.tables[table as usize].has_hooks || self.is_observed()
+    }
+
+    /// Like `place`, after `push` has pushed the values of each of the table's types.
+    pub(crate) fn place_buffered(
+        &mut self,
+        table: u32,
+        entities: &[Entity],
+        push: &mut dyn FnMut(ComponentType, &mut Storage),
+    ) -> bool {
+        for nth in 0..self.storage.tables[table as usize].types().len() {
+            let component = self.storage.tables[table as usize].types()[nth];
+            push(component, &mut self.storage);
+        }
+        self.place(table, entities)
+    }
+
+    #[inline]
+    pub(super) fn spawn_now<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        if self.place_bundle(entity, bundle) {
+            self.notify_bundles(&[entity], B::list);
+        }
+    }
+
+    #[inline]
+    pub(super) fn place_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
+        let table = self.storage.table_for_bundle::<B>();
+        bundle.store(&mut self.storage, table as usize);
+        if self.storage.tables[table as usize].types().len() < B::LEN {
+            self.storage.drop_repeats(table, &mut self.panic);
+        }
+        self.place(table, &[entity])
+    }
+
+    pub(super) fn notify_bundles(
+        &mut self,
+        entities: &[Entity],
+        list: fn(&mut Vec<ComponentType>),
+    ) {
+        let mut types = std::mem::take(&mut self.listed);
+        list(&mut types);
+        for position in (1..types.len()).rev() {
+            if types[..position].contains(&types[position]) {
+                types.remove(position);
+            }
+        }
+        for &entity in entities {
+            self.notify_spawn(entity, &types, Cause::Added);
+        }
+        types.clear();
+        self.listed = types;
+    }
+
+    /// Runs the hooks and events of an entity whose name, tags and values are all in place.
+    pub(crate) fn notify_spawn(&mut self, entity: Entity, types: &[ComponentType], cause: Cause) {
+        let is_from_file = cause != Cause::Added;
+        self.deliver(EntityCreated { entity });
+        if self.has_listeners::<TagAdded>() {
+            let mut nth = 0;
+            while let Some(tag) = self.tags.nth(entity, nth) {
+                self.deliver(TagAdded {
+                    entity,
+                    tag: tag.to_string(),
+                });
+                nth += 1;
+            }
+        }
+        for &component in types {
+            self.attach(entity, component, cause);
+            if is_from_file {
+                self.deliver(SceneLoaderEvents::ComponentLoaded { entity, component });
+            }
+        }
+        self.after_gain(entity, Facet::Existence);
+        if is_from_file {
+            self.deliver(SceneLoaderEvents::EntityCreated { entity });
+        }
+    }
+
+    #[inline]
+    pub(super) fn attach(&mut self, entity: Entity, component: ComponentType, cause: Cause) {
+        self.run_hook(ComponentId { entity, component }, Phase::Attach, cause);
+        self.deliver(ComponentAdded { entity, component });
+    }
+
+    /// Returns whether the entity is alive.
+    #[inline]
+    pub(crate) fn add_now<C: AnyComponent>(
+        &mut self,
+        entity: Entity,
+        mut value: C,
+        enabled: bool,
+        cause: Cause,
+    ) -> bool {
+        let Some(from) = self.storage.slots.locate(entity) else {
+            return false;
+        };
+        let component = ComponentType::of::<C>();
+        if self.storage.tables.has(from.table(), component.index()) {
+            self.replace_now(entity, value, enabled, cause, &std::mem::swap);
+            return true;
+        }
+        let location = self.storage.toggle_type(entity, from, component);
+        if !enabled {
+            self.set_disabled(entity, component, true);
+        }
+        if const { C::INFO.hooks.is_some() } {
+            // To a hook, a value that is not pushed yet looks just like one that is lent.
+            self.run_hook_on(&mut value, entity, location, Phase::Attach, cause);
+        }
+        self.storage.stored::<C>().push(location.table(), value);
+        if self.is_observed() {
+            self.notify_added(entity, component);
+        }
+        true
+    }
+
+    fn notify_added(&mut self, entity: Entity, component: ComponentType) {
+        self.deliver(ComponentAdded { entity, component });
+        self.after_gain(entity, Facet::Component(component));
+    }
+
+    /// Detaches a component that a live entity has, lets `swap` exchange it or some of its fields
+    /// with `new`, and attaches it. The row stays where it is, so filters see no change.
+    pub(crate) fn replace_now<C: AnyComponent>(
+        &mut self,
+        entity: Entity,
+        mut new: C,
+        enabled: bool,
+        cause: Cause,
+        swap: &dyn Fn(&mut C, &mut C),
+    ) {
+        let component = ComponentType::of::<C>();
+        self.detach_for_replacement(entity, component);
+        self.with_value_out(entity, |_, old, _| swap(old, &mut new));
+        self.set_disabled(entity, component, !enabled);
+        self.attach(entity, component, cause);
+        self.catching(|_| drop(new));
+    }
+
+    fn detach_for_replacement(&mut self, entity: Entity, component: ComponentType) {
+        self.detach(entity, component, Cause::Replaced);
+        self.forget_component(entity, component);
+        self.replacing = Some((entity, component.index()));
+        self.deliver(ComponentRemoved { entity, component });
+        self.replacing = None;
+    }
+}

@@ -1,0 +1,173 @@
+//! The one path by which entities and components go.
+
+use super::hooks::Phase;
+use super::{ComponentId, World};
+use crate::dispatch::{
+    Cause, ComponentRemoved, ComponentRemoving, EntityDestroyed, EntityRemoved, Owner,
+};
+use crate::entity::{Entity, Location};
+use crate::query::Facet;
+use crate::storage::{AnyComponent, ComponentType};
+
+impl World {
+    #[inline]
+    pub(super) fn remove_now<C: AnyComponent>(&mut self, entity: Entity) -> Option<C> {
+        self.remove_with(entity, ComponentType::of::<C>(), |world, from| {
+            let mut value = world.storage.stored::<C>().swap_remove(from);
+            if const { C::INFO.hooks.is_some() } {
+                world.run_hook_on(&mut value, entity, from, Phase::Detach, Cause::Removed);
+            }
+            value
+        })
+    }
+
+    /// Removes and drops a component. Returns whether the entity had it.
+    pub(crate) fn remove_type_now(&mut self, entity: Entity, component: ComponentType) -> bool {
+        let value = self.remove_with(entity, component, |world, from| {
+            let id = ComponentId { entity, component };
+            world.run_hook(id, Phase::Detach, Cause::Removed);
+            world.storage.ensure_store(component).take_row(from)
+        });
+        value.map(|value| self.catching(|_| drop(value))).is_some()
+    }
+
+    /// `take` runs the hook, and takes the value out of its column.
+    #[inline]
+    fn remove_with<T>(
+        &mut self,
+        entity: Entity,
+        component: ComponentType,
+        take: impl FnOnce(&mut Self, Location) -> T,
+    ) -> Option<T> {
+        let from = self.storage.slots.locate_loosely(entity)?;
+        if !self.storage.tables.has(from.table(), component.index()) {
+            return None;
+        }
+        if self.is_observed() {
+            self.notify_removing(entity, component);
+        }
+        let value = take(self, from);
+        self.unsubscribe_component(entity, component);
+        self.forget_component(entity, component);
+        self.storage.toggle_type(entity, from, component);
+        if self.is_observed() {
+            self.notify_removed(entity, component);
+        }
+        Some(value)
+    }
+
+    fn notify_removing(&mut self, entity: Entity, component: ComponentType) {
+        self.before_loss(entity, Facet::Component(component));
+        self.deliver(ComponentRemoving { entity, component });
+    }
+
+    fn notify_removed(&mut self, entity: Entity, component: ComponentType) {
+        self.deliver(ComponentRemoved { entity, component });
+        self.after_loss(entity, Facet::Component(component));
+    }
+
+    /// The first half of a removal, for a value that stays in its column.
+    #[inline]
+    pub(super) fn detach(&mut self, entity: Entity, component: ComponentType, cause: Cause) {
+        self.deliver(ComponentRemoving { entity, component });
+        self.run_hook(ComponentId { entity, component }, Phase::Detach, cause);
+        self.unsubscribe_component(entity, component);
+    }
+
+    #[inline]
+    fn unsubscribe_component(&mut self, entity: Entity, component: ComponentType) {
+        if component.info().hooks.is_some() {
+            (self.bus).unsubscribe_owner(Owner::Component(entity, component.index()));
+        }
+    }
+
+    /// Forgets what is known of a component besides its value.
+    #[inline]
+    pub(super) fn forget_component(&mut self, entity: Entity, component: ComponentType) {
+        self.set_disabled(entity, component, false);
+        if let Some(side_data) = &mut self.side_data {
+            side_data.forget_component(entity, component);
+        }
+    }
+
+    /// Returns whether the entity was alive.
+    #[inline]
+    pub(crate) fn destroy_now(&mut self, entity: Entity, cause: Cause) -> bool {
+        let Some(table) = self.storage.table_of(entity) else {
+            return false;
+        };
+        if table.has_hooks || self.is_observed() {
+            self.detach_all(entity, cause);
+            self.despawn_and_notify(entity);
+        } else {
+            self.despawn(entity);
+        }
+        true
+    }
+
+    /// Values stay in place, so every hook can read every sibling.
+    fn detach_all(&mut self, entity: Entity, cause: Cause) {
+        self.before_loss(entity, Facet::Existence);
+        let table = self.storage.slots.location(entity).table();
+        for position in 0..self.storage.tables[table].types().len() {
+            let component = self.storage.tables[table].types()[position];
+            self.detach(entity, component, cause);
+            self.deliver(ComponentRemoved { entity, component });
+        }
+    }
+
+    fn despawn_and_notify(&mut self, entity: Entity) {
+        self.deliver(EntityDestroyed { entity });
+        self.despawn(entity);
+        self.deliver(EntityRemoved { entity });
+    }
+
+    /// Drops an entity's values, unless a watch wants them, even if a destructor panics.
+    #[inline]
+    fn despawn(&mut self, entity: Entity) {
+        self.forget_entity(entity);
+        let mut tombstone = self.watches.tombstone_mut(entity);
+        self.storage
+            .despawn(entity, |store, location| match &mut tombstone {
+                Some(values) => values.push(store.take_row(location)),
+                None => store.drop_row(location, &mut self.panic),
+            });
+    }
+
+    /// Gives back an entity if it was reserved and never placed.
+    pub(crate) fn cancel_reservation(&mut self, entity: Entity) {
+        if self.storage.slots.is_reserved(entity) {
+            self.forget_entity(entity);
+            self.storage.slots.release(entity);
+        }
+    }
+
+    #[inline]
+    fn forget_entity(&mut self, entity: Entity) {
+        self.names.forget(entity);
+        self.tags.forget(entity);
+        self.disabled.take(entity);
+        if let Some(side_data) = &mut self.side_data {
+            side_data.forget_entity(entity);
+        }
+        if self.bus.has_entity_listeners() {
+            self.despawned.push(entity);
+        }
+    }
+
+    /// Detaches everything before anything is destroyed: components that listen for deaths would
+    /// otherwise each hear every one.
+    pub(crate) fn clear_now(&mut self) {
+        let entities = self.storage.living();
+        for &entity in &entities {
+            self.detach_all(entity, Cause::Cleared);
+        }
+        for &entity in &entities {
+            self.despawn_and_notify(entity);
+        }
+        if let Some(side_data) = &mut self.side_data {
+            side_data.clear();
+        }
+        self.drop_queue();
+    }
+}

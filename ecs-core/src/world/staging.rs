@@ -1,0 +1,66 @@
+//! What `persist` may use besides the `_now` methods: a place for its own data, a look at the
+//! storage, and the steps by which entities are prepared before they join the world.
+
+use std::any::{Any, TypeId};
+
+use super::World;
+use crate::entity::{Entity, Names};
+use crate::storage::{ComponentType, Storage};
+
+/// Data that a later layer keeps about entities. The world only says when some is out of date.
+pub(crate) trait SideData: Any + Send + Sync {
+    fn forget_component(&mut self, entity: Entity, component: ComponentType);
+    fn forget_entity(&mut self, entity: Entity);
+    /// Follows the `forget_entity` of every entity, when the world is cleared.
+    fn clear(&mut self);
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn side_data<T: SideData>(&self) -> Option<&T> {
+        (self.side_data.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    pub(crate) fn side_data_mut<T: SideData + Default>(&mut self) -> &mut T {
+        let data = self.side_data.get_or_insert_with(|| Box::new(T::default()));
+        let data = (&mut **data as &mut dyn Any).downcast_mut();
+        data.expect("there is one type of side data")
+    }
+
+    #[inline]
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    /// The names, those of reserved entities too.
+    #[inline]
+    pub(crate) fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// For naming reserved entities, and for publishing those names.
+    pub(crate) fn names_mut(&mut self) -> &mut Names {
+        &mut self.names
+    }
+
+    #[inline]
+    pub(crate) fn reserve_unnamed(&mut self) -> Entity {
+        self.storage.slots.reserve()
+    }
+
+    pub(crate) fn tag_reserved(&mut self, entity: Entity, tag: &str) {
+        self.tags.add(entity, tag);
+    }
+
+    pub(crate) fn table_for(&mut self, is_active: bool, types: &[ComponentType]) -> u32 {
+        self.storage.table_for(is_active, types)
+    }
+
+    pub(crate) fn has_system_of(&self, type_id: TypeId) -> bool {
+        self.schedule.of_type(type_id).is_some()
+    }
+
+    pub(crate) fn has_listener_named(&self, name: &str) -> bool {
+        self.bus.has_listener_named(name)
+    }
+}

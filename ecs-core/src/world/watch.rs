@@ -1,0 +1,55 @@
+//! Opening and polling watches.
+
+use super::World;
+use crate::dispatch::{Changes, Watch};
+use crate::entity::Entity;
+use crate::query::Filter;
+use crate::storage::{AnyComponent, Columns, Ref};
+
+impl Watch {
+    /// The net changes since the last poll. The first poll reports every match as added.
+    ///
+    /// # Panics
+    ///
+    /// If another world made the watch.
+    #[track_caller]
+    pub fn poll(&mut self, world: &mut World) -> Changes {
+        let changes = world.watches.poll(self, &world.storage.slots);
+        let changes =
+            changes.expect("this watch belongs to another world; poll the world that made it");
+        world.drop_tombstones();
+        world.flush();
+        changes
+    }
+}
+
+impl World {
+    /// Starts to follow the entities that match a filter. See [`Watch`].
+    pub fn watch(&mut self, filter: Filter) -> Watch {
+        let matches = self.matching(&filter);
+        self.watches.open(filter, matches)
+    }
+
+    /// Like [`get`](Self::get), but also gives the final value of a destroyed entity that a
+    /// [`Watch`] still holds.
+    pub fn last<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
+        self.get::<C>(entity)
+            .or_else(|| self.tombstone::<C>(entity))
+    }
+
+    pub(super) fn tombstone<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
+        let last = self.watches.last(entity);
+        last.filter(|_| !self.is_alive(entity))
+            .map(C::Columns::borrow)
+    }
+
+    /// Drops the values of dead entities that no watch needs any more, in creation order.
+    pub(super) fn drop_tombstones(&mut self) {
+        self.watches.close_dropped();
+        let mut released = std::mem::take(&mut self.watches.released);
+        released.sort_by_key(|(order, _)| *order);
+        for value in released.into_iter().flat_map(|(_, values)| values) {
+            self.catching(|_| drop(value));
+        }
+    }
+}

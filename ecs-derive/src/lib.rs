@@ -104,3 +104,11 @@ entry_points!(
     ::ecs_scene:
     SceneComponent scene_component, SceneData scene_data, SceneEvent scene_event, scene_system
 );
+
+/// The array of the keys that sit beside a component's fields in a file, for `ecs-core`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __reserved_keys(_: TokenStream) -> TokenStream {
+    let keys = validate::RESERVED;
+    quote::quote!([#(#keys),*]).into()
+}

@@ -10,7 +10,7 @@ use crate::model::{Body, Derive, Item, Name, Options, Style, System};
 use crate::naming;
 
 /// Keys that sit beside a component's fields in a file.
-const RESERVED: [&str; 2] = ["_enabled", "_value"];
+pub const RESERVED: [&str; 2] = ["_enabled", "_value"];
 
 pub fn item(item: &Item, errors: &mut Errors) {
     if let Some(borrowed) = item.generics.lifetimes().next() {

@@ -1,5 +1,22 @@
 //! One value to and from JSON, and its shape. It knows nothing of a world.
+//!
+//! Each folder imports only those above it:
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `json` | Text: reading, writing and rewriting it, and messages about it |
+//! | `layout` | What a type tells us of itself, through a derive or through serde |
+//! | `decode`, `encode` | serde's `Deserializer` and `Serializer`, for one component |
+//! | `data` | What derived code calls |
+//! | `schema` | A component's shape, for tools |
 
 pub(crate) mod data;
+mod decode;
+mod encode;
 pub(crate) mod json;
+mod layout;
 pub mod schema;
+
+pub(crate) use decode::decode;
+pub use encode::Encoder;
+pub(crate) use encode::{encode, fingerprint_lists};

@@ -3,8 +3,9 @@
 use std::any::Any;
 
 use super::lifecycle::BUILT_IN_CHANNELS;
+use crate::codec::Encoder;
 use crate::codec::data::Codec;
-use crate::codec::json::{Encoder, WriteError};
+use crate::codec::json::WriteError;
 use crate::entity::Entity;
 use crate::type_index::{IndexCache, Numbering};
 

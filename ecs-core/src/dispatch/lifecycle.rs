@@ -4,7 +4,8 @@ use serde::Serializer;
 use serde::ser::SerializeStruct;
 
 use super::{AnyEvent, Event};
-use crate::codec::json::{Encoder, WriteError};
+use crate::codec::Encoder;
+use crate::codec::json::WriteError;
 use crate::entity::Entity;
 use crate::storage::ComponentType;
 use crate::type_index::IndexCache;

@@ -6,8 +6,9 @@ use std::fmt::Display;
 use serde_json::Value;
 
 use super::values::{Values, encode_stored, new_values, schema_of};
+use crate::codec::Encoder;
 use crate::codec::data::Codec;
-use crate::codec::json::{Encoder, Names, UnknownFields, WriteError, Writer};
+use crate::codec::json::{Names, UnknownFields, WriteError, Writer};
 use crate::codec::schema::Schema;
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, ComponentType, Opaque, Ref};

@@ -3,9 +3,9 @@
 use super::import::Import;
 use super::keys::Resolver;
 use super::metadata::Metadata;
-use super::patch::{Decoded, merge};
+use super::patch::Decoded;
 use super::unknown::UnknownComponent;
-use crate::codec::json::{Problem, Raw, Reader};
+use crate::codec::json::{Problem, Raw, Reader, merge};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::ComponentType;

@@ -4,7 +4,8 @@ use std::any::type_name;
 
 use super::named::read_all;
 use super::references::ByName;
-use crate::codec::json::{self, Encoder, Raw, WriteError, Writer, suggest};
+use crate::codec::json::{Raw, WriteError, Writer, suggest};
+use crate::codec::{self, Encoder};
 use crate::dispatch::{AnyEvent, Event};
 use crate::entity::Entity;
 use crate::world::{World, WorldContext, WorldError};
@@ -126,7 +127,7 @@ fn queue_payload<E: Event>(
         name: name.to_owned(),
     })?;
     let event = read_all(name, payload, |reader, problems| {
-        Some(json::decode(&codec, reader, &ByName(ctx.world()), problems)?.value)
+        Some(codec::decode(&codec, reader, &ByName(ctx.world()), problems)?.value)
     })?;
     ctx.emit(event);
     Ok(())
@@ -150,7 +151,7 @@ impl dyn AnyEvent {
             })
         };
         let mut writer = Writer::compact();
-        match json::encode(&write, None, true, None, &ByName(ctx.world()), &mut writer) {
+        match codec::encode(&write, None, true, None, &ByName(ctx.world()), &mut writer) {
             Ok(()) => Ok(writer.finish()),
             Err(_) if is_transient.get() => Err(WorldError::Transient {
                 name: self.name().to_owned(),

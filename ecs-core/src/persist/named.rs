@@ -1,9 +1,9 @@
 //! Components by name and as JSON, for editors and scripts.
 
-use super::patch::{Decoded, members};
+use super::patch::Decoded;
 use super::references::ByName;
 use super::write_entity;
-use crate::codec::json::{ENABLED_KEY, Problem, Reader, VALUE_KEY, Writer};
+use crate::codec::json::{ENABLED_KEY, Problem, Reader, VALUE_KEY, Writer, members};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, ComponentType};

@@ -1,85 +1,12 @@
 //! Changing some fields of a live component through JSON, and leaving the others untouched.
 
-use std::borrow::Cow;
-use std::ops::Range;
-
-use foldhash::HashMap;
-
 use super::references::{ByHandle, ByName};
 use super::values::{ComponentState, Values};
-use crate::codec::json::{Problem, Reader, Resolve, WriteError, Writer};
+use crate::codec::json::{Problem, Reader, Resolve, WriteError, Writer, by_key, members};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Buffer, ComponentType};
 use crate::world::World;
-
-/// One member of a JSON object, by its place in the text.
-pub(super) struct Member<'a> {
-    pub(super) key: Cow<'a, str>,
-    /// From the key to the end of the value.
-    pub(super) span: Range<usize>,
-    /// The key as written, and the value.
-    quoted: &'a str,
-    value: &'a str,
-}
-
-/// `None` unless the text starts with an object.
-pub(super) fn members(text: &str) -> Option<Vec<Member<'_>>> {
-    let mut reader = Reader::new(text);
-    reader.begin_object().ok()?;
-    let mut members = Vec::new();
-    while let Some((key, at)) = reader.next_key().ok()? {
-        let value = reader.skip().ok()?;
-        members.push(Member {
-            key,
-            span: at.start..value.end,
-            quoted: &text[at],
-            value: &text[value],
-        });
-    }
-    Some(members)
-}
-
-fn by_key<'m>(members: &'m [Member]) -> HashMap<&'m str, &'m str> {
-    members
-        .iter()
-        .map(|member| (&*member.key, member.value))
-        .collect()
-}
-
-/// `live` with the changes from `before` to `after`. All three are exact texts. Objects merge key
-/// by key, and anything else changes whole.
-pub(super) fn merge(before: &str, after: &str, live: &str) -> String {
-    if before == after {
-        return live.to_owned();
-    }
-    let (Some(before_members), Some(after_members), Some(live_members)) =
-        (members(before), members(after), members(live))
-    else {
-        return after.to_owned();
-    };
-    let (before, after, live) = (
-        by_key(&before_members),
-        by_key(&after_members),
-        by_key(&live_members),
-    );
-    let mut merged = Vec::new();
-    for member in &live_members {
-        let value = match (before.get(&*member.key), after.get(&*member.key)) {
-            (Some(before), Some(after)) => merge(before, after, member.value),
-            (Some(_), None) => continue,
-            (None, Some(after)) => (*after).to_owned(),
-            (None, None) => member.value.to_owned(),
-        };
-        merged.push(format!("{}:{value}", member.quoted));
-    }
-    for member in &after_members {
-        if !live.contains_key(&*member.key) && before.get(&*member.key) != Some(&member.value) {
-            merged.push(format!("{}:{}", member.quoted, member.value));
-        }
-    }
-    format!("{{{}}}", merged.join(","))
-}
 
 /// One value that has been read, of a type that is known only at run time.
 pub(super) struct Decoded {

@@ -2,10 +2,9 @@
 
 use super::definition::Annotations;
 use super::{Json, Saved};
-use crate::codec::json::{
-    self, Encoder, Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer,
-};
+use crate::codec::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 use crate::codec::schema::Schema;
+use crate::codec::{self, Encoder};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::{AnyBuffer, Buffer, Columns, ComponentType, Ref};
@@ -61,15 +60,15 @@ impl<C: Saved> Values for Buffer<C> {
             problems.push(Problem::error(span, is_transient(ComponentType::of::<C>())));
             return None;
         };
-        let decoded = json::decode(&json.codec, reader, references, problems)?;
-        if let Some(unknown) = &decoded.kept {
+        let decoded = codec::decode(&json.codec, reader, references, problems)?;
+        if let Some(unknown) = &decoded.unknown {
             let value = || C::Columns::borrow(&decoded.value);
-            json::stamp(&|encoder| (json.write)(value(), encoder), unknown);
+            codec::fingerprint_lists(&|encoder| (json.write)(value(), encoder), unknown);
         }
         self.push(decoded.value);
         Some(ComponentState {
             enabled: decoded.enabled,
-            unknown: decoded.kept,
+            unknown: decoded.unknown,
         })
     }
 
@@ -115,7 +114,7 @@ fn encode<'a, C: Saved>(
         return Err(WriteError::new(is_transient(ComponentType::of::<C>())));
     };
     let write = |encoder: &mut Encoder| (json.write)(value(), encoder);
-    json::encode(&write, json.codec.verify(), enabled, unknown, names, writer)
+    codec::encode(&write, json.codec.verify(), enabled, unknown, names, writer)
 }
 
 pub(super) fn encode_stored<C: Saved>(

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use thiserror::Error;
 
-use crate::codec::json::{Problem, WriteError};
+use crate::codec::json::{Problem, WriteError, line_and_column};
 use crate::entity::Entity;
 use crate::storage::ComponentType;
 
@@ -129,14 +129,7 @@ impl ReadError {
 
 /// One line: the place, the path, the cause, and a suggestion or advice.
 pub(crate) fn describe(text: &str, problem: &Problem) -> String {
-    let before = text.get(..problem.span().start).unwrap_or(text);
-    let line = before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1;
-    let column = before
-        .chars()
-        .rev()
-        .take_while(|c| !matches!(c, '\n' | '\r'))
-        .count()
-        + 1;
+    let (line, column) = line_and_column(text, 0, (1, 1), problem.span().start);
     let suggestion = problem.suggestion().map(str::to_owned);
     let help = problem.help().map(|help| format!("; {help}"));
     let (path, message) = (problem.path(), problem.message());

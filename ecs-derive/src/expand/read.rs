@@ -31,7 +31,7 @@ pub fn build(target: &Target) -> TokenStream {
         quote!(__p::Build<__p::#role>),
         quote! {
             const LAYOUT: &'static __p::Layout = #layout;
-            fn build<__S: __p::FieldSource>(
+            fn build<'__de, __S: __p::FieldSource<'__de>>(
                 __variant: ::core::primitive::usize,
                 __source: &mut __S,
             ) -> ::core::result::Result<Self, __S::Error> {
@@ -134,10 +134,10 @@ fn value(item: &Item, field: &Field, read: Option<&Ident>, whole: &Whole) -> Tok
     match (defaults::own(field), read) {
         (Some(own), _) => read_or(read, own),
         _ if matches!(whole, Whole::Written) => read_or(read, defaults::of_field_type(field)),
-        (None, Some(read)) => quote!(__S::settle(#read, __p::Probe::<#ty>::NONE)?),
+        (None, Some(read)) => quote!(__S::or_fallback(#read, __p::Probe::<#ty>::NONE)?),
         (None, None) if probes_skipped(item, whole) => {
             let none = option(None);
-            quote!(__S::settle(#none, __p::Probe::<#ty>::DEFAULT)?)
+            quote!(__S::or_fallback(#none, __p::Probe::<#ty>::DEFAULT)?)
         }
         (None, None) => defaults::of_field_type(field),
     }

@@ -119,7 +119,7 @@ fn adapter(target: &Target, value: &Value, module: &syn::Path) -> TokenStream {
 /// raises the one error. (`#[diagnostic]` could word it too, but does not exist without a prelude.)
 fn probe() -> TokenStream {
     let read = quote! {
-        fn read<__S: __p::FieldSource>(
+        fn read<'__de, __S: __p::FieldSource<'__de>>(
             __source: &mut __S,
         ) -> ::core::result::Result<::core::option::Option<__T>, __S::Error>
     };

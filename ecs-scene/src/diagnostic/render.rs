@@ -5,7 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::Diagnostic;
-use super::text::{printable, push_printable, quoted};
+use super::text::{printable, quoted};
 
 /// Characters of a line that are shown before the marked text, of it, and after it.
 const BEFORE: usize = 60;
@@ -116,7 +116,7 @@ fn window(text: &str, span: Range<usize>) -> (String, Range<usize>) {
         line += "...";
     }
     let mut push = |piece: &str| {
-        push_printable(&mut line, &piece.replace('\t', "    "));
+        line += &printable(&piece.replace('\t', "    "));
         line.len()
     };
     let marked = push(&text[from..start])..push(&text[start..end]);

@@ -1,6 +1,8 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use ecs_core::__private::line_and_column;
+
 /// Bytes between two checkpoints. A table of line starts would not do: counting the columns of a
 /// huge single line, once for each of its warnings, is quadratic.
 const STRIDE: usize = 256;
@@ -25,8 +27,8 @@ impl fmt::Display for Position {
 pub(crate) struct Source {
     name: String,
     text: Option<String>,
-    /// The position of every `STRIDE`th byte.
-    checkpoints: OnceLock<Vec<Position>>,
+    /// The line and column of every `STRIDE`th byte.
+    checkpoints: OnceLock<Vec<(usize, usize)>>,
 }
 
 impl Source {
@@ -60,31 +62,23 @@ impl Source {
 
     pub fn position(&self, offset: usize) -> Option<Position> {
         let text = self.text.as_deref()?;
-        let bytes = text.as_bytes();
         let checkpoints = self.checkpoints.get_or_init(|| {
-            let mut all = vec![Position { line: 1, column: 1 }];
-            for nth in 0..bytes.len() / STRIDE {
-                all.push(advance(all[nth], bytes, nth * STRIDE, (nth + 1) * STRIDE));
+            let mut all = vec![(1, 1)];
+            for nth in 0..text.len() / STRIDE {
+                all.push(line_and_column(
+                    text,
+                    nth * STRIDE,
+                    all[nth],
+                    (nth + 1) * STRIDE,
+                ));
             }
             all
         });
         let offset = text.floor_char_boundary(offset);
         let nth = offset / STRIDE;
-        Some(advance(checkpoints[nth], bytes, nth * STRIDE, offset))
+        let (line, column) = line_and_column(text, nth * STRIDE, checkpoints[nth], offset);
+        Some(Position { line, column })
     }
-}
-
-/// The position of byte `to`, given that of byte `from`. Lines end with LF, CR LF or CR.
-fn advance(mut at: Position, bytes: &[u8], from: usize, to: usize) -> Position {
-    for offset in from..to {
-        match bytes[offset] {
-            b'\r' if bytes.get(offset + 1) == Some(&b'\n') => {}
-            b'\r' | b'\n' => (at.line, at.column) = (at.line + 1, 1),
-            0x80..=0xBF => {} // the rest of a character that has been counted
-            _ => at.column += 1,
-        }
-    }
-    at
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! From the shape of one component to its schema.
 
+use ecs_core::__private::{ENABLED_KEY, VALUE_KEY};
 use ecs_core::schema::{Enum, Field, Record, Schema, Shape};
 
 use super::Node;
@@ -26,7 +27,7 @@ impl Level {
             return properties;
         };
         let enabled = Node::typed("boolean").described("False loads the component disabled.");
-        properties.with("_enabled", enabled.with("default", true))
+        properties.with(ENABLED_KEY, enabled.with("default", true))
     }
 }
 
@@ -60,11 +61,11 @@ impl Translator {
         if !matches!(schema.shape(), Shape::Record(record) if is_plain(record)) {
             let value = self.shape(schema.shape(), Level::Nested);
             let wrapper = object(
-                Node::new().with("_value", value),
+                Node::new().with(VALUE_KEY, value),
                 Level::Outermost,
                 !self.strict,
             );
-            forms.push(wrapper.with("required", Node::list(["_value"])));
+            forms.push(wrapper.with("required", Node::list([VALUE_KEY])));
             if schema.default().is_some() {
                 forms.push(object(Node::new(), Level::Outermost, false));
             }
@@ -141,7 +142,7 @@ impl Translator {
             _ => return object(Node::new(), level, value),
         };
         let names = match level {
-            Level::Outermost => Node::any_of(vec![names, Node::new().with("const", "_enabled")]),
+            Level::Outermost => Node::any_of(vec![names, Node::new().with("const", ENABLED_KEY)]),
             Level::Nested => names,
         };
         object(Node::new(), level, value).with("propertyNames", names)

@@ -3,124 +3,91 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use serde::de::value::UnitDeserializer;
 use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess,
     SeqAccess, Unexpected, VariantAccess, Visitor,
 };
 use smallvec::{SmallVec, smallvec};
 
-use super::{AsData, Build, FieldSource, Layout, Named, Style, Variant, find, offer};
+use crate::codec::layout::channels::{layout_was_taken, with_layout};
+use crate::codec::layout::{AsData, Build, FieldSource, Named, Style, Variant, find};
 
 /// The body of a `Data` type's `Deserialize::deserialize`.
 ///
 /// # Errors
 /// Fails if the input is not a `T`.
 pub fn deserialize<'de, T: Build<AsData>, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
-    let layout: &'static Layout = T::LAYOUT;
-    let visitor = Body::<T>::of(layout, (!layout.is_enum).then_some(0));
-    offer::set(Some(layout));
-    let result = if layout.is_enum {
-        input.deserialize_enum(layout.name, layout.names, visitor)
-    } else {
-        let body = &layout.variants[0];
-        match body.style {
+    let layout = T::LAYOUT;
+    let visitor = Body((!layout.is_enum).then_some(0), PhantomData);
+    with_layout(layout, || {
+        if layout.is_enum {
+            return input.deserialize_enum(layout.name, layout.names, visitor);
+        }
+        let Variant { style, names, .. } = layout.variants[0];
+        match style {
             Style::Newtype => input.deserialize_newtype_struct(layout.name, visitor),
-            Style::Tuple => input.deserialize_tuple_struct(layout.name, body.names.len(), visitor),
-            Style::Unit | Style::Record => {
-                input.deserialize_struct(layout.name, body.names, visitor)
-            }
+            Style::Tuple => input.deserialize_tuple_struct(layout.name, names.len(), visitor),
+            Style::Unit | Style::Record => input.deserialize_struct(layout.name, names, visitor),
         }
-    };
-    offer::set(None);
-    result
+    })
 }
 
-/// Visits a struct, an enum, or the content of one variant.
-struct Body<T> {
-    layout: &'static Layout,
-    /// Unknown until an enum's tag has been read.
-    variant: Option<usize>,
-    value: PhantomData<T>,
-}
-
-impl<T> Body<T> {
-    fn of(layout: &'static Layout, variant: Option<usize>) -> Self {
-        Self {
-            layout,
-            variant,
-            value: PhantomData,
-        }
-    }
-}
+/// Visits a struct, an enum, or the content of one variant, whose index it holds once that is known.
+struct Body<T>(Option<usize>, PhantomData<T>);
 
 impl<'de, T: Build<AsData>> Visitor<'de> for Body<T> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a `{}`", self.layout.name)
+        write!(f, "a `{}`", T::LAYOUT.name)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<T, A::Error> {
-        let variant = match self.variant {
+        let is_ours = layout_was_taken();
+        let variant = match self.0 {
             Some(variant) => variant,
-            None => match map.next_key_seed(Lookup(self.layout.variants))? {
-                Some(Key::Checked(variant)) => variant,
+            None => match map.next_key_seed(Lookup(T::LAYOUT.variants))? {
+                Some(Ok(variant)) if is_ours => variant,
                 _ => return Err(Error::invalid_type(Unexpected::Map, &self)),
             },
         };
-        let body = &self.layout.variants[variant];
+        let body = &T::LAYOUT.variants[variant];
         let seen = smallvec![false; body.fields.len()];
-        let input = PhantomData;
-        T::build(
-            variant,
-            &mut FromMap {
-                map,
-                body,
-                seen,
-                checked: false,
-                input,
-            },
-        )
+        let mut source = FromMap {
+            map,
+            body,
+            seen,
+            is_ours,
+        };
+        T::build(variant, &mut source)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<T, A::Error> {
-        let Some(variant) = self.variant else {
+        let Some(variant) = self.0 else {
             return Err(Error::invalid_type(Unexpected::Seq, &self));
         };
-        let body = &self.layout.variants[variant];
-        T::build(
-            variant,
-            &mut FromSeq {
-                seq,
-                body,
-                next: 0,
-                input: PhantomData,
-            },
-        )
+        T::build(variant, &mut FromSeq(seq, &T::LAYOUT.variants[variant], 0))
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, input: D) -> Result<T, D::Error> {
-        match self.variant {
-            Some(variant) if self.layout.variants[variant].style == Style::Newtype => {
-                T::build(variant, &mut FromValue(Some(input), PhantomData))
+        match self.0 {
+            Some(variant) if T::LAYOUT.variants[variant].style == Style::Newtype => {
+                T::build(variant, &mut FromValue(Some(input)))
             }
             _ => Err(Error::invalid_type(Unexpected::NewtypeStruct, &self)),
         }
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<T, A::Error> {
-        let (variant, content) = match access.variant_seed(Lookup(self.layout.variants))? {
-            (Key::Known(variant) | Key::Checked(variant), content) => (variant, content),
-            (Key::Unknown(name), _) => {
-                return Err(Error::unknown_variant(&name, self.layout.names));
-            }
-        };
-        let body = &self.layout.variants[variant];
-        let visitor = Self::of(self.layout, Some(variant));
+        let (variant, content) = access.variant_seed(Lookup(T::LAYOUT.variants))?;
+        let variant = variant.map_err(|name| Error::unknown_variant(&name, T::LAYOUT.names))?;
+        let body = &T::LAYOUT.variants[variant];
+        let visitor = Self(Some(variant), PhantomData);
         match body.style {
             Style::Unit => {
                 content.unit_variant()?;
-                T::build(variant, &mut NoFields(PhantomData))
+                T::build(variant, &mut FromValue(None::<UnitDeserializer<_>>))
             }
             Style::Newtype => content.newtype_variant_seed(visitor),
             Style::Tuple => content.tuple_variant(body.names.len(), visitor),
@@ -137,12 +104,8 @@ impl<'de, T: Build<AsData>> DeserializeSeed<'de> for Body<T> {
     }
 }
 
-enum Key {
-    /// From our own decoder, which reports mistakes itself and carries on after them.
-    Checked(usize),
-    Known(usize),
-    Unknown(String),
-}
+/// The index of a field or a variant, or else its unknown name.
+type Key = Result<usize, String>;
 
 /// Reads the name of a field or a variant.
 struct Lookup<N: 'static>(&'static [N]);
@@ -164,22 +127,13 @@ impl<N: Named> Visitor<'_> for Lookup<N> {
     }
 
     #[inline]
-    fn visit_u128<E: Error>(self, index: u128) -> Result<Key, E> {
-        match usize::try_from(index) {
-            Ok(index) if index < self.0.len() => Ok(Key::Checked(index)),
-            _ => Ok(Key::Unknown(index.to_string())),
-        }
-    }
-
     fn visit_u64<E: Error>(self, index: u64) -> Result<Key, E> {
-        match usize::try_from(index) {
-            Ok(index) if index < self.0.len() => Ok(Key::Known(index)),
-            _ => Ok(Key::Unknown(index.to_string())),
-        }
+        let known = usize::try_from(index).ok().filter(|&at| at < self.0.len());
+        Ok(known.ok_or_else(|| index.to_string()))
     }
 
     fn visit_str<E: Error>(self, name: &str) -> Result<Key, E> {
-        Ok(find(self.0, name).map_or_else(|| Key::Unknown(name.to_owned()), Key::Known))
+        Ok(find(self.0, name).ok_or_else(|| name.to_owned()))
     }
 
     fn visit_bytes<E: Error>(self, name: &[u8]) -> Result<Key, E> {
@@ -187,22 +141,21 @@ impl<N: Named> Visitor<'_> for Lookup<N> {
     }
 }
 
-struct FromMap<'de, A> {
+struct FromMap<A> {
     map: A,
     body: &'static Variant,
     seen: SmallVec<[bool; 32]>,
-    checked: bool,
-    input: PhantomData<&'de ()>,
+    /// Whether `map` is our decoder, which reports mistakes itself and carries on after them.
+    is_ours: bool,
 }
 
-impl<'de, A: MapAccess<'de>> FieldSource for FromMap<'de, A> {
+impl<'de, A: MapAccess<'de>> FieldSource<'de> for FromMap<A> {
     type Error = A::Error;
 
     fn next_field(&mut self) -> Result<Option<usize>, A::Error> {
         let fields = self.body.fields;
         while let Some(key) = self.map.next_key_seed(Lookup(fields))? {
-            self.checked = matches!(key, Key::Checked(_));
-            let (Key::Checked(index) | Key::Known(index)) = key else {
+            let Ok(index) = key else {
                 self.map.next_value::<IgnoredAny>()?;
                 continue;
             };
@@ -220,40 +173,36 @@ impl<'de, A: MapAccess<'de>> FieldSource for FromMap<'de, A> {
 
     fn value<T: DeserializeOwned>(&mut self) -> Result<Option<T>, A::Error> {
         match self.map.next_value() {
-            Err(_) if self.checked => Ok(None),
+            Err(_) if self.is_ours => Ok(None),
             result => result.map(Some),
         }
     }
 }
 
-struct FromSeq<'de, A> {
-    seq: A,
-    body: &'static Variant,
-    next: usize,
-    input: PhantomData<&'de ()>,
-}
+/// The fields of a variant in their order, with the index of the next.
+struct FromSeq<A>(A, &'static Variant, usize);
 
-impl<'de, A: SeqAccess<'de>> FieldSource for FromSeq<'de, A> {
+impl<'de, A: SeqAccess<'de>> FieldSource<'de> for FromSeq<A> {
     type Error = A::Error;
 
     fn next_field(&mut self) -> Result<Option<usize>, A::Error> {
-        Ok((self.next < self.body.fields.len()).then_some(self.next))
+        Ok((self.2 < self.1.fields.len()).then_some(self.2))
     }
 
     fn value<T: DeserializeOwned>(&mut self) -> Result<Option<T>, A::Error> {
-        let field = &self.body.fields[self.next];
-        self.next += 1;
-        match self.seq.next_element()? {
+        let field = &self.1.fields[self.2];
+        self.2 += 1;
+        match self.0.next_element()? {
             None if field.required => Err(Error::missing_field(field.name)),
             value => Ok(value),
         }
     }
 }
 
-/// The one field of a newtype.
-struct FromValue<'de, D>(Option<D>, PhantomData<&'de ()>);
+/// The one field of a newtype, or none.
+struct FromValue<D>(Option<D>);
 
-impl<'de, D: Deserializer<'de>> FieldSource for FromValue<'de, D> {
+impl<'de, D: Deserializer<'de>> FieldSource<'de> for FromValue<D> {
     type Error = D::Error;
 
     fn next_field(&mut self) -> Result<Option<usize>, D::Error> {
@@ -262,19 +211,5 @@ impl<'de, D: Deserializer<'de>> FieldSource for FromValue<'de, D> {
 
     fn value<T: DeserializeOwned>(&mut self) -> Result<Option<T>, D::Error> {
         self.0.take().map(T::deserialize).transpose()
-    }
-}
-
-struct NoFields<E>(PhantomData<E>);
-
-impl<E: Error> FieldSource for NoFields<E> {
-    type Error = E;
-
-    fn next_field(&mut self) -> Result<Option<usize>, E> {
-        Ok(None)
-    }
-
-    fn value<T: DeserializeOwned>(&mut self) -> Result<Option<T>, E> {
-        Ok(None)
     }
 }

@@ -1,63 +1,53 @@
-//! JSON text, and one component to and from it.
+//! JSON text.
 //!
 //! serde_json cannot report every mistake with its byte offset, keep unknown fields, skip comments
 //! or write a NaN, and its behaviour changes with features that any crate in a program may turn on.
-//! So the text layer is our own, and serde sits on top of it:
-//!
-//! | Text | serde | One component |
-//! |---|---|---|
-//! | [`Reader`] | [`Decoder`] | [`decode()`] |
-//! | [`Writer`] | [`Encoder`] | [`encode()`] |
-//!
-//! Paths, suggestions and messages are only built once something is wrong.
+//! So the text layer is our own. Paths, suggestions and messages are only built once something is
+//! wrong.
 
-mod decode;
-mod encode;
-mod kept;
+mod migrate;
 mod problem;
-mod raw;
 mod reader;
 mod reference;
+mod rewrite;
 mod spelling;
+mod text;
+mod unknown;
+mod write_error;
 mod writer;
 
-pub(crate) use decode::decode;
-pub use decode::{DecodeError, Decoder};
-pub use encode::{Encoder, WriteError};
-pub(crate) use encode::{Verify, encode, stamp};
-pub(crate) use kept::UnknownFields;
+pub use migrate::migrate_text;
 pub use problem::Problem;
-pub use raw::Raw;
+pub(super) use reader::{Key, Number, keeps_number_text, non_finite};
 pub use reader::{Kind, Reader};
-pub(crate) use reference::{ENTITY_TOKEN, Names, Resolve};
+pub(crate) use reference::{Names, Resolve};
+pub(super) use reference::{look_up, unknown_name};
+pub use rewrite::Raw;
+pub(crate) use rewrite::{by_key, children, members, merge};
 pub use spelling::suggest;
-pub(crate) use spelling::{letters, same_loosely};
+pub(crate) use spelling::{LONGEST_LOOSE, letters, same_loosely, type_head};
+pub use text::{clip, clip_to, line_and_column};
+pub(super) use unknown::Step;
+pub(crate) use unknown::UnknownFields;
+pub use write_error::WriteError;
+pub(super) use writer::Bookmark;
 pub use writer::Writer;
 
 /// How many arrays and objects may nest inside one value, such as a component, read or written.
 pub const MAX_DEPTH: usize = 100;
 
 /// How many `Option`s and newtypes may nest. They take stack, though no brackets.
-const MAX_WRAPPERS: usize = 4 * MAX_DEPTH;
+pub(super) const MAX_WRAPPERS: usize = 4 * MAX_DEPTH;
+
+/// The derive refuses these as the names of fields and cannot import them, so it defines them.
+const RESERVED_KEYS: [&str; 2] = ecs_derive::__reserved_keys!();
 
 /// The key that marks a component as disabled.
-pub(crate) const ENABLED_KEY: &str = "_enabled";
+pub const ENABLED_KEY: &str = RESERVED_KEYS[0];
 
 /// The key that holds a component which has no room for [`ENABLED_KEY`] of its own.
-pub(crate) const VALUE_KEY: &str = "_value";
+pub const VALUE_KEY: &str = RESERVED_KEYS[1];
 
-/// The struct name under which serde_json passes a number's text, with `arbitrary_precision`.
-const NUMBER_TOKEN: &str = "$serde_json::private::Number";
-
-/// The struct name under which serde_json passes a `RawValue`.
-const RAW_VALUE_TOKEN: &str = "$serde_json::private::RawValue";
-
-fn is_reserved(key: &str) -> bool {
-    key == ENABLED_KEY || key == VALUE_KEY
-}
-
-/// The last word of a type's path, without parameters: `HashSet` for `&std::..::HashSet<u8>`.
-pub(crate) fn type_head(type_name: &str) -> &str {
-    let path = type_name.split('<').next().unwrap_or(type_name);
-    path.rsplit(':').next().unwrap_or(path)
+pub(super) fn is_reserved(key: &str) -> bool {
+    RESERVED_KEYS.contains(&key)
 }

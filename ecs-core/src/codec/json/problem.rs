@@ -1,6 +1,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::text::clip;
+
 /// A mistake in JSON text, or a warning about it, placed by byte offsets.
 #[derive(Clone, Debug)]
 pub struct Problem(Box<Parts>);
@@ -109,7 +111,11 @@ impl Problem {
 
     /// Puts the path of an enclosing value in front of this one's.
     pub fn prefix_path(&mut self, prefix: &str) {
-        prefix_path(&mut self.0.path, prefix);
+        let path = &mut self.0.path;
+        if !(prefix.is_empty() || path.is_empty() || path.starts_with('[')) {
+            path.insert(0, '.');
+        }
+        path.insert_str(0, prefix);
     }
 
     /// Moves the problem to other bytes.
@@ -118,7 +124,7 @@ impl Problem {
     }
 
     #[cold]
-    pub(super) fn duplicate(key: &str, span: Range<usize>, first: Range<usize>) -> Self {
+    pub(crate) fn duplicate(key: &str, span: Range<usize>, first: Range<usize>) -> Self {
         Self::error(span, format!("duplicate key `{}`", clip(key)))
             .with_related(first)
             .with_help("remove one of the two".to_owned())
@@ -139,32 +145,3 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
-
-pub(super) fn prefix_path(path: &mut String, prefix: &str) {
-    if !(prefix.is_empty() || path.is_empty() || path.starts_with('[')) {
-        path.insert(0, '.');
-    }
-    path.insert_str(0, prefix);
-}
-
-/// Text from a file, made short and safe to print.
-pub(super) fn clip(text: &str) -> String {
-    clip_to(text, 60)
-}
-
-pub(super) fn clip_to(text: &str, limit: usize) -> String {
-    let mut clipped = String::new();
-    for (count, c) in text.chars().enumerate() {
-        if count == limit {
-            clipped.push_str("...");
-            break;
-        }
-        let moves_text = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if c.is_control() || moves_text {
-            clipped.extend(c.escape_default());
-        } else {
-            clipped.push(c);
-        }
-    }
-    clipped
-}

@@ -4,7 +4,7 @@
 const LONGEST: usize = 64;
 
 /// Longer names must be typed exactly, which bounds the work that one key can cause.
-pub(super) const LONGEST_LOOSE: usize = 256;
+pub(crate) const LONGEST_LOOSE: usize = 256;
 
 /// A name without its letter case and separators.
 pub(crate) fn letters(name: &str) -> impl Iterator<Item = char> {
@@ -49,4 +49,10 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
             }
         });
     scored.min().map(|(_, name)| name)
+}
+
+/// The last word of a type's path, without parameters: `HashSet` for `&std::..::HashSet<u8>`.
+pub(crate) fn type_head(type_name: &str) -> &str {
+    let path = type_name.split('<').next().unwrap_or(type_name);
+    path.rsplit(':').next().unwrap_or(path)
 }

@@ -1,7 +1,5 @@
 use std::fmt::Write as _;
 
-use super::{Raw, Reader};
-
 /// A comma, a line break, and as much indentation as is ever copied at once.
 const BREAK: &str = ",\n                                                                ";
 
@@ -28,8 +26,8 @@ struct Place {
 
 /// A point to which a [`Writer`] can go back.
 #[derive(Clone, Copy)]
-pub(super) struct Bookmark {
-    pub(super) length: usize,
+pub(crate) struct Bookmark {
+    pub(crate) length: usize,
     place: Place,
 }
 
@@ -56,7 +54,7 @@ impl Writer {
     /// Writes a key, whose value must follow.
     #[inline]
     pub fn key(&mut self, key: &str) {
-        self.separate();
+        self.element();
         self.string(key);
         self.colon();
     }
@@ -76,7 +74,14 @@ impl Writer {
     /// Starts an element, whose value must follow.
     #[inline]
     pub fn element(&mut self) {
-        self.separate();
+        let comma = !std::mem::take(&mut self.place.empty);
+        if !(self.place.inline || self.compact) {
+            self.line_break(comma);
+        } else if comma && self.compact {
+            self.text.push(',');
+        } else if comma {
+            self.text.push_str(", ");
+        }
     }
 
     /// Closes an array.
@@ -113,32 +118,6 @@ impl Writer {
         self.token(itoa::Buffer::new().format(value));
     }
 
-    /// Writes a value that was read earlier, laid out like the rest.
-    pub fn raw(&mut self, raw: &Raw) {
-        let mut rest = raw.as_str();
-        let mut item_is_due = false;
-        while let Some(first) = rest.bytes().next() {
-            if std::mem::take(&mut item_is_due) && !matches!(first, b']' | b'}') {
-                self.separate();
-            }
-            let mut length = 1;
-            match first {
-                b'{' => self.begin_object(),
-                b'[' => self.begin_array(),
-                b'}' => self.end_object(),
-                b']' => self.end_array(),
-                b':' => self.colon(),
-                b',' => {}
-                _ => {
-                    length = Reader::new(rest).skip().map_or(rest.len(), |span| span.end);
-                    self.token(&rest[..length]);
-                }
-            }
-            item_is_due = matches!(first, b'{' | b'[' | b',');
-            rest = &rest[length..];
-        }
-    }
-
     /// How many bytes have been written.
     pub fn len(&self) -> usize {
         self.text.len()
@@ -156,12 +135,12 @@ impl Writer {
 
     /// Writes a scalar that is already JSON.
     #[inline]
-    pub(super) fn token(&mut self, token: &str) {
+    pub(crate) fn token(&mut self, token: &str) {
         self.text.push_str(token);
     }
 
     /// Writes again a value that this writer produced at the same depth.
-    pub(super) fn again(&mut self, value: &str) {
+    pub(crate) fn again(&mut self, value: &str) {
         if value.starts_with(['{', '[']) {
             self.leave_line();
         }
@@ -169,7 +148,7 @@ impl Writer {
     }
 
     #[inline]
-    pub(super) fn bookmark(&self) -> Bookmark {
+    pub(crate) fn bookmark(&self) -> Bookmark {
         Bookmark {
             length: self.text.len(),
             place: self.place,
@@ -177,14 +156,14 @@ impl Writer {
     }
 
     /// The text from byte `start`, which may begin with indentation.
-    pub(super) fn since(&self, start: usize) -> &str {
+    pub(crate) fn since(&self, start: usize) -> &str {
         &self.text[start..]
     }
 
     /// Takes back all that was written after `bookmark`.
-    pub(super) fn rewind(&mut self, bookmark: Bookmark) -> String {
+    pub(crate) fn rewind(&mut self, bookmark: Bookmark) {
         self.place = bookmark.place;
-        self.text.split_off(bookmark.length)
+        self.text.truncate(bookmark.length);
     }
 
     /// Breaks the line now if this is an array on one line, as a container inside it would.
@@ -224,19 +203,7 @@ impl Writer {
     }
 
     #[inline]
-    fn separate(&mut self) {
-        let comma = !std::mem::take(&mut self.place.empty);
-        if !(self.place.inline || self.compact) {
-            self.line_break(comma);
-        } else if comma && self.compact {
-            self.text.push(',');
-        } else if comma {
-            self.text.push_str(", ");
-        }
-    }
-
-    #[inline]
-    fn colon(&mut self) {
+    pub(super) fn colon(&mut self) {
         if self.compact {
             self.text.push(':');
         } else {

@@ -1,9 +1,10 @@
 //! Puts a whole shape together from layouts, and from one probe for each part of a foreign type.
 
-use super::trace::{Node, Trace, probe};
 use super::{Enum, Field, Record, Shape, Variant};
-use crate::codec::data::{self, Form, Layout, Style};
+use crate::codec::decode::Form;
 use crate::codec::json::MAX_DEPTH;
+use crate::codec::layout::trace::{Node, Trace, probe};
+use crate::codec::layout::{self, Layout, Style};
 
 pub(super) fn shape_of(form: Form) -> Shape {
     let mut walk = Walk {
@@ -145,7 +146,7 @@ impl Walk {
         })
     }
 
-    fn body(&mut self, body: &'static data::Variant, doc: &'static str) -> Option<Shape> {
+    fn body(&mut self, body: &'static layout::Variant, doc: &'static str) -> Option<Shape> {
         let mut fields = body.fields.iter().map(|field| Field {
             name: field.name.into(),
             aliases: field.aliases,

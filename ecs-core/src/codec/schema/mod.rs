@@ -23,16 +23,14 @@
 //! each accepted name is a field, and none is marked as required.
 
 mod describe;
-mod shape;
-pub(crate) mod trace;
 
 use std::borrow::Cow;
 
-pub use shape::{Enum, Field, Record, Shape, Variant};
-
-use crate::Entity;
-use crate::codec::data::Form;
-use crate::codec::json::{Encoder, Names, Reader, WriteError, Writer, encode};
+use super::decode::Form;
+use super::encode::{Encoder, encode};
+use super::json::{Names, WriteError, Writer, children};
+pub use super::layout::shape::{Enum, Field, Record, Shape, Variant};
+use crate::entity::Entity;
 
 type WriteDefault<'a> = &'a dyn Fn(&mut Encoder<'_>) -> Result<(), WriteError>;
 
@@ -55,12 +53,12 @@ impl Schema {
     ) -> Self {
         let default = write_default.and_then(|write| {
             let mut writer = Writer::compact();
-            encode(write, None, true, None, &Nobody, &mut writer).ok()?;
+            encode(write, None, true, None, &NoNames, &mut writer).ok()?;
             Some(writer.finish())
         });
         let mut shape = form.map_or(Shape::Any, describe::shape_of);
         if let Some(default) = &default {
-            share_out(default, &mut shape);
+            set_field_defaults(default, &mut shape);
         }
         Self {
             name,
@@ -101,35 +99,28 @@ impl Schema {
 }
 
 /// A default belongs to no world, so its entities are none.
-struct Nobody;
+struct NoNames;
 
-impl Names for Nobody {
+impl Names for NoNames {
     fn name(&self, _entity: Entity) -> Option<Cow<'_, str>> {
         None
     }
 }
 
 /// Gives each field its part of the component's default.
-fn share_out(default: &str, shape: &mut Shape) -> Option<()> {
-    let mut reader = Reader::new(default);
-    match shape {
-        Shape::Record(record) => {
-            reader.begin_object().ok()?;
-            while let Some((key, _)) = reader.next_key().ok()? {
-                let text = &default[reader.skip().ok()?];
-                if let Some(field) = record.fields.iter_mut().find(|field| field.name == key) {
-                    field.default = Some(text.to_owned());
-                }
-            }
+fn set_field_defaults(default: &str, shape: &mut Shape) {
+    let parts = children(default).unwrap_or_default();
+    for (nth, part) in parts.into_iter().enumerate() {
+        let field = match shape {
+            Shape::Record(record) => record
+                .fields
+                .iter_mut()
+                .find(|field| field.name == part.key),
+            Shape::Tuple(fields) if default.starts_with('[') => fields.get_mut(nth),
+            _ => None,
+        };
+        if let Some(field) = field {
+            field.default = Some(part.value.to_owned());
         }
-        Shape::Tuple(fields) => {
-            reader.begin_array().ok()?;
-            for field in fields {
-                reader.next_element().ok()?;
-                field.default = Some(default[reader.skip().ok()?].to_owned());
-            }
-        }
-        _ => {}
     }
-    Some(())
 }

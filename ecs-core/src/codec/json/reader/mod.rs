@@ -8,9 +8,9 @@ mod tree;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub(super) use number::{Number, keeps_number_text, non_finite};
+pub(crate) use number::{Number, keeps_number_text, non_finite};
 
-use super::Problem;
+use super::problem::Problem;
 
 /// The six kinds of JSON value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
     /// Fields mostly come in the order in which they were saved, and a guess is quicker to confirm
     /// than a key is to read.
     #[inline(always)]
-    pub(super) fn guessed_key(&mut self, name: &str) -> Option<Range<usize>> {
+    pub(crate) fn guessed_key(&mut self, name: &str) -> Option<Range<usize>> {
         let mut ahead = self.clone();
         if !ahead.opened {
             (ahead.byte() == b',').then(|| ahead.position += 1)?;
@@ -197,25 +197,30 @@ impl<'a> Reader<'a> {
 
     /// Consumes a `null`, if that is next.
     #[inline]
-    pub(super) fn null(&mut self) -> bool {
+    pub(crate) fn null(&mut self) -> bool {
         self.eat_word("null")
     }
 
     /// The offset just after what has been consumed.
     #[inline]
-    pub(super) fn position(&self) -> usize {
+    pub(crate) fn position(&self) -> usize {
         self.position
+    }
+
+    /// The bytes `span` of the text.
+    pub(crate) fn slice(&self, span: Range<usize>) -> &'a str {
+        &self.text[span]
     }
 
     /// A reader of the same text, at another value.
     #[inline]
-    pub(super) fn moved_to(&self, offset: usize) -> Self {
+    pub(crate) fn moved_to(&self, offset: usize) -> Self {
         Self::at(self.text, offset)
     }
 
     /// Moves to the next token and gives its first byte: 0 at the end, `/` at an unclosed comment.
     #[inline(always)]
-    pub(super) fn token(&mut self) -> u8 {
+    pub(crate) fn token(&mut self) -> u8 {
         const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
         let mut byte = self.byte();
         // Indentation is most of a pretty file, so it is measured without a loop.

@@ -1,9 +1,11 @@
+use std::fmt::Display;
 use std::ops::Range;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use super::Reader;
 use crate::codec::json::Problem;
-use crate::codec::json::problem::clip;
+use crate::codec::json::text::clip;
 
 /// The powers of ten that an `f64` holds exactly.
 const POWERS: [f64; 23] = [
@@ -14,7 +16,7 @@ const POWERS: [f64; 23] = [
 /// A number whose syntax has been checked.
 pub(crate) struct Number<'a> {
     source: &'a str,
-    span: Range<usize>,
+    pub(crate) span: Range<usize>,
     negative: bool,
     /// The digits without the point, if there are few enough and no exponent follows.
     digits: Option<u64>,
@@ -32,7 +34,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub(in crate::codec::json) fn number(&mut self, expected: &str) -> Result<Number<'a>, Problem> {
+    pub(crate) fn number(&mut self, expected: &str) -> Result<Number<'a>, Problem> {
         if !matches!(self.token(), b'-' | b'0'..=b'9') {
             return Err(self.mismatch(expected));
         }
@@ -97,7 +99,7 @@ impl<'a> Number<'a> {
     #[inline]
     pub(crate) fn integer<T>(&self, name: &str, min: T, max: T) -> Result<T, Problem>
     where
-        T: TryFrom<i128> + TryFrom<u128> + std::fmt::Display,
+        T: TryFrom<i128> + TryFrom<u128> + Display,
     {
         let size = match self.digits {
             Some(digits) if self.decimals == 0 => Some(u128::from(digits)),
@@ -140,7 +142,7 @@ impl<'a> Number<'a> {
     }
 
     /// The value, if it is written as a plain integer that fits. `-0` is a float.
-    pub(crate) fn plain<T: std::str::FromStr>(&self) -> Option<T> {
+    pub(crate) fn plain<T: FromStr>(&self) -> Option<T> {
         let text = self.text();
         if self.decimals > 0 || text == "-0" {
             None
@@ -159,15 +161,7 @@ impl<'a> Number<'a> {
 
     #[inline]
     pub(crate) fn f64(&self) -> Result<f64, Problem> {
-        let parsed = || {
-            self.text()
-                .parse()
-                .ok()
-                .filter(|value: &f64| value.is_finite())
-        };
-        self.quick()
-            .or_else(parsed)
-            .ok_or_else(|| self.too_large("f64"))
+        self.quick().map_or_else(|| self.parse("f64"), Ok)
     }
 
     #[inline]
@@ -176,35 +170,25 @@ impl<'a> Number<'a> {
         let quick = self
             .quick()
             .filter(|wide| wide.to_bits() & 0x1FFF_FFFF != 0x1000_0000);
-        let parsed = || {
-            self.text()
-                .parse()
-                .ok()
-                .filter(|value: &f32| value.is_finite())
-        };
-        quick
-            .map(|wide| wide as f32)
-            .or_else(parsed)
-            .ok_or_else(|| self.too_large("f32"))
+        quick.map_or_else(|| self.parse("f32"), |wide| Ok(wide as f32))
     }
 
     #[cold]
-    fn out_of_range(
-        &self,
-        name: &str,
-        min: &dyn std::fmt::Display,
-        max: &dyn std::fmt::Display,
-    ) -> Problem {
+    fn out_of_range(&self, name: &str, min: &dyn Display, max: &dyn Display) -> Problem {
         let text = clip(self.text());
         let message = format!("`{text}` is out of range for `{name}`: expected {min} to {max}");
         Problem::error(self.span.clone(), message)
     }
 
-    #[cold]
-    fn too_large(&self, name: &str) -> Problem {
+    fn parse<F: FromStr + Into<f64> + Copy>(&self, name: &str) -> Result<F, Problem> {
+        if let Ok(value) = self.text().parse::<F>()
+            && value.into().is_finite()
+        {
+            return Ok(value);
+        }
         let message = format!("`{}` is too large for `{name}`", clip(self.text()));
-        Problem::error(self.span.clone(), message)
-            .with_help(r#"if infinity is meant, write "Infinity" or "-Infinity""#.to_owned())
+        Err(Problem::error(self.span.clone(), message)
+            .with_help(r#"if infinity is meant, write "Infinity" or "-Infinity""#.to_owned()))
     }
 }
 

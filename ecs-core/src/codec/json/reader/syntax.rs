@@ -1,13 +1,13 @@
 //! Messages for text that is not what was expected, naming the cause where it can be guessed.
 
 use super::{Kind, Reader};
-use crate::codec::json::problem::clip;
+use crate::codec::json::text::clip;
 use crate::codec::json::{MAX_DEPTH, Problem};
 
 impl Reader<'_> {
     /// The next value is of the wrong kind.
     #[cold]
-    pub(in crate::codec::json) fn mismatch(&self, expected: &str) -> Problem {
+    pub(crate) fn mismatch(&self, expected: &str) -> Problem {
         let mut ahead = self.clone();
         let Ok(kind) = ahead.peek() else {
             return ahead.unexpected(expected);
@@ -93,7 +93,7 @@ impl Reader<'_> {
     }
 
     #[cold]
-    pub(in crate::codec::json) fn too_deep(&self) -> Problem {
+    pub(crate) fn too_deep(&self) -> Problem {
         let start = self.offset();
         let span = start..self.text.ceil_char_boundary(start + 1);
         Problem::error(

@@ -1,27 +1,14 @@
 //! Reading a whole value at once.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Key, Kind, Reader, keeps_number_text};
-use crate::codec::json::{MAX_DEPTH, Problem, Raw};
+use super::number::{Number, keeps_number_text};
+use super::{Key, Kind, Reader};
+use crate::codec::json::{MAX_DEPTH, Problem};
 
-/// The keys that an object has had so far.
-#[derive(Default)]
-struct Keys<'a>(foldhash::HashMap<Cow<'a, str>, Range<usize>>);
-
-impl<'a> Keys<'a> {
-    fn admit(&mut self, (key, span): &Key<'a>) -> Result<(), Problem> {
-        match self.0.insert(key.clone(), span.clone()) {
-            Some(first) => Err(Problem::duplicate(key, span.clone(), first)),
-            None => Ok(()),
-        }
-    }
-}
-
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// Passes the next value, and gives the bytes that it takes.
     ///
     /// # Errors
@@ -72,55 +59,35 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads the next value without interpreting it.
-    ///
-    /// # Errors
-    /// Fails as [`skip`](Self::skip) does, and on a duplicate key.
-    pub fn raw(&mut self) -> Result<Raw, Problem> {
-        self.raw_at_depth(0)
-    }
-
-    /// [`raw`](Self::raw), for a value that already has `depth` brackets around it.
-    pub(in crate::codec::json) fn raw_at_depth(&mut self, depth: usize) -> Result<Raw, Problem> {
-        let mut text = String::new();
-        self.copy(depth, &mut text)?;
-        Ok(Raw(text.into()))
-    }
-
-    fn copy(&mut self, depth: usize, out: &mut String) -> Result<(), Problem> {
-        let close = match self.peek_at_depth(depth)? {
-            Kind::Array => {
-                self.begin_array()?;
-                out.push('[');
-                while self.next_element()? {
-                    self.copy(depth + 1, out)?;
-                    out.push(',');
-                }
-                ']'
-            }
-            Kind::Object => {
-                self.begin_object()?;
-                out.push('{');
-                let mut keys = Keys::default();
-                while let Some(key) = self.next_key()? {
-                    keys.admit(&key)?;
-                    out.push_str(&self.text[key.1]);
-                    out.push(':');
-                    self.copy(depth + 1, out)?;
-                    out.push(',');
-                }
-                '}'
-            }
-            _ => {
-                let span = self.skip()?;
-                out.push_str(&self.text[span]);
-                return Ok(());
-            }
-        };
-        if out.ends_with(',') {
-            out.pop();
+    /// Calls `visit` at each item of the next array or object, which has `depth` brackets around
+    /// it. `visit` must read the item.
+    pub(crate) fn items(
+        &mut self,
+        depth: usize,
+        refuses_duplicates: bool,
+        mut visit: impl FnMut(&mut Self, Option<Key<'a>>) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        if depth >= MAX_DEPTH {
+            return Err(self.too_deep());
         }
-        out.push(close);
+        if self.token() == b'[' {
+            self.begin_array()?;
+            while self.next_element()? {
+                visit(self, None)?;
+            }
+            return Ok(());
+        }
+        self.begin_object()?;
+        let mut seen = refuses_duplicates.then(foldhash::HashMap::default);
+        while let Some((key, span)) = self.next_key()? {
+            if let Some(first) = seen
+                .as_mut()
+                .and_then(|seen| seen.insert(key.clone(), span.clone()))
+            {
+                return Err(Problem::duplicate(&key, span, first));
+            }
+            visit(self, Some((key, span)))?;
+        }
         Ok(())
     }
 
@@ -129,52 +96,39 @@ impl Reader<'_> {
     /// # Errors
     /// Fails as [`raw`](Self::raw) does, and on a number too large for an `f64`.
     pub fn value(&mut self) -> Result<Value, Problem> {
-        self.value_at_depth(0)
-    }
-
-    fn value_at_depth(&mut self, depth: usize) -> Result<Value, Problem> {
-        Ok(match self.peek_at_depth(depth)? {
-            Kind::Null => self.skip().map(|_| Value::Null)?,
-            Kind::Bool => self.boolean()?.into(),
-            Kind::String => self.string()?.into(),
-            Kind::Number => {
-                let number = self.scan_number()?;
-                if let Some(value) = number.plain::<u64>() {
-                    value.into()
-                } else if let Some(value) = number.plain::<i64>() {
-                    value.into()
-                } else if keeps_number_text()
-                    && let Some(value) = number.plain()
-                {
-                    Value::Number(value)
-                } else {
-                    number.f64()?.into()
-                }
-            }
-            Kind::Array => {
-                self.begin_array()?;
-                let mut items = Vec::new();
-                while self.next_element()? {
-                    items.push(self.value_at_depth(depth + 1)?);
-                }
-                Value::Array(items)
-            }
-            Kind::Object => {
-                self.begin_object()?;
-                let (mut keys, mut entries) = (Keys::default(), serde_json::Map::new());
-                while let Some(key) = self.next_key()? {
-                    keys.admit(&key)?;
-                    entries.insert(key.0.into_owned(), self.value_at_depth(depth + 1)?);
-                }
-                Value::Object(entries)
-            }
+        self.tree(0, &mut |number| match number.plain() {
+            Some(value) if keeps_number_text() => Ok(Value::Number(value)),
+            _ => number.f64().map(Value::from),
         })
     }
 
-    fn peek_at_depth(&mut self, depth: usize) -> Result<Kind, Problem> {
-        match self.peek()? {
-            Kind::Array | Kind::Object if depth >= MAX_DEPTH => Err(self.too_deep()),
-            kind => Ok(kind),
-        }
+    /// [`value`](Self::value), where `other` converts each number that is no 64-bit integer.
+    pub(crate) fn tree(
+        &mut self,
+        depth: usize,
+        other: &mut dyn FnMut(Number<'a>) -> Result<Value, Problem>,
+    ) -> Result<Value, Problem> {
+        let mut tree = match self.peek()? {
+            Kind::Null => return self.skip().map(|_| Value::Null),
+            Kind::Bool => return self.boolean().map(Value::from),
+            Kind::String => return self.string().map(Value::from),
+            Kind::Number => {
+                let number = self.scan_number()?;
+                let unsigned = number.plain::<u64>().map(Value::from);
+                let integer = unsigned.or_else(|| number.plain::<i64>().map(Value::from));
+                return integer.map_or_else(|| other(number), Ok);
+            }
+            Kind::Array => Value::Array(Vec::new()),
+            Kind::Object => Value::Object(serde_json::Map::new()),
+        };
+        self.items(depth, true, |reader, key| {
+            let item = reader.tree(depth + 1, other)?;
+            match (&mut tree, key) {
+                (Value::Array(items), _) => items.push(item),
+                (object, key) => object[&*key.unwrap_or_default().0] = item,
+            }
+            Ok(())
+        })?;
+        Ok(tree)
     }
 }

@@ -1,0 +1,217 @@
+//! Writes one component through serde, so that it loads again and has the same bytes every time.
+
+mod component;
+mod compound;
+mod serializer;
+mod sorted;
+
+use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hasher};
+
+use serde::Serialize;
+
+pub(crate) use component::{encode, fingerprint_lists};
+
+use super::json::{
+    ENABLED_KEY, MAX_DEPTH, MAX_WRAPPERS, Names, Raw, Reader, Step, UnknownFields, WriteError,
+    Writer, is_reserved,
+};
+use super::layout::channels::UnnamedEntities;
+use crate::entity::Entity;
+
+type Written = Result<(), WriteError>;
+
+/// The serde `Serializer` of saves.
+pub struct Encoder<'a> {
+    writer: &'a mut Writer,
+    names: &'a dyn Names,
+    /// The unknown fields of the value that is about to be written.
+    unknown: Option<&'a UnknownFields>,
+    depth: usize,
+    wrappers: usize,
+    /// Whether `"_enabled": false` is still to be written.
+    disabled_is_due: bool,
+    /// Whether the outermost object has a key that a reader would take for ours.
+    met_reserved_key: bool,
+    /// How many entities have been written, and the bits of the last.
+    entities: usize,
+    last_entity: u64,
+    /// Whether the next `u64` is the bits of an entity.
+    entity_is_due: bool,
+}
+
+impl<'a> Encoder<'a> {
+    #[inline]
+    fn new(writer: &'a mut Writer, names: &'a dyn Names) -> Self {
+        Self {
+            writer,
+            names,
+            unknown: None,
+            depth: 0,
+            wrappers: 0,
+            disabled_is_due: false,
+            met_reserved_key: false,
+            entities: 0,
+            last_entity: 0,
+            entity_is_due: false,
+        }
+    }
+
+    /// Writes a value inside another, whose unknown fields are `outer`.
+    #[inline]
+    fn child<T: Serialize + ?Sized>(
+        &mut self,
+        value: &T,
+        outer: Option<&'a UnknownFields>,
+        step: Step<'_>,
+    ) -> Written {
+        self.unknown = outer
+            .and_then(|outer| outer.child(&step))
+            .filter(|unknown| {
+                still_applies(unknown, self.depth, &|encoder| value.serialize(encoder))
+            });
+        value.serialize(self)
+    }
+
+    #[inline]
+    fn descend(&mut self) -> Written {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            Err(too_deep())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Opens the object of a struct or a map.
+    #[inline]
+    fn begin_object(&mut self) -> Written {
+        self.descend()?;
+        self.writer.begin_object();
+        if self.disabled_is_due && self.depth == 1 {
+            self.disabled_is_due = false;
+            self.writer.key(ENABLED_KEY);
+            self.writer.boolean(false);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn key(&mut self, key: &str) {
+        self.met_reserved_key |= key.starts_with('_') && self.depth == 1 && is_reserved(key);
+        self.writer.key(key);
+    }
+
+    #[inline]
+    fn end_object(&mut self) {
+        self.depth -= 1;
+        self.writer.end_object();
+    }
+
+    #[inline]
+    fn begin_array(&mut self) -> Written {
+        self.descend()?;
+        self.writer.begin_array();
+        Ok(())
+    }
+
+    #[inline]
+    fn end_array(&mut self) {
+        self.depth -= 1;
+        self.writer.end_array();
+    }
+
+    /// Opens the object around a variant's data.
+    fn begin_variant(&mut self, name: &str) -> Written {
+        self.descend()?;
+        self.writer.begin_object();
+        self.key(name);
+        Ok(())
+    }
+
+    /// Writes through a `Some` or a newtype.
+    #[inline]
+    fn wrapped<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+        if self.wrappers >= MAX_WRAPPERS {
+            return Err(too_deep());
+        }
+        self.wrappers += 1;
+        let result = value.serialize(&mut *self);
+        self.wrappers -= 1;
+        result
+    }
+
+    /// Writes unknown fields into the open object.
+    fn unknown_fields<'f>(&mut self, fields: impl Iterator<Item = &'f (Box<str>, Raw)>) -> Written {
+        for (name, raw) in fields {
+            self.writer.key(name);
+            // Disabling a component can put a wrapper around fields that only just fitted.
+            let copied = self
+                .writer
+                .copy(&mut Reader::new(raw.as_str()), self.depth, false);
+            copied.map_err(|_| too_deep().under(name))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the name of the entity with these bits, or `null` if it is dead.
+    fn entity(&mut self, bits: u64) {
+        UnnamedEntities::name_one();
+        (self.entities, self.last_entity) = (self.entities + 1, bits);
+        match self.names.name(Entity::from_bits(bits)) {
+            Some(name) => self.writer.string(&name),
+            None => self.writer.token("null"),
+        }
+    }
+
+    /// Lends `read` the JSON of a value that is not to be written as it is.
+    fn inspect<T: Serialize + ?Sized, R>(
+        &mut self,
+        value: &T,
+        read: impl FnOnce(&str, &Self) -> Result<R, WriteError>,
+    ) -> Result<R, WriteError> {
+        let start = self.writer.bookmark();
+        self.unknown = None;
+        value.serialize(&mut *self)?;
+        let result = read(self.writer.since(start.length), self);
+        self.writer.rewind(start);
+        result
+    }
+}
+
+#[cold]
+fn too_deep() -> WriteError {
+    WriteError::new(format!(
+        "nesting is deeper than the limit of {MAX_DEPTH} levels"
+    ))
+}
+
+/// Names every entity by its bits, so that a fingerprint depends on nothing but the value.
+struct ByBits;
+
+impl Names for ByBits {
+    fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
+        Some(entity.to_bits().to_string().into())
+    }
+}
+
+/// Whether `unknown` still describes the value. For a list, the first call sets what to compare with.
+#[cold]
+fn still_applies(
+    unknown: &UnknownFields,
+    depth: usize,
+    write: &dyn Fn(&mut Encoder<'_>) -> Written,
+) -> bool {
+    let Some(original) = &unknown.fingerprint else {
+        return true;
+    };
+    let mut writer = Writer::compact();
+    let mut encoder = Encoder::new(&mut writer, &ByBits);
+    encoder.depth = depth;
+    if write(&mut encoder).is_err() {
+        return false;
+    }
+    let mut hasher = DefaultHasher::new();
+    hasher.write(writer.finish().as_bytes());
+    *original.get_or_init(|| hasher.finish()) == hasher.finish()
+}

@@ -78,13 +78,12 @@ impl Slots {
         self.slots.len() as u32..end.expect("a world holds fewer than 2^32 entities")
     }
 
-    /// Like `reserve`, `count` times.
+    /// Like `reserve`, `count` times, for entities that are placed, in this order, before anything
+    /// else is reserved. Slots that are new are then written once only.
     pub(crate) fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
         let mut entities = Vec::with_capacity(count);
         entities.extend((0..count.min(self.free.len())).map(|_| self.reserve()));
         let fresh = self.fresh_indices(count - entities.len());
-        self.slots.resize(fresh.end as usize, Slot::FIRST_USE);
-        self.orders.resize(fresh.end as usize, 0);
         entities.extend(fresh.map(|index| Entity::new(index, 1)));
         entities
     }
@@ -93,13 +92,23 @@ impl Slots {
     #[inline]
     pub(crate) fn place(&mut self, entities: &[Entity], first: Location) {
         let order = self.take_orders(entities.len() as u32);
-        let (slots, orders) = (&mut self.slots[..], &mut self.orders[..]);
-        for (nth, entity) in (0..).zip(entities) {
-            let row = first.row + nth;
-            slots[entity.index()].location = Location { row, ..first };
-            orders[entity.index()] = order + nth;
-        }
+        let location = |nth| Location {
+            row: first.row + nth,
+            ..first
+        };
         self.alive += entities.len();
+        for (nth, entity) in (0..).zip(entities) {
+            let Some(slot) = self.slots.get_mut(entity.index()) else {
+                let fresh = nth..entities.len() as u32;
+                self.orders.extend(fresh.clone().map(|nth| order + nth));
+                return self.slots.extend(fresh.map(|nth| Slot {
+                    location: location(nth),
+                    ..Slot::FIRST_USE
+                }));
+            };
+            slot.location = location(nth);
+            self.orders[entity.index()] = order + nth;
+        }
     }
 
     #[inline]

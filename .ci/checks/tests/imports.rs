@@ -57,7 +57,9 @@ impl Crate {
                     self.scan(body.stream(), &[module, &[name.to_string()]].concat());
                     tail
                 }
-                (TokenTree::Ident(word), _) if word == "use" => self.path(tail, module, &[], true),
+                (TokenTree::Ident(word), [next, ..]) if word == "use" && !is(next, "$") => {
+                    self.path(tail, module, &[], true)
+                }
                 (TokenTree::Ident(_), _) if after_colons(tail).is_some() => {
                     self.path(rest, module, &[], false)
                 }
@@ -212,7 +214,6 @@ fn assert_one_way(name: &str, layers: &[&str]) {
 }
 
 #[test]
-#[ignore = "the layers are not in place yet"]
 fn each_layer_of_ecs_core_imports_only_from_those_below() {
     assert_one_way("ecs-core", CORE_LAYERS);
 }

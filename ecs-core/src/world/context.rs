@@ -1,17 +1,10 @@
 //! What user code is handed while the world is busy.
 
-mod hook;
-mod queued;
-mod system;
-
-pub use hook::HookContext;
-pub use system::SystemContext;
-
+use super::World;
 use crate::dispatch::{AnyEvent, Event, Subscription};
 use crate::entity::{Entity, Location};
 use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, Values};
 use crate::storage::{AnyComponent, AnyStore, Mut, Ref, Table, index_of};
-use crate::world::World;
 
 /// The world as hooks, listeners, signals and [`World::each`] see it.
 ///
@@ -20,10 +13,10 @@ use crate::world::World;
 /// nest, and nothing is half-changed while one runs. Queued changes to an entity that has died
 /// meanwhile are dropped.
 pub struct WorldContext<'w> {
-    world: &'w mut World,
+    pub(super) world: &'w mut World,
     /// What `each` has taken out of the world, with the stores that may still be read.
-    held: &'w [(Access, Option<&'w dyn AnyStore>)],
-    loan: Option<Loan>,
+    pub(super) held: &'w [(Access, Option<&'w dyn AnyStore>)],
+    pub(super) loan: Option<Loan>,
 }
 
 /// The value that a hook has as `self`. It was taken with `swap_remove`, so the last value of its

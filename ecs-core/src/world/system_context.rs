@@ -2,8 +2,8 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+use super::{System, World, WorldContext};
 use crate::dispatch::{Event, Owner, Subscription, SystemId};
-use crate::world::{System, World, WorldContext};
 
 /// What [`System::on_initialize`] gets: the [`World`], and a way to listen as the system `S`.
 pub struct SystemContext<'w, S> {

@@ -1,11 +1,11 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use super::Loan;
+use super::context::Loan;
+use super::{ComponentId, EntityBuilder, World, WorldContext, WorldError};
 use crate::dispatch::{Cause, Event, Owner, Subscription};
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Bundle, ComponentType, Mut, index_of};
-use crate::world::{ComponentId, EntityBuilder, World, WorldContext, WorldError};
 
 /// What the hooks of the component `C` get: a [`WorldContext`], and who and why they are.
 pub struct HookContext<'w, C> {

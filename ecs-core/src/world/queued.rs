@@ -1,9 +1,9 @@
 //! The verbs of [`WorldContext`] that wait their turn.
 
+use super::{EntityBuilder, World, WorldContext, WorldError};
 use crate::dispatch::{Cause, Event};
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Bundle, ComponentType};
-use crate::world::{EntityBuilder, World, WorldContext, WorldError};
 
 impl WorldContext<'_> {
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use super::system::{AnySystem, Closure};
+use super::system::{AnySystem, Closure, systems_named};
 use super::{System, World};
 use crate::codec::json::type_head;
 use crate::dispatch::{
@@ -22,6 +22,18 @@ impl World {
     /// Adds a closure as a system of priority 0, for the life of the world.
     pub fn add_system_fn<F: FnMut(&mut World, f32) + Send + 'static>(&mut self, on_update: F) {
         self.insert_system(Closure(on_update), None, type_name::<F>());
+    }
+
+    /// Adds, in name order, every `#[system]` of the program that is not yet there. A game that
+    /// calls this first runs the same systems whatever its files hold.
+    pub fn start_systems(&mut self) {
+        self.in_stages(|stages| {
+            for system in systems_named(|_| true) {
+                if !stages.world().has_system_of((system.id)()) {
+                    stages.run(system.add);
+                }
+            }
+        });
     }
 
     fn insert_system<S: System>(&mut self, system: S, type_id: Option<TypeId>, path: &'static str) {

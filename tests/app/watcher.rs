@@ -35,7 +35,7 @@ impl Game {
             instance,
             watcher: SceneWatcher::new(path).unwrap(),
         };
-        // Past the watcher's first look at the file, only the system's reports can wake it.
+        // Past the watcher's first look at the file, only a change can wake it.
         game.assert_no_news();
         game
     }
@@ -180,6 +180,74 @@ fn an_edit_of_a_links_target_is_applied() {
     std::os::unix::fs::symlink(assets.write("real.json", &level(10)), &link).unwrap();
     let mut game = Game::open(&link);
     assets.write("real.json", &level(20));
+    game.assert_tank_becomes(20);
+}
+
+#[test]
+fn edits_are_followed_after_a_folder_further_up_is_replaced() {
+    let folder = Folder::new();
+    for version in ["game", "next"] {
+        fs::create_dir_all(folder.path(&format!("{version}/levels"))).unwrap();
+    }
+    let mut game = Game::open(&folder.write("game/levels/one.json", &level(10)));
+    folder.write("next/levels/one.json", &level(20));
+
+    fs::rename(folder.path("game"), folder.path("old")).unwrap();
+    fs::rename(folder.path("next"), folder.path("game")).unwrap();
+    game.assert_tank_becomes(20);
+    folder.write("game/levels/one.json", &level(30));
+    game.assert_tank_becomes(30);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_linked_folder_is_followed_when_it_is_pointed_elsewhere() {
+    let (first, second, links) = (Folder::new(), Folder::new(), Folder::new());
+    first.write("level.json", &level(10));
+    second.write("level.json", &level(20));
+    std::os::unix::fs::symlink(first.path(""), links.path("current")).unwrap();
+    let mut game = Game::open(&links.path("current/level.json"));
+
+    std::os::unix::fs::symlink(second.path(""), links.path("new")).unwrap();
+    fs::rename(links.path("new"), links.path("current")).unwrap();
+    game.assert_tank_becomes(20);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_edit_that_keeps_the_length_and_the_time_is_applied() {
+    let folder = Folder::new();
+    let path = folder.write("level.json", &level(10));
+    let mut game = Game::open(&path);
+    let time = fs::metadata(&path).unwrap().modified().unwrap();
+    folder.write("level.json", &level(20));
+    File::open(&path).unwrap().set_modified(time).unwrap();
+    game.assert_tank_becomes(20);
+}
+
+#[test]
+fn one_poll_long_after_an_edit_applies_it() {
+    let folder = Folder::new();
+    let mut game = Game::open(&folder.write("level.json", &level(10)));
+    folder.write("level.json", &level(20));
+    sleep(Duration::from_millis(300));
+    game.poll().unwrap().unwrap();
+    assert_eq!(game.fuel().tank, 20);
+}
+
+#[test]
+fn the_file_is_read_with_the_instances_size_limit_unless_the_watcher_has_one() {
+    let folder = Folder::new();
+    let path = folder.write("level.json", &level(10));
+    let mut game = Game::open(&path);
+    game.world.unload(&game.instance);
+    let small = SceneLoader::new().max_file_size(200);
+    game.instance = small.load(&path, &mut game.world).unwrap();
+
+    let long = level(20) + &" ".repeat(200);
+    fs::rename(folder.write("new", &long), &path).unwrap();
+    assert_eq!(game.news().unwrap_err().kind(), SceneErrorKind::TooLarge);
+    game.watcher = SceneWatcher::new(&path).unwrap().loader(SceneLoader::new());
     game.assert_tank_becomes(20);
 }
 

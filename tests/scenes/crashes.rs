@@ -140,26 +140,35 @@ fn running_out_of_space_is_an_error_and_leaves_the_old_file() {
 #[test]
 fn an_unwritable_folder_is_an_error_and_leaves_the_old_file() {
     assert_old_file_stays(io::ErrorKind::PermissionDenied, |folder| {
-        const NOBODY: u32 = 65534;
+        set_mode(&folder.join("save.json"), 0o666);
         set_mode(folder, 0o555);
-        let program = env::current_exe().unwrap();
-        if fs::metadata(folder).unwrap().uid() != 0 {
-            return Command::new(program);
-        }
-        // Root may write anywhere. Another user needs a copy of the program that it can reach.
-        let copy = folder.with_file_name("program");
-        assert!(
-            Command::new("cp")
-                .arg(program)
-                .arg(&copy)
-                .status()
-                .unwrap()
-                .success()
-        );
-        set_mode(&copy, 0o755);
-        set_mode(folder.parent().unwrap(), 0o755);
-        let mut command = Command::new(copy);
-        command.uid(NOBODY).gid(NOBODY);
-        command
+        unprivileged(folder)
     });
+}
+
+#[test]
+fn a_file_that_only_others_may_write_is_an_error_and_stays() {
+    assert_old_file_stays(io::ErrorKind::PermissionDenied, |folder| {
+        set_mode(&folder.join("save.json"), 0o464);
+        set_mode(folder, 0o777);
+        unprivileged(folder)
+    });
+}
+
+/// This program, run by a user whom permissions bind.
+fn unprivileged(folder: &Path) -> Command {
+    const NOBODY: u32 = 65534;
+    let program = env::current_exe().unwrap();
+    if fs::metadata(folder).unwrap().uid() != 0 {
+        return Command::new(program);
+    }
+    // Root may write anywhere. Another user needs a copy of the program that it can reach.
+    let copy = folder.with_file_name("program");
+    let copied = Command::new("cp").arg(program).arg(&copy).status();
+    assert!(copied.unwrap().success());
+    set_mode(&copy, 0o755);
+    set_mode(folder.parent().unwrap(), 0o755);
+    let mut command = Command::new(copy);
+    command.uid(NOBODY).gid(NOBODY);
+    command
 }

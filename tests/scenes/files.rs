@@ -65,11 +65,11 @@ fn a_missing_folder_or_a_folder_as_the_file_is_an_error() {
 }
 
 #[test]
-fn a_save_deletes_abandoned_drafts_but_not_those_being_written() {
+fn a_save_deletes_abandoned_temporary_files_but_not_those_being_written() {
     let (folder, path, world) = setup();
     let [abandoned, in_use] = [".ecs-save-0-0.tmp", ".ecs-save-0-1.tmp"];
-    for draft in [abandoned, in_use] {
-        fs::write(folder.path().join(draft), "{").unwrap();
+    for temp in [abandoned, in_use] {
+        fs::write(folder.path().join(temp), "{").unwrap();
     }
     let writer = File::open(folder.path().join(in_use)).unwrap();
     writer.lock().unwrap();
@@ -93,6 +93,22 @@ fn saves_from_several_threads_to_one_file_all_succeed() {
     assert_eq!(files_in(folder.path()), ["save.json"]);
 }
 
+#[test]
+fn a_save_over_a_read_only_file_fails_and_leaves_it() {
+    let (folder, path, world) = setup();
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    let error = world.save(&path).unwrap_err();
+    assert_eq!(
+        error.kind(),
+        SceneErrorKind::Io(std::io::ErrorKind::PermissionDenied)
+    );
+    assert_says(&error, "read-only");
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(files_in(folder.path()), ["save.json"]);
+}
+
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
@@ -110,7 +126,7 @@ mod unix {
         let new = folder.path().join("new.json");
         world.save(&new).unwrap();
         assert_eq!(mode(&new), mode(&path));
-        for kept in [0o600, 0o644, 0o666, 0o440] {
+        for kept in [0o600, 0o644, 0o666, 0o640] {
             fs::set_permissions(&path, fs::Permissions::from_mode(kept)).unwrap();
             world.save(&path).unwrap();
             assert_eq!(mode(&path), kept);
@@ -130,6 +146,46 @@ mod unix {
             assert_eq!(fs::read_to_string(&path).unwrap(), world.to_json().unwrap());
             fs::remove_file(&path).unwrap();
         }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_save_keeps_the_acl_or_the_lack_of_one() {
+        use rustix::fs::{XattrFlags, getxattr, setxattr};
+
+        const ACCESS: &str = "system.posix_acl_access";
+        // The owner and user 1234 may read and write; the group and others may not.
+        let mut acl = 2_u32.to_le_bytes().to_vec();
+        for (tag, rights, id) in [
+            (1, 6, !0),
+            (2, 6, 1234),
+            (4, 0, !0),
+            (16, 6, !0),
+            (32, 0, !0),
+        ] {
+            acl.extend([tag, 0, rights, 0]);
+            acl.extend(u32::to_le_bytes(id));
+        }
+        let (folder, path, world) = setup();
+        let acl_after_save = || {
+            world.save(&path).unwrap();
+            let mut found = [0; 100];
+            getxattr(&path, ACCESS, &mut found).map(|length| found[..length].to_vec())
+        };
+        let flags = XattrFlags::empty();
+        setxattr(folder.path(), "system.posix_acl_default", &acl, flags).unwrap();
+        assert_eq!(acl_after_save(), Err(rustix::io::Errno::NODATA));
+
+        rustix::fs::removexattr(folder.path(), "system.posix_acl_default").unwrap();
+        setxattr(&path, ACCESS, &acl, flags).unwrap();
+        assert_eq!(acl_after_save(), Ok(acl));
+    }
+
+    #[test]
+    fn a_device_is_refused_unread() {
+        let error = Scene::read("/dev/zero").unwrap_err();
+        assert_says(&error, "/dev/zero");
+        assert_says(&error, "this is a device");
     }
 
     #[test]

@@ -70,10 +70,35 @@ fn a_slot_has_a_name_a_timestamp_the_scene_and_metadata() {
     assert!((start..=now()).contains(&slot.timestamp()));
     assert_eq!(slot.metadata(), &metadata);
     let file: Value = serde_json::from_slice(&fs::read(slots.path("One")).unwrap()).unwrap();
+    let mut scene = saved(&world);
+    scene["name"] = "One".into();
     let shape = json!({
-        "name": "One", "timestamp": slot.timestamp(), "sceneData": saved(&world), "metadata": metadata
+        "name": "One", "timestamp": slot.timestamp(), "sceneData": scene, "sceneName": null,
+        "metadata": metadata
     });
     assert_eq!(file, shape);
+}
+
+#[test]
+fn a_slots_scene_has_the_slots_name_in_the_file_and_its_own_once_read() {
+    let (_root, slots, _) = setup();
+    for (keys, own) in [
+        (r#""fog": 1, "name": "Cave", "sceneName": 2,"#, Some("Cave")),
+        (r#""name": "One","#, Some("One")),
+        (r#""fog": 1,"#, None),
+    ] {
+        let (mut world, _) = load(&format!(r#"{{ {keys} "entities": {{}} }}"#));
+        slots.save(&mut world, "One").unwrap();
+        let file: Value = serde_json::from_slice(&fs::read(slots.path("One")).unwrap()).unwrap();
+        assert_eq!([&file["name"], &file["sceneData"]["name"]], ["One"; 2]);
+
+        let mut restored = World::new();
+        assert_eq!(
+            slots.load(&mut restored, "One").unwrap().scene().name(),
+            own
+        );
+        assert_eq!(restored.to_json().unwrap(), world.to_json().unwrap());
+    }
 }
 
 #[test]
@@ -192,6 +217,43 @@ fn a_damaged_slot_is_reported_and_hides_no_other() {
     assert_eq!(damaged, ["Bad", "Copy (1).json", "folder"]);
     assert_says(&list.damaged()[0].1, "+bad.json:");
     assert!(slots.delete(&mut world, "Bad").unwrap());
+}
+
+#[test]
+fn a_damaged_slot_with_a_long_name_is_deleted_by_the_name_in_the_list() {
+    let (root, slots, mut world) = setup();
+    let long = "a".repeat(200);
+    slots.save(&mut world, &long).unwrap();
+    let file = files_in(&root.path().join("game/saves")).remove(0);
+    assert!(
+        !slots.delete(&mut world, &file).unwrap(),
+        "it is not damaged yet"
+    );
+
+    fs::write(slots.path(&long), "{").unwrap();
+    let list = slots.list().unwrap();
+    assert!(slots.delete(&mut world, &list.damaged()[0].0).unwrap());
+    assert!(!slots.path(&long).exists());
+}
+
+#[test]
+fn deleting_a_damaged_file_spares_a_slot_of_that_name_and_files_outside_the_list() {
+    let (root, slots, mut world) = setup();
+    slots.save(&mut world, "A copy.json").unwrap();
+    for file in [
+        "game/saves/A copy.json",
+        "game/saves/notes.txt",
+        "game/up.json",
+    ] {
+        fs::write(root.path().join(file), "{").unwrap();
+    }
+    for unlisted in ["notes.txt", "../up.json"] {
+        assert!(!slots.delete(&mut world, unlisted).unwrap());
+    }
+    let list = slots.list().unwrap();
+    assert!(slots.delete(&mut world, &list.damaged()[0].0).unwrap());
+    assert!(slots.list().unwrap().damaged().is_empty());
+    assert_eq!(names(&slots), ["A copy.json"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::scene::Scene;
 /// Dropping it changes nothing in the world, and frees the text of the scene.
 pub struct SceneInstance {
     pub(super) scene: Scene,
-    pub(super) loader: SceneLoader,
+    pub(crate) loader: SceneLoader,
     /// One for each entity of `scene`.
     pub(super) entities: Vec<Entity>,
     pub(super) metadata: Metadata,

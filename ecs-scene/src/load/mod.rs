@@ -35,7 +35,7 @@ use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
 pub struct SceneLoader {
     strict: bool,
     prefix: String,
-    max_file_size: u64,
+    pub(crate) max_file_size: u64,
 }
 
 impl Default for SceneLoader {

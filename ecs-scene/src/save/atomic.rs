@@ -8,6 +8,8 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::os;
+
 const TEMP_PREFIX: &str = ".ecs-save-";
 const TEMP_SUFFIX: &str = ".tmp";
 
@@ -24,12 +26,16 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // A device or a pipe is written to, never replaced. A folder gives its error here.
         return OpenOptions::new().write(true).open(path)?.write_all(bytes);
     }
+    if let Some(old) = &old {
+        check_writable(path, old)?;
+    }
     let target = follow_links(path)?;
     let folder = folder_of(&target);
     delete_abandoned_temp_files(folder);
 
     let (temp, mut file) = create_temp_file(folder, old.is_some())?;
-    let replaced = fill(&mut file, old.as_ref(), bytes).and_then(|()| fs::rename(&temp, &target));
+    let replaced = fill(&mut file, &target, old.as_ref(), bytes)
+        .and_then(|()| os::retry_while_held(|| fs::rename(&temp, &target)));
     if replaced.is_err() {
         let _ = fs::remove_file(&temp);
     }
@@ -44,6 +50,21 @@ pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
         sync_folder(folder_of(created));
     }
     Ok(())
+}
+
+/// A rename asks only the folder's permission, so it would replace a file that is protected.
+fn check_writable(path: &Path, old: &Metadata) -> io::Result<()> {
+    // Root can open any file, so the mode counts too.
+    if old.permissions().readonly() {
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "the file is read-only",
+        ));
+    }
+    match OpenOptions::new().write(true).open(path) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -82,30 +103,19 @@ fn create_temp_file(folder: &Path, replaces: bool) -> io::Result<(PathBuf, File)
     }
 }
 
-fn fill(temp: &mut File, old: Option<&Metadata>, bytes: &[u8]) -> io::Result<()> {
+fn fill(temp: &mut File, target: &Path, old: Option<&Metadata>, bytes: &[u8]) -> io::Result<()> {
     // Where the file system has no locks, no other save can take one to delete the file either.
     let _ = temp.lock();
     if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and only a member may give it to a group.
-            let _ = fchown(&*temp, None, Some(old.gid()));
-            let _ = fchown(&*temp, Some(old.uid()), None);
-        }
-        if temp.metadata()?.permissions() != old.permissions() {
-            temp.set_permissions(old.permissions())?;
-        }
+        os::copy_permissions(target, old, temp)?;
     }
     temp.write_all(bytes)?;
-    temp.sync_all()
+    os::sync(temp)
 }
 
 /// Makes a rename last. By now the new file is in place, so a failure is not that of the save.
 fn sync_folder(folder: &Path) {
-    if cfg!(unix)
-        && let Err(error) = File::open(folder).and_then(|folder| folder.sync_all())
-    {
+    if let Err(error) = os::open_folder(folder).and_then(|folder| os::sync(&folder)) {
         log::warn!("cannot sync the folder {folder:?}: {error}");
     }
 }

@@ -1,13 +1,15 @@
 //! From a world to a scene's text, and from there to a file.
 
 mod atomic;
+mod os;
 
 use std::path::Path;
 
 pub(crate) use atomic::create_folder;
 use ecs_core::__private::{write_entity, write_versions};
 use ecs_core::World;
-use ecs_core::format::{Export, Problem, Writer};
+use ecs_core::format::{Export, Problem, Raw, Writer};
+pub(crate) use os::retry_while_held;
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped};
 use crate::scene::{DEFAULT_MAX_FILE_SIZE, FORMAT_VERSION};
@@ -26,24 +28,37 @@ pub(crate) fn write_file(path: &Path, json: &str) -> Result<(), SceneError> {
 
 fn text(world: &World, file: &str) -> Result<String, SceneError> {
     let mut writer = Writer::new();
-    write_scene(world, &mut writer, file)?;
+    write_scene(world, None, &mut writer, file)?;
     finish(writer, file)
 }
 
 /// Writes the world as the next value. `file` is only for messages.
-pub(crate) fn write_scene(
-    world: &World,
+///
+/// A `name` takes the place of the world's own, which is then returned.
+pub(crate) fn write_scene<'w>(
+    world: &'w World,
+    name: Option<&str>,
     writer: &mut Writer,
     file: &str,
-) -> Result<(), SceneError> {
+) -> Result<Option<&'w Raw>, SceneError> {
     let export = Export::new(world);
     writer.begin_object();
     writer.key("formatVersion");
     writer.unsigned(FORMAT_VERSION.into());
     write_versions(export.versions(), writer);
+    let mut own_name = None;
     for (key, raw) in export.metadata() {
         writer.key(key);
-        writer.raw(raw);
+        if let ("name", Some(name)) = (key, name) {
+            own_name = Some(raw);
+            writer.string(name);
+        } else {
+            writer.raw(raw);
+        }
+    }
+    if let (None, Some(name)) = (own_name, name) {
+        writer.key("name");
+        writer.string(name);
     }
     writer.key("entities");
     writer.begin_object();
@@ -58,7 +73,7 @@ pub(crate) fn write_scene(
     }
     writer.end_object();
     writer.end_object();
-    Ok(())
+    Ok(own_name)
 }
 
 /// The text of a file, which ends with a line end.

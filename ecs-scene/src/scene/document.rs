@@ -85,6 +85,7 @@ impl Parser<'_, '_> {
         match inner {
             Some((Some(mut scene), ..)) if !has_entities => {
                 scene.slot = self.index.metadata;
+                scene.restore_own_name();
                 scene.problems.append(&mut self.index.problems);
                 return Ok(Some(scene));
             }

@@ -10,6 +10,7 @@ mod file;
 mod index;
 mod parser;
 mod refusal;
+mod slot;
 
 use std::fmt;
 use std::path::Path;
@@ -19,6 +20,7 @@ use document::ReadFailure;
 use ecs_core::format::{Raw, Reader};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version};
 pub(crate) use parser::Scan;
+pub(crate) use slot::SCENE_NAME;
 
 use crate::diagnostic::{SceneError, Source};
 

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use ecs_core::format::{Problem, Reader};
@@ -49,30 +49,20 @@ impl SlotList {
 
     /// The name and fault of each slot that could not be read, in name order.
     ///
-    /// Where the slot's name cannot be told, the file's name stands for it.
+    /// Where the slot's name cannot be told, the file's name stands for it. Either way,
+    /// [`SaveSlots::delete`](super::SaveSlots::delete) takes the name given here.
     pub fn damaged(&self) -> &[(String, SceneError)] {
         &self.damaged
     }
 
     pub(super) fn read(folder: &Path, loader: &SceneLoader) -> Result<Self, SceneError> {
-        let unreadable = |error| SceneError::io("list the folder", folder, &error);
+        let files =
+            files(folder).map_err(|error| SceneError::io("list the folder", folder, &error))?;
         let mut list = Self::default();
-        let entries = match fs::read_dir(folder) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(list),
-            entries => entries.map_err(unreadable)?,
-        };
-        for entry in entries {
-            let entry = entry.map_err(unreadable)?;
-            let file = entry.file_name().to_string_lossy().into_owned();
-            if file.starts_with('.') || !file.ends_with(file_name::EXTENSION) {
-                continue;
-            }
-            match read_slot(&entry.path(), &file, loader) {
+        for (path, file) in files {
+            match read_slot(&path, &file, loader) {
                 Ok(slot) => list.slots.push(slot),
-                Err(error) => {
-                    let name = file_name::decode(&file).unwrap_or(file);
-                    list.damaged.push((name, error));
-                }
+                Err(error) => list.damaged.push((damaged_name(folder, &file), error)),
             }
         }
         list.slots
@@ -80,6 +70,42 @@ impl SlotList {
         list.damaged.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(list)
     }
+}
+
+/// The path and name of each file that may be a slot.
+fn files(folder: &Path) -> io::Result<Vec<(PathBuf, String)>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    let mut files = Vec::new();
+    for entry in entries {
+        let entry = entry?;
+        let file = entry.file_name().to_string_lossy().into_owned();
+        if !file.starts_with('.') && file.ends_with(file_name::EXTENSION) {
+            files.push((entry.path(), file));
+        }
+    }
+    Ok(files)
+}
+
+fn damaged_name(folder: &Path, file: &str) -> String {
+    file_name::decode(file).unwrap_or_else(|| {
+        let mut name = file.to_owned();
+        // A slot may have that very name, and deleting this file must not delete the slot.
+        while folder.join(file_name::encode(&name)).exists() {
+            name.push('~');
+        }
+        name
+    })
+}
+
+/// The file that is listed as damaged under `name`.
+pub(super) fn damaged_file(folder: &Path, name: &str, loader: &SceneLoader) -> Option<PathBuf> {
+    let (path, _) = files(folder).ok()?.into_iter().find(|(path, file)| {
+        damaged_name(folder, file) == name && read_slot(path, file, loader).is_err()
+    })?;
+    Some(path)
 }
 
 fn read_slot(path: &Path, file: &str, loader: &SceneLoader) -> Result<SlotInfo, SceneError> {

@@ -1,4 +1,5 @@
-//! Named saves in a folder, one file each: `{"name", "timestamp", "sceneData", "metadata"}`.
+//! Named saves in a folder, one file each: `{"name", "timestamp", "sceneData", "sceneName",
+//! "metadata"}`.
 
 mod autosave;
 mod events;
@@ -19,6 +20,7 @@ use serde_json::Value;
 use crate::diagnostic::{SceneError, SceneErrorKind, quoted};
 use crate::load::{SceneInstance, SceneLoader};
 use crate::save;
+use crate::scene::SCENE_NAME;
 
 /// A folder of named saves. Any text is safe as a slot's name.
 ///
@@ -121,18 +123,21 @@ impl SaveSlots {
         Ok(instance)
     }
 
-    /// Deletes a slot, and says whether there was one.
+    /// Deletes a slot, or a file that [`SlotList::damaged`] names, and says whether there was one.
     ///
     /// # Errors
     /// The file system refused.
     pub fn delete(&self, world: &mut World, name: &str) -> Result<bool, SceneError> {
-        let removed = self
-            .own_path(name)
-            .and_then(|path| match fs::remove_file(&path) {
+        let removed = self.own_path(name).and_then(|mut path| {
+            if !path.exists() {
+                path = list::damaged_file(&self.folder, name, &self.loader).unwrap_or(path);
+            }
+            match save::retry_while_held(|| fs::remove_file(&path)) {
                 Ok(()) => Ok(true),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
                 Err(error) => Err(SceneError::io("delete the slot", &path, &error)),
-            });
+            }
+        });
         let removed = emit_on_error(removed, world, name)?;
         if removed {
             let slot = name.to_owned();
@@ -176,17 +181,18 @@ impl SaveSlots {
                 let problem = problem.with_path("metadata".to_owned());
                 SceneError::unplaced(SceneErrorKind::Unsavable, &file, problem)
             })?;
-        let now = SystemTime::now().duration_since(UNIX_EPOCH);
-        let timestamp = now.map_or(0, |since| since.as_millis() as u64);
 
         let mut writer = Writer::new();
         writer.begin_object();
         writer.key("name");
         writer.string(name);
         writer.key("timestamp");
-        writer.unsigned(timestamp);
+        writer.unsigned(timestamp());
         writer.key("sceneData");
-        save::write_scene(world, &mut writer, &file)?;
+        // babylonjsmarket opens a slot only if its scene has the slot's name.
+        let own_name = save::write_scene(world, Some(name), &mut writer, &file)?;
+        writer.key(SCENE_NAME);
+        writer.raw(own_name.unwrap_or(&Reader::new("null").raw().expect("it is JSON")));
         writer.key("metadata");
         writer.raw(&metadata);
         writer.end_object();
@@ -196,6 +202,15 @@ impl SaveSlots {
             .map_err(|error| SceneError::io("create the folder", &self.folder, &error))?;
         save::write_file(&path, &json)
     }
+}
+
+/// Milliseconds since 1970, or 0 in a browser, where std panics for want of a clock.
+fn timestamp() -> u64 {
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return 0;
+    }
+    let now = SystemTime::now().duration_since(UNIX_EPOCH);
+    now.map_or(0, |since| since.as_millis() as u64)
 }
 
 /// Tells the world's listeners if something has failed.

@@ -1,85 +1,155 @@
-//! When a file last changed, as the operating system tells it.
+//! Tells from their metadata when files have changed and come to rest.
+//!
+//! The system's notifications would miss a network drive, and a replaced or relinked folder above
+//! the file. A scene has few files, so looking at them is cheap.
 
-use std::io;
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+const INTERVAL: Duration = Duration::from_millis(50);
 
-use crate::diagnostic::SceneError;
+/// How long a file must rest before it is read, so that a save in several writes counts as one.
+const DEBOUNCE: Duration = Duration::from_millis(100);
 
-pub(super) struct Changes {
-    latest: Arc<Latest>,
-    _watcher: RecommendedWatcher,
+/// FAT counts time in steps of two seconds, and a second edit within one step may leave no trace.
+const COARSEST_STEP: Duration = Duration::from_secs(2);
+
+/// Why the files should be read now.
+#[derive(Debug, PartialEq)]
+pub(super) enum Due {
+    Changed,
+    /// They look the same, but that is no proof.
+    Recheck,
 }
 
-#[derive(Default)]
-struct Latest(Mutex<Option<Instant>>);
+#[derive(PartialEq)]
+struct Stamp {
+    target: Option<PathBuf>,
+    length: u64,
+    modified: Option<SystemTime>,
+    /// These tell an edit whose program put the old time back.
+    #[cfg(unix)]
+    inode_and_ctime: (u64, i64, i64),
+}
 
-impl Latest {
-    fn note(&self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+
+        let metadata = fs::metadata(path).ok()?;
+        Some(Self {
+            target: path.canonicalize().ok(),
+            length: metadata.len(),
+            modified: metadata.modified().ok(),
+            #[cfg(unix)]
+            inode_and_ctime: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
+        })
     }
+}
+
+pub(super) struct Changes {
+    /// `None` for a file that is missing.
+    stamps: BTreeMap<PathBuf, Option<Stamp>>,
+    looked: Instant,
+    due: Option<(Instant, Due)>,
 }
 
 impl Changes {
-    pub fn watch(path: &Path) -> Result<Self, SceneError> {
-        Self::start(path).map_err(|error| SceneError::io("watch the file", path, &error))
+    /// Starts as if the file had just changed.
+    pub fn new(path: &Path, now: Instant) -> Self {
+        Self {
+            stamps: [(path.to_owned(), Stamp::of(path))].into(),
+            looked: now,
+            due: Some((now + DEBOUNCE, Due::Changed)),
+        }
     }
 
-    /// Watches folders, since a save by renaming ends any watch on the file itself.
-    fn start(path: &Path) -> io::Result<Self> {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-            return Err(io::ErrorKind::IsADirectory.into());
+    pub fn poll(&mut self, now: Instant) -> Option<Due> {
+        let gap = now - self.looked;
+        if gap < INTERVAL {
+            return None;
+        }
+        self.looked = now;
+        let mut changed = false;
+        for (path, stamp) in &mut self.stamps {
+            let old = std::mem::replace(stamp, Stamp::of(path));
+            changed |= old != *stamp;
+        }
+        if changed {
+            // For a caller that polls seldom, the files' own times say whether they have rested.
+            let is_old = |time: SystemTime| time.elapsed().is_ok_and(|age| age >= DEBOUNCE);
+            let rested = gap >= DEBOUNCE && self.times().all(is_old);
+            self.due = Some((if rested { now } else { now + DEBOUNCE }, Due::Changed));
+        }
+        let (_, due) = self.due.take_if(|(at, _)| *at <= now)?;
+        let is_coarse = |time: SystemTime| {
+            time.duration_since(UNIX_EPOCH)
+                .is_ok_and(|it| it.subsec_nanos() == 0)
         };
-        let mut files = vec![folder.canonicalize()?.join(name)];
-        // A link can be replaced, and so can its target, which may be missing just now.
-        let link = || Some(folder.join(path.read_link().ok()?));
-        if let Some(target) = path.canonicalize().ok().or_else(link)
-            && let (Some(folder), Some(name)) = (target.parent(), target.file_name())
-        {
-            files.push(folder.canonicalize()?.join(name));
+        if due == Due::Changed && self.times().any(is_coarse) {
+            self.due = Some((now + COARSEST_STEP, Due::Recheck));
         }
-        let folders: Vec<PathBuf> = files
-            .iter()
-            .filter_map(|file| Some(file.parent()?.to_owned()))
-            .collect();
-        let watched = [files, folders.clone()].concat();
+        Some(due)
+    }
 
-        let latest = Arc::new(Latest::default());
-        let shared = Arc::clone(&latest);
-        let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            // After an error or an overflow, anything may have changed.
-            if event.map_or(true, |event| {
-                event.need_rescan() || alters(&event, &watched)
-            }) {
-                shared.note();
+    /// Looks at these files too from now on, or at these alone if they are `all`.
+    pub fn follow(&mut self, files: &[&Path], all: bool) {
+        self.stamps
+            .retain(|path, _| !all || files.contains(&&**path));
+        for &path in files {
+            if !self.stamps.contains_key(path) {
+                self.stamps.insert(path.to_owned(), Stamp::of(path));
+                // It may have changed between being read and this first look.
+                self.due
+                    .get_or_insert((self.looked + DEBOUNCE, Due::Recheck));
             }
-        })
-        .map_err(io::Error::other)?;
-        for folder in &folders {
-            watcher
-                .watch(folder, RecursiveMode::NonRecursive)
-                .map_err(io::Error::other)?;
         }
-        Ok(Self {
-            latest,
-            _watcher: watcher,
-        })
     }
 
-    /// Counts this moment as a change.
-    pub fn note(&self) {
-        self.latest.note();
-    }
-
-    pub fn latest(&self) -> Option<Instant> {
-        *self.latest.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn times(&self) -> impl Iterator<Item = SystemTime> {
+        self.stamps
+            .values()
+            .flatten()
+            .filter_map(|stamp| stamp.modified)
     }
 }
 
-/// Reads do not count, or each reload would set off the next.
-fn alters(event: &Event, watched: &[PathBuf]) -> bool {
-    !event.kind.is_access() && event.paths.iter().any(|path| watched.contains(path))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What each poll gives, one a second.
+    fn polls(changes: &mut Changes) -> [Option<Due>; 4] {
+        [(); 4].map(|()| changes.poll(changes.looked + Duration::from_secs(1)))
+    }
+
+    #[test]
+    fn a_file_with_a_coarse_time_is_read_again_after_that_step() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (nanos, again) in [(0, Some(Due::Recheck)), (1000, None)] {
+            file.as_file()
+                .set_modified(UNIX_EPOCH + Duration::new(1 << 30, nanos))
+                .unwrap();
+            let mut changes = Changes::new(file.path(), Instant::now());
+            assert_eq!(polls(&mut changes), [Some(Due::Changed), None, again, None]);
+        }
+    }
+
+    #[test]
+    fn a_further_file_is_followed_until_a_full_list_leaves_it_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let [first, second] = ["a", "b"].map(|name| folder.path().join(name));
+        let mut changes = Changes::new(&first, Instant::now());
+        polls(&mut changes);
+        changes.follow(&[&second], false);
+        assert_eq!(polls(&mut changes), [Some(Due::Recheck), None, None, None]);
+        fs::write(&second, "1").unwrap();
+        assert!(polls(&mut changes).contains(&Some(Due::Changed)));
+        changes.follow(&[&first], true);
+        fs::write(&second, "22").unwrap();
+        assert!(!polls(&mut changes).contains(&Some(Due::Changed)));
+    }
 }

@@ -2,24 +2,23 @@
 
 mod changes;
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-use std::{fmt, path};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{self, Path, PathBuf};
+use std::time::Instant;
+use std::{fmt, io};
 
-use changes::Changes;
+use changes::{Changes, Due};
 use ecs_core::World;
 
 use crate::diagnostic::SceneError;
 use crate::load::{SceneInstance, SceneLoader, emit_on_error};
+use crate::scene::Scene;
 use crate::world::SceneExt;
-
-/// How long a file must rest before it is read, so that a save in several writes counts as one.
-const DEBOUNCE: Duration = Duration::from_millis(100);
 
 /// Applies each saved edit of a scene file to its running instance.
 ///
 /// It follows editors that write in place, in several steps or by renaming, and symbolic links.
-/// The world changes only inside [`poll`](Self::poll), which never waits.
+/// The world changes only inside [`poll`](Self::poll), which never waits for an edit.
 ///
 /// ```no_run
 /// use ecs_scene::SceneWatcher;
@@ -39,39 +38,40 @@ const DEBOUNCE: Duration = Duration::from_millis(100);
 /// ```
 pub struct SceneWatcher {
     path: PathBuf,
-    loader: SceneLoader,
+    max_file_size: Option<u64>,
     changes: Changes,
     /// Whether the last result was an error. Undoing a broken edit is news, though it changes nothing.
     failed: bool,
-    /// Whether the folder is gone. Nothing reports its return, so each poll must look for it.
-    lost: bool,
+    /// The hash of what the last read gave.
+    last_read: u64,
 }
 
 impl SceneWatcher {
     /// Starts to watch a file. An edit made since its scene was loaded is picked up too.
     ///
     /// # Errors
-    /// The file's folder does not exist, or the system refuses to watch it.
+    /// The file's folder does not exist.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
+        let unwatchable = |error| SceneError::io("watch the file", path, &error);
         // Absolute, so that the program may change its working folder.
-        let path =
-            path::absolute(path).map_err(|error| SceneError::io("watch the file", path, &error))?;
-        let changes = Changes::watch(&path)?;
-        changes.note();
+        let path = path::absolute(path).map_err(unwatchable)?;
+        let folder = path.parent().filter(|_| path.file_name().is_some());
+        let folder = folder.ok_or(io::Error::from(io::ErrorKind::IsADirectory));
+        folder.and_then(Path::metadata).map_err(unwatchable)?;
         Ok(Self {
+            changes: Changes::new(&path, Instant::now()),
             path,
-            loader: SceneLoader::new(),
-            changes,
+            max_file_size: None,
             failed: false,
-            lost: false,
+            last_read: 0,
         })
     }
 
     /// Reads the file with the size limit of `loader`. The other options are the instance's own.
     #[must_use]
     pub fn loader(mut self, loader: SceneLoader) -> Self {
-        self.loader = loader;
+        self.max_file_size = Some(loader.max_file_size);
         self
     }
 
@@ -85,36 +85,41 @@ impl SceneWatcher {
         world: &mut World,
         instance: &mut SceneInstance,
     ) -> Option<Result<(), SceneError>> {
-        if Instant::now() < self.changes.latest()? + DEBOUNCE {
+        let due = self.changes.poll(Instant::now())?;
+        let mut loader = instance.loader.clone();
+        loader.max_file_size = self.max_file_size.unwrap_or(loader.max_file_size);
+        let read = loader.read(&self.path);
+        let files: Vec<&Path> = match &read {
+            Ok(scene) => scene.files().filter_map(|(path, _)| path).collect(),
+            // The fault may lie in a file that the edit has brought in.
+            Err(error) => error
+                .diagnostics()
+                .iter()
+                .map(|it| it.file().as_ref())
+                .collect(),
+        };
+        self.changes.follow(&files, read.is_ok());
+
+        let contents = hash(read.as_ref());
+        let is_repeat = std::mem::replace(&mut self.last_read, contents) == contents;
+        if due == Due::Recheck && is_repeat
+            || !self.failed && contents == hash(Ok(instance.scene()))
+        {
             return None;
         }
-        // A fresh watch follows a link that now points elsewhere, or a folder that was made anew.
-        // It starts before the read, so that no write can fall between the two.
-        let read = match Changes::watch(&self.path) {
-            Ok(changes) => {
-                (self.changes, self.lost) = (changes, false);
-                self.loader.read(&self.path)
-            }
-            Err(error) => {
-                self.changes.note();
-                if std::mem::replace(&mut self.lost, true) {
-                    return None;
-                }
-                Err(error)
-            }
-        };
-        let result = match read {
-            Ok(scene)
-                if !self.failed && scene.source().text() == instance.scene().source().text() =>
-            {
-                return None;
-            }
-            Ok(scene) => world.reload(instance, &scene),
-            Err(error) => emit_on_error(Err(error), world),
-        };
+        let result = emit_on_error(read, world).and_then(|scene| world.reload(instance, &scene));
         self.failed = result.is_err();
         Some(result)
     }
+}
+
+fn hash(read: Result<&Scene, &SceneError>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    match read {
+        Ok(scene) => scene.files().for_each(|(_, text)| text.hash(&mut hasher)),
+        Err(error) => (0xFF_u8, error.to_string()).hash(&mut hasher),
+    }
+    hasher.finish()
 }
 
 impl fmt::Debug for SceneWatcher {

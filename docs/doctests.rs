@@ -21,6 +21,7 @@ pages! {
     file_format: "file-format.md",
     hooks_and_events: "hooks-and-events.md",
     performance: "performance.md",
+    platforms: "platforms.md",
     queries_and_systems: "queries-and-systems.md",
     saves: "saves.md",
     tools: "tools.md",

@@ -141,11 +141,12 @@ fn a_json_value_comes_back_whatever_features_serde_json_has() {
         state: state.clone(),
     });
     assert_eq!(loaded.restored().get::<Script>().state, state);
-    assert!(
-        loaded
-            .saved()
-            .starts_with(r#"{"state":{"a":{"n":null,"t":"NaN"},"z":[0.1,-0.0,1844"#)
-    );
+    let saved = loaded.saved();
+    let places = [r#""a":{"n":null,"t":"NaN"}"#, r#""z":[0.1,-0.0,1844"#]
+        .map(|part| saved.find(part).unwrap());
+    // With `preserve_order`, an object is an ordered map.
+    let starts_with_a = state.as_object().unwrap().keys().next().unwrap() == "a";
+    assert_eq!(places[0] < places[1], starts_with_a);
 }
 
 #[derive(Data, Debug, PartialEq)]

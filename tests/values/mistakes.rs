@@ -105,3 +105,37 @@ fn a_value_cut_off_or_damaged_anywhere_is_an_error_and_no_panic() {
         );
     }
 }
+
+#[derive(Component)]
+struct Aim {
+    range: f32,
+    at: Option<Entity>,
+}
+
+#[test]
+fn the_message_for_a_bare_nan_or_infinity_shows_the_quoted_form() {
+    for (bare, quoted) in [
+        ("NaN", "NaN"),
+        ("-nan", "NaN"),
+        ("Infinity", "Infinity"),
+        ("+Infinity", "Infinity"),
+        ("inf", "Infinity"),
+        ("-Infinity", "-Infinity"),
+    ] {
+        assert_refused(
+            "Aim",
+            &format!(r#"{{"range": {bare}}}"#),
+            &format!("write \"{quoted}\""),
+        );
+    }
+}
+
+#[test]
+fn the_message_for_a_handle_in_a_scene_says_what_to_write() {
+    let error = error("Aim", r##"{"range": 1, "at": "#0v0"}"##);
+    let message = error.message();
+    assert!(
+        message.contains("is a handle") && message.contains("entity's name"),
+        "{error}"
+    );
+}

@@ -1,5 +1,7 @@
 //! Scenes of one component, on an entity named `It`, beside two empty ones named `A` and `B`.
 
+use std::fmt::Debug;
+
 use ecs_scene::format::Reader;
 use ecs_scene::prelude::*;
 
@@ -122,6 +124,19 @@ pub fn holding<C: Component>(make: impl FnOnce(Entity, Entity) -> C) -> Loaded {
     let component = make(loaded.find("A"), loaded.find("B"));
     loaded.world.add(loaded.it, component).unwrap();
     loaded
+}
+
+#[track_caller]
+pub fn assert_comes_back<C: Component + Debug>(value: C) {
+    let expected = format!("{value:?}");
+    let restored = holding(|_, _| value).restored();
+    assert_eq!(format!("{:?}", restored.get::<C>()), expected);
+}
+
+#[track_caller]
+pub fn assert_save_fails_at<C: Component>(value: C, path: &str) {
+    let error = holding(|_, _| value).save_error();
+    assert!(error.contains(&format!("It.{path}: ")), "{error}");
 }
 
 /// SplitMix64, so that every run sees the same values.

@@ -19,4 +19,4 @@ pub mod schema;
 
 pub(crate) use decode::decode;
 pub use encode::Encoder;
-pub(crate) use encode::{encode, fingerprint_lists};
+pub(crate) use encode::{Verifier, encode, fingerprint_lists};

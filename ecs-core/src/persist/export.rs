@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
@@ -18,6 +19,8 @@ pub struct Export<'w> {
     /// The keys of unnamed entities, end to end, and where each one is.
     key_text: String,
     keys: SparseMap<Range<usize>>,
+    /// The same keys, once a value that is read back asks for one.
+    key_set: OnceLock<HashSet<Box<str>>>,
     versions: BTreeMap<&'w str, u32>,
     /// Types that would not load again, and why.
     obstacles: Vec<(ComponentType, String)>,
@@ -31,6 +34,7 @@ impl<'w> Export<'w> {
             entities: world.entities(),
             key_text: String::new(),
             keys: SparseMap::default(),
+            key_set: OnceLock::new(),
             versions: BTreeMap::new(),
             obstacles: Vec::new(),
         };
@@ -173,6 +177,19 @@ impl<'w> Export<'w> {
 impl Names for Export<'_> {
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
         self.world.is_alive(entity).then(|| self.key(entity).into())
+    }
+
+    fn resolves(&self, name: &str) -> bool {
+        let unnamed = self
+            .entities
+            .iter()
+            .filter(|&&entity| !self.is_named(entity));
+        let keys = || unnamed.map(|&entity| self.key(entity).into()).collect();
+        self.world.names().find(name).is_some() || self.key_set.get_or_init(keys).contains(name)
+    }
+
+    fn must_be_exact(&self) -> bool {
+        true
     }
 }
 

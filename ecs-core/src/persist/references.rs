@@ -22,6 +22,14 @@ impl Names for ByName<'_> {
         let name = self.0.names().get(entity).filter(|name| !name.is_empty());
         Some(name.map_or_else(|| entity.handle_text().into(), Cow::from))
     }
+
+    fn resolves(&self, name: &str) -> bool {
+        self.resolve(name).is_some()
+    }
+
+    fn must_be_exact(&self) -> bool {
+        true
+    }
 }
 
 impl Resolve for ByName<'_> {

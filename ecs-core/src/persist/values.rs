@@ -4,7 +4,7 @@ use super::definition::Annotations;
 use super::{Json, Saved};
 use crate::codec::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 use crate::codec::schema::Schema;
-use crate::codec::{self, Encoder};
+use crate::codec::{self, Encoder, Verifier};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::{AnyBuffer, Buffer, Columns, ComponentType, Ref};
@@ -114,7 +114,11 @@ fn encode<'a, C: Saved>(
         return Err(WriteError::new(is_transient(ComponentType::of::<C>())));
     };
     let write = |encoder: &mut Encoder| (json.write)(value(), encoder);
-    codec::encode(&write, json.codec.verify(), enabled, unknown, names, writer)
+    let verifier = Verifier {
+        codec: &json.codec,
+        write: &|copy, encoder| (json.write)(C::Columns::borrow(copy), encoder),
+    };
+    codec::encode(&write, Some(&verifier), enabled, unknown, names, writer)
 }
 
 pub(super) fn encode_stored<C: Saved>(

@@ -93,11 +93,8 @@ fn json(item: &Item) -> TokenStream {
         let write = quote!(<#ty as __p::serde::Serialize>::serialize(__this, __serializer));
         (quote!(__p::Codec::<#ty>::serde(#default)), write)
     } else {
-        let forms = layout::forms(item);
-        let mut values = forms.iter().flat_map(|form| &form.values);
-        let plain = values.all(|value| value.is_plain());
         let write = write::value(item, quote!(__this));
-        (quote!(__p::Codec::derived(#default, #plain)), write)
+        (quote!(__p::Codec::derived(#default)), write)
     };
     let swap_fields = swap_fields(item);
     quote! {

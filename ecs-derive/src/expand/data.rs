@@ -11,7 +11,16 @@ pub fn expand(target: &Target) -> TokenStream {
     let write = write::value(target.item, quote!(self));
     let read = quote!(__p::deserialize::<Self, __D>(__deserializer));
     let (impls, check) = (impls(target, write, read), require_component(target));
-    quote!(#impls #check)
+    let plain = target.implement(
+        quote!(__p::Plain),
+        quote! {
+            #[inline]
+            fn is_plain(__levels: ::core::primitive::u8) -> ::core::primitive::bool {
+                __levels > 0 && <Self as __p::Build<__p::AsData>>::fields_are_plain(__levels - 1)
+            }
+        },
+    );
+    quote!(#impls #plain #check)
 }
 
 pub fn impls(target: &Target, write: TokenStream, read: TokenStream) -> TokenStream {

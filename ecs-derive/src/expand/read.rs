@@ -27,10 +27,16 @@ pub fn build(target: &Target) -> TokenStream {
         Derive::Data => quote!(AsData),
         Derive::Event => quote!(AsEvent),
     };
+    let values = forms.iter().flat_map(|form| &form.values);
+    let plain = values.map(|value| value.is_plain());
     let mut code = target.implement(
         quote!(__p::Build<__p::#role>),
         quote! {
             const LAYOUT: &'static __p::Layout = #layout;
+            #[inline]
+            fn fields_are_plain(__levels: ::core::primitive::u8) -> ::core::primitive::bool {
+                true #(&& #plain)*
+            }
             fn build<'__de, __S: __p::FieldSource<'__de>>(
                 __variant: ::core::primitive::usize,
                 __source: &mut __S,

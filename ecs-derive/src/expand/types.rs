@@ -17,8 +17,8 @@ pub fn own(item: &Item) -> TokenStream {
     quote!(#ident #arguments)
 }
 
-/// Whether the type is a scalar, or arrays, `Vec`s and `Option`s of one. Whatever such a type
-/// writes, it can read.
+/// Whether the type is a scalar, or arrays, `Vec`s and `Option`s of one. Such a type is sure
+/// to have serde's traits.
 pub fn is_plain(ty: &Type) -> bool {
     match ty {
         Type::Array(array) => is_plain(&array.elem),

@@ -33,8 +33,13 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn is_plain(&self) -> bool {
-        self.field.options.with.is_none() && types::is_plain(&self.field.ty)
+    /// Whether the field is sure to read what it writes, within `__levels`.
+    pub fn is_plain(&self) -> TokenStream {
+        let ty = &self.field.ty;
+        match self.field.options.with {
+            Some(_) => quote!(false),
+            None => quote!((__p::Probe::<#ty>::IS_PLAIN)(__levels)),
+        }
     }
 
     /// An `Option` of the value, from `__source`.

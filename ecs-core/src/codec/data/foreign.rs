@@ -44,7 +44,8 @@ impl<'de, T: Build<AsData>> Visitor<'de> for Body<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<T, A::Error> {
-        let is_ours = layout_was_taken();
+        // Our decoder never asks for the content of one variant.
+        let is_ours = layout_was_taken() && self.0.is_none() == T::LAYOUT.is_enum;
         let variant = match self.0 {
             Some(variant) => variant,
             None => match map.next_key_seed(Lookup(T::LAYOUT.variants))? {
@@ -80,6 +81,8 @@ impl<'de, T: Build<AsData>> Visitor<'de> for Body<T> {
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<T, A::Error> {
+        // `typetag` passes the name of the enum again for the content, which has another layout.
+        layout_was_taken();
         let (variant, content) = access.variant_seed(Lookup(T::LAYOUT.variants))?;
         let variant = variant.map_err(|name| Error::unknown_variant(&name, T::LAYOUT.names))?;
         let body = &T::LAYOUT.variants[variant];

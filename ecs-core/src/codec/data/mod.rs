@@ -25,6 +25,6 @@ pub mod private {
     };
     pub use crate::codec::layout::trace::trace;
     pub use crate::codec::layout::{
-        AsComponent, AsData, AsEvent, Build, Field, FieldSource, Layout, Style, Variant,
+        AsComponent, AsData, AsEvent, Build, Field, FieldSource, Layout, Plain, Style, Variant,
     };
 }

@@ -1,5 +1,7 @@
 use std::marker::PhantomData;
 
+use crate::codec::layout::Plain;
+
 /// Asks about `T` at compile time. Where an inherent const does not apply, the name resolves to
 /// that of [`ProbeFallback`], which must be in scope.
 pub struct Probe<T>(PhantomData<T>);
@@ -14,10 +16,17 @@ impl<T> Probe<Option<T>> {
     pub const NONE: Option<fn() -> Option<T>> = Some(Option::default);
 }
 
+impl<T: Plain> Probe<T> {
+    /// Whether the type is sure to read what it writes.
+    pub const IS_PLAIN: fn(u8) -> bool = T::is_plain;
+}
+
 /// The negative answers of a [`Probe`].
 pub trait ProbeFallback<T> {
     /// The type has no `Default`.
     const DEFAULT: Option<fn() -> T> = None;
+    /// The type has serde impls that we do not know.
+    const IS_PLAIN: fn(u8) -> bool = |_| false;
     /// The type is no `Option`.
     const NONE: Option<fn() -> T> = None;
 }

@@ -9,8 +9,8 @@ pub struct Codec<T> {
     pub(crate) read: fn(&mut Decoder<'_>, Option<usize>) -> Result<T, DecodeError>,
     pub(crate) default: Option<fn() -> T>,
     pub(crate) form: Form,
-    /// Whether the fields are so simple that whatever is written can be read.
-    pub(crate) plain: bool,
+    /// Whether all the fields are [`Plain`](crate::codec::layout::Plain).
+    pub(crate) is_plain: fn() -> bool,
 }
 
 /// What is known of a saved form without reading one.
@@ -36,7 +36,7 @@ impl Form {
 
 impl<T> Codec<T> {
     /// Reads a component through its derived layout.
-    pub const fn derived(default: Option<fn() -> T>, plain: bool) -> Self
+    pub const fn derived(default: Option<fn() -> T>) -> Self
     where
         T: Build<AsComponent>,
     {
@@ -44,7 +44,7 @@ impl<T> Codec<T> {
             read: read_built::<T, AsComponent>,
             default,
             form: Form::Derived(T::LAYOUT, std::any::type_name::<T>),
-            plain,
+            is_plain: || T::fields_are_plain(8),
         }
     }
 
@@ -57,7 +57,7 @@ impl<T> Codec<T> {
             read: |decoder, _| T::deserialize(decoder),
             default,
             form: Form::Serde(trace::<T>),
-            plain: false,
+            is_plain: || false,
         }
     }
 
@@ -70,7 +70,7 @@ impl<T> Codec<T> {
             read: read_built::<T, AsEvent>,
             default: None,
             form: Form::Payload(T::LAYOUT, nth),
-            plain: false,
+            is_plain: || false,
         }
     }
 }

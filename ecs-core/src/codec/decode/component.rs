@@ -14,6 +14,8 @@ use crate::codec::layout::channels::{BufferedNames, MAX_READINGS};
 pub(crate) struct Decoded<T> {
     pub value: T,
     pub enabled: bool,
+    /// Whether the text chose a type or a variant, as in an untagged enum, or a default stood in.
+    pub guessed: bool,
     pub unknown: Option<Box<UnknownFields>>,
 }
 
@@ -28,12 +30,13 @@ pub(crate) fn decode<T>(
     problems: &mut Vec<Problem>,
 ) -> Option<Decoded<T>> {
     let mut slot = Slot { codec, value: None };
-    let (enabled, unknown) =
-        read_component(&mut slot, codec.form, codec.plain, reader, refs, problems)?;
+    let plain = (codec.is_plain)();
+    let read = read_component(&mut slot, codec.form, plain, reader, refs, problems)?;
     Some(Decoded {
         value: slot.value?,
-        enabled,
-        unknown,
+        enabled: read.enabled,
+        guessed: read.guessed,
+        unknown: read.unknown,
     })
 }
 
@@ -69,7 +72,7 @@ fn read_component(
     reader: &mut Reader<'_>,
     refs: &dyn Resolve,
     problems: &mut Vec<Problem>,
-) -> Option<(bool, Option<Box<UnknownFields>>)> {
+) -> Option<Decoded<()>> {
     let mut decoder = Decoder {
         reader: reader.clone(),
         refs,
@@ -82,6 +85,7 @@ fn read_component(
         enabled_key: None,
         enabled_problems: Vec::new(),
         ignored: None,
+        guessed: false,
         retry: Retry::default(),
     };
     let buffered = (!plain).then(BufferedNames::begin);
@@ -112,9 +116,15 @@ fn read_component(
             decoder.restart(start);
         }
     }
+    let mut decoded = Decoded {
+        value: (),
+        enabled: decoder.enabled,
+        guessed: decoder.guessed,
+        unknown: None,
+    };
     if decoder.problems.is_empty() {
         *reader = reader.moved_to(decoder.reader.position());
-        return Some((decoder.enabled, None));
+        return Some(decoded);
     }
     // Broken syntax or nesting is the one problem worth reporting: the others may follow from it.
     if let Err(problem) = reader.skip() {
@@ -126,7 +136,8 @@ fn read_component(
     if let Some(unknown) = &decoder.unknown {
         unknown.for_each_string(&mut |text| refs.mention(text));
     }
-    (!failed).then_some((decoder.enabled, decoder.unknown))
+    decoded.unknown = decoder.unknown;
+    (!failed).then_some(decoded)
 }
 
 const CHANGING_NAMES: &str = "this type asks for other entities each time that it is read";
@@ -185,6 +196,7 @@ impl<'de> Decoder<'de> {
             && target.take_default()
         {
             self.restart(start);
+            self.guessed = true;
             if outline == Outline::Null {
                 self.problems.push(null_means_default(start.start));
             }

@@ -137,6 +137,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     type Error = DecodeError;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        self.guessed = true;
         match self.reader.peek()? {
             Kind::Null => self.deserialize_unit(visitor),
             Kind::Bool => self.deserialize_bool(visitor),

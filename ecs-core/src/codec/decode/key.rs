@@ -16,6 +16,7 @@ pub(super) struct KeyDecoder<'a, 'de> {
     pub(super) refs: &'a dyn Resolve,
     /// Receives the key as a save spells it, so that two spellings of one key are duplicates.
     pub(super) step: &'a mut Step<'de>,
+    pub(super) guessed: &'a mut bool,
     pub(super) wrappers: usize,
 }
 
@@ -65,6 +66,15 @@ impl<'de> Deserializer<'de> for KeyDecoder<'_, 'de> {
     type Error = DecodeError;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
+        *self.guessed = true;
+        visit_text(self.text, visitor)
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
+        visit_text(self.text, visitor)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         visit_text(self.text, visitor)
     }
 
@@ -120,7 +130,7 @@ impl<'de> Deserializer<'de> for KeyDecoder<'_, 'de> {
     }
 
     serde::forward_to_deserialize_any! {
-        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
+        char bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
         identifier ignored_any
     }
 }

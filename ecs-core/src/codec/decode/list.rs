@@ -126,7 +126,7 @@ impl<'de> Elements<'_, 'de> {
         };
         if matches!(
             collection,
-            Collection::HashSet | Collection::BTreeSet | Collection::BinaryHeap
+            Collection::Hash | Collection::BTree | Collection::BinaryHeap
         ) {
             let message = "a set keeps no order, so the unknown fields in it will not be saved";
             self.decoder

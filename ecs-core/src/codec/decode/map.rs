@@ -66,6 +66,7 @@ impl<'de> Entries<'_, 'de> {
             text,
             refs: self.decoder.refs,
             step: &mut self.step,
+            guessed: &mut self.decoder.guessed,
             wrappers: 0,
         };
         let (key, error) = split(seed.deserialize(input));

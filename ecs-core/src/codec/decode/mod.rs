@@ -22,7 +22,7 @@ use std::ops::Range;
 
 pub use codec::Codec;
 pub(super) use codec::Form;
-pub(crate) use component::decode;
+pub(crate) use component::{Decoded, decode};
 pub use error::DecodeError;
 
 use super::json::{
@@ -48,6 +48,8 @@ pub struct Decoder<'de> {
     enabled_problems: Vec<Problem>,
     /// The offset of the last value that a visitor ignored.
     ignored: Option<usize>,
+    /// See [`Decoded::guessed`].
+    guessed: bool,
     retry: Retry,
 }
 

@@ -42,6 +42,7 @@ impl<'e, 'a> Array<'e, 'a> {
         variant: Option<&'static str>,
     ) -> Result<Self, WriteError> {
         let unknown = enter(encoder, variant)?;
+        encoder.count("list")?;
         encoder.begin_array()?;
         Ok(Self {
             encoder,
@@ -56,7 +57,12 @@ impl<'e, 'a> Array<'e, 'a> {
         let index = self.count;
         self.count += 1;
         self.encoder.writer.element();
+        let outer = match &self.encoder.tally {
+            Some(tally) if tally.has_indexes => self.encoder.extend_path(index),
+            _ => self.encoder.path,
+        };
         let result = self.encoder.child(value, self.unknown, Step::Number(index));
+        self.encoder.path = outer;
         result.map_err(|error| in_variant(error.at_index(index), self.variant))
     }
 
@@ -113,7 +119,12 @@ impl<'e, 'a> Record<'e, 'a> {
         if self.is_text {
             return self.text(value);
         }
-        if self.unknown.is_some() {
+        if let Some(unknown) = self.unknown {
+            // A field that the copy did not read is not compared.
+            if self.encoder.tally.is_some() && unknown.fields.iter().any(|(key, _)| **key == *name)
+            {
+                return Ok(());
+            }
             self.written.push(name);
         }
         self.encoder.key(name);

@@ -4,6 +4,8 @@ mod component;
 mod compound;
 mod serializer;
 mod sorted;
+mod tally;
+mod verify;
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hasher};
@@ -11,6 +13,8 @@ use std::hash::{DefaultHasher, Hasher};
 use serde::Serialize;
 
 pub(crate) use component::{encode, fingerprint_lists};
+use tally::Tally;
+pub(crate) use verify::Verifier;
 
 use super::json::{
     ENABLED_KEY, MAX_DEPTH, MAX_WRAPPERS, Names, Raw, Reader, Step, UnknownFields, WriteError,
@@ -20,6 +24,7 @@ use super::layout::channels::UnnamedEntities;
 use crate::entity::Entity;
 
 type Written = Result<(), WriteError>;
+type Write<'a> = &'a dyn Fn(&mut Encoder<'_>) -> Written;
 
 /// The serde `Serializer` of saves.
 pub struct Encoder<'a> {
@@ -38,6 +43,18 @@ pub struct Encoder<'a> {
     last_entity: u64,
     /// Whether the next `u64` is the bits of an entity.
     entity_is_due: bool,
+    dead_entities: usize,
+    /// Where the text of the last `Some` starts.
+    some_at: Option<usize>,
+    /// Whether a `Some` has been written as `null`, other than for a dead entity.
+    met_null_in_some: bool,
+    met_unit_struct: bool,
+    /// Whether a unit struct is `null` and not `{}`, where that is not taken for `None`.
+    unit_structs_are_null: bool,
+    /// Present if the value is written in order to be compared with another.
+    tally: Option<&'a mut Tally>,
+    /// The hash of the way to the current value, for the tally.
+    path: u64,
 }
 
 impl<'a> Encoder<'a> {
@@ -54,6 +71,13 @@ impl<'a> Encoder<'a> {
             entities: 0,
             last_entity: 0,
             entity_is_due: false,
+            dead_entities: 0,
+            some_at: None,
+            met_null_in_some: false,
+            met_unit_struct: false,
+            unit_structs_are_null: false,
+            tally: None,
+            path: 0,
         }
     }
 
@@ -70,7 +94,13 @@ impl<'a> Encoder<'a> {
             .filter(|unknown| {
                 still_applies(unknown, self.depth, &|encoder| value.serialize(encoder))
             });
-        value.serialize(self)
+        let outer = match step {
+            Step::Name(name) => self.extend_path(&*name),
+            Step::Number(_) => self.path,
+        };
+        value.serialize(&mut *self)?;
+        self.path = outer;
+        Ok(())
     }
 
     #[inline]
@@ -131,12 +161,14 @@ impl<'a> Encoder<'a> {
 
     /// Writes through a `Some` or a newtype.
     #[inline]
-    fn wrapped<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
+    fn wrapped<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Written {
         if self.wrappers >= MAX_WRAPPERS {
             return Err(too_deep());
         }
         self.wrappers += 1;
+        let outer = self.extend_path(("wrapper", name));
         let result = value.serialize(&mut *self);
+        self.path = outer;
         self.wrappers -= 1;
         result
     }
@@ -155,13 +187,17 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes the name of the entity with these bits, or `null` if it is dead.
-    fn entity(&mut self, bits: u64) {
+    fn entity(&mut self, bits: u64) -> Written {
         UnnamedEntities::name_one();
         (self.entities, self.last_entity) = (self.entities + 1, bits);
-        match self.names.name(Entity::from_bits(bits)) {
-            Some(name) => self.writer.string(&name),
-            None => self.writer.token("null"),
-        }
+        let Some(name) = self.names.name(Entity::from_bits(bits)) else {
+            // It is not counted, since it may come back as `None` or as nothing.
+            self.dead_entities += 1;
+            self.writer.token("null");
+            return Ok(());
+        };
+        self.writer.string(&name);
+        self.count("entity")
     }
 
     /// Lends `read` the JSON of a value that is not to be written as it is.
@@ -197,11 +233,7 @@ impl Names for ByBits {
 
 /// Whether `unknown` still describes the value. For a list, the first call sets what to compare with.
 #[cold]
-fn still_applies(
-    unknown: &UnknownFields,
-    depth: usize,
-    write: &dyn Fn(&mut Encoder<'_>) -> Written,
-) -> bool {
+fn still_applies(unknown: &UnknownFields, depth: usize, write: Write<'_>) -> bool {
     let Some(original) = &unknown.fingerprint else {
         return true;
     };

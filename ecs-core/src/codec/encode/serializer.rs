@@ -5,21 +5,22 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::compound::{Array, Record};
 use super::sorted::Map;
 use super::{Encoder, Written};
-use crate::codec::json::{Step, WriteError};
-use crate::codec::layout::channels::{Collection, ENTITY_TOKEN, NUMBER_TOKEN, RAW_VALUE_TOKEN};
+use crate::codec::json::{Step, UnknownFields, WriteError, Writer};
+use crate::codec::layout::channels::{
+    Collection, ENTITY_TOKEN, NUMBER_TOKEN, RAW_VALUE_TOKEN, collection_name,
+};
 
 /// The one `f32` whose shortest digits round to its neighbour when they pass through an `f64`, as
 /// they do in a migration and in serde's buffer.
 const MISREAD: u32 = 0x15AE_43FD;
 
-#[cold]
-fn non_finite(value: f64) -> &'static str {
-    if value.is_nan() {
-        "NaN"
-    } else if value > 0.0 {
-        "Infinity"
-    } else {
-        "-Infinity"
+#[inline]
+fn write_f64(writer: &mut Writer, value: f64) {
+    match value {
+        _ if value.is_finite() => writer.token(zmij::Buffer::new().format_finite(value)),
+        f64::INFINITY => writer.string("Infinity"),
+        f64::NEG_INFINITY => writer.string("-Infinity"),
+        _ => writer.string("NaN"),
     }
 }
 
@@ -28,7 +29,7 @@ macro_rules! integers {
         #[inline]
         fn $method(self, value: $type) -> Written {
             self.writer.token(itoa::Buffer::new().format(value));
-            Ok(())
+            self.count(stringify!($type))
         }
     )*};
 }
@@ -54,92 +55,105 @@ impl<'e, 'a> Serializer for &'e mut Encoder<'a> {
     #[inline]
     fn serialize_bool(self, value: bool) -> Written {
         self.writer.boolean(value);
-        Ok(())
+        self.count("bool")
     }
 
     #[inline]
     fn serialize_u64(self, value: u64) -> Written {
         if std::mem::take(&mut self.entity_is_due) {
-            self.entity(value);
-        } else {
-            self.writer.unsigned(value);
+            return self.entity(value);
         }
-        Ok(())
+        self.writer.unsigned(value);
+        self.count("u64")
     }
 
     fn serialize_f32(self, value: f32) -> Written {
-        if !value.is_finite() || value.abs().to_bits() == MISREAD {
-            return self.serialize_f64(value.into());
+        if value.is_finite() && value.abs().to_bits() != MISREAD {
+            self.writer.token(zmij::Buffer::new().format_finite(value));
+        } else {
+            write_f64(self.writer, value.into());
         }
-        self.writer.token(zmij::Buffer::new().format_finite(value));
-        Ok(())
+        self.count("f32")
     }
 
     fn serialize_f64(self, value: f64) -> Written {
-        if !value.is_finite() {
-            return self.serialize_str(non_finite(value));
-        }
-        self.writer.token(zmij::Buffer::new().format_finite(value));
-        Ok(())
+        write_f64(self.writer, value);
+        self.count("f64")
     }
 
     fn serialize_char(self, value: char) -> Written {
-        self.serialize_str(value.encode_utf8(&mut [0; 4]))
+        self.writer.string(value.encode_utf8(&mut [0; 4]));
+        self.count("char")
     }
 
     fn serialize_str(self, value: &str) -> Written {
         self.writer.string(value);
-        Ok(())
+        self.count("str")
     }
 
     fn serialize_bytes(self, value: &[u8]) -> Written {
+        self.count("bytes")?;
         self.collect_seq(value)
     }
 
     #[inline]
     fn serialize_none(self) -> Written {
-        self.serialize_unit()
+        self.writer.token("null");
+        self.count("None")
     }
 
     #[inline]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
-        self.wrapped(value)
+        let (start, dead) = (self.writer.len(), self.dead_entities);
+        self.some_at = Some(start);
+        self.wrapped("Some", value)?;
+        self.met_null_in_some |= self.writer.since(start) == "null" && self.dead_entities == dead;
+        Ok(())
     }
 
     #[inline]
     fn serialize_unit(self) -> Written {
         self.writer.token("null");
-        Ok(())
+        self.count("()")
     }
 
-    fn serialize_unit_struct(self, _: Name) -> Written {
+    fn serialize_unit_struct(self, name: Name) -> Written {
+        self.count(("unit struct", name))?;
+        self.met_unit_struct = true;
+        if self.unit_structs_are_null
+            && self.unknown.is_none()
+            && self.some_at != Some(self.writer.len())
+        {
+            return self.serialize_unit();
+        }
         Record::begin(self, None)?.close()
     }
 
-    fn serialize_unit_variant(self, _: Name, _: u32, variant: Name) -> Written {
+    fn serialize_unit_variant(self, name: Name, _: u32, variant: Name) -> Written {
+        self.count((name, variant))?;
         // A variant that has lost its data in a newer version still carries that of an old file.
-        if self
-            .unknown
-            .is_some_and(|unknown| unknown.child(&Step::Name(variant.into())).is_some())
-        {
+        let data = |unknown: &UnknownFields| unknown.child(&Step::Name(variant.into())).is_some();
+        if self.unknown.is_some_and(data) {
             return Record::begin(self, Some(variant))?.close();
         }
-        self.serialize_str(variant)
+        self.writer.string(variant);
+        Ok(())
     }
 
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Written {
         self.entity_is_due = name == ENTITY_TOKEN;
-        self.wrapped(value)
+        self.wrapped(name, value)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        _: Name,
+        name: Name,
         _: u32,
         variant: Name,
         value: &T,
     ) -> Written {
+        self.count((name, variant))?;
         self.begin_variant(variant)?;
         self.child(value, self.unknown, Step::Name(variant.into()))
             .map_err(|error| error.under(variant))?;
@@ -153,31 +167,35 @@ impl<'e, 'a> Serializer for &'e mut Encoder<'a> {
     }
 
     #[inline]
-    fn serialize_tuple(self, _: usize) -> Result<Array<'e, 'a>, WriteError> {
+    fn serialize_tuple(self, length: usize) -> Result<Array<'e, 'a>, WriteError> {
+        self.count(("tuple", length))?;
         Array::begin(self, None)
     }
 
     #[inline]
-    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Array<'e, 'a>, WriteError> {
+    fn serialize_tuple_struct(self, name: Name, _: usize) -> Result<Array<'e, 'a>, WriteError> {
+        self.count(("tuple struct", name))?;
         Array::begin(self, None)
     }
 
     fn serialize_tuple_variant(
         self,
-        _: Name,
+        name: Name,
         _: u32,
         variant: Name,
         _: usize,
     ) -> Result<Array<'e, 'a>, WriteError> {
+        self.count((name, variant))?;
         Array::begin(self, Some(variant))
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Map<'e, 'a>, WriteError> {
-        Map::begin(self, false)
+        Map::begin(self, Collection::Other)
     }
 
     #[inline]
-    fn serialize_struct(self, name: Name, _: usize) -> Result<Record<'e, 'a>, WriteError> {
+    fn serialize_struct(self, name: Name, length: usize) -> Result<Record<'e, 'a>, WriteError> {
+        self.count((name, length))?;
         if name == NUMBER_TOKEN || name == RAW_VALUE_TOKEN {
             Ok(Record::of_text(self))
         } else {
@@ -187,18 +205,21 @@ impl<'e, 'a> Serializer for &'e mut Encoder<'a> {
 
     fn serialize_struct_variant(
         self,
-        _: Name,
+        name: Name,
         _: u32,
         variant: Name,
         _: usize,
     ) -> Result<Record<'e, 'a>, WriteError> {
+        self.count((name, variant))?;
         Record::begin(self, Some(variant))
     }
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Written {
+        self.count(collection_name::<I>())?;
         match Collection::of::<I>() {
-            Collection::HashSet => self.set(items, false),
-            Collection::BTreeSet => self.set(items, true),
+            set @ (Collection::Hash | Collection::BTree | Collection::IndexSet) => {
+                self.set(items, set)
+            }
             _ => {
                 let mut array = Array::begin(self, None)?;
                 items.into_iter().try_for_each(|item| array.item(&item))?;
@@ -213,7 +234,8 @@ impl<'e, 'a> Serializer for &'e mut Encoder<'a> {
         V: Serialize,
         I: IntoIterator<Item = (K, V)>,
     {
-        let mut map = Map::begin(self, Collection::of::<I>() == Collection::IndexMap)?;
+        self.count(collection_name::<I>())?;
+        let mut map = Map::begin(self, Collection::of::<I>())?;
         entries
             .into_iter()
             .try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;

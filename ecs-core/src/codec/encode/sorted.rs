@@ -1,4 +1,5 @@
-//! Maps and sets, whose items are written as they come and then put in order.
+//! Maps and sets, whose items are written as they come and then put in order if they
+//! are known to have none of their own.
 
 use std::ops::Range;
 
@@ -6,6 +7,7 @@ use serde::ser::{Serialize, SerializeMap};
 
 use super::{ByBits, Encoder, Written};
 use crate::codec::json::{Bookmark, Reader, Step, UnknownFields, WriteError, Writer, clip};
+use crate::codec::layout::channels::Collection;
 
 /// Puts integers by value, then all else by its text.
 fn rank(integer: Option<i128>, text: &str) -> (bool, Option<i128>, &str) {
@@ -57,14 +59,15 @@ pub struct Map<'e, 'a> {
     entries: Vec<(Key, Range<usize>)>,
     /// The key whose value is due, which is `Some(None)` for a dead entity.
     key: Option<Option<Key>>,
-    keeps_order: bool,
+    collection: Collection,
 }
 
 impl<'e, 'a> Map<'e, 'a> {
     pub(super) fn begin(
         encoder: &'e mut Encoder<'a>,
-        keeps_order: bool,
+        collection: Collection,
     ) -> Result<Self, WriteError> {
+        encoder.count("map")?;
         encoder.begin_object()?;
         Ok(Self {
             unknown: encoder.unknown.take(),
@@ -72,7 +75,7 @@ impl<'e, 'a> Map<'e, 'a> {
             encoder,
             entries: Vec::new(),
             key: None,
-            keeps_order,
+            collection,
         })
     }
 
@@ -121,7 +124,10 @@ impl SerializeMap for Map<'_, '_> {
             let message = format!("two keys of a map are both written as `{}`", clip(pair[0]));
             return Err(WriteError::new(message));
         }
-        if !self.keeps_order && !self.entries.iter().is_sorted_by_key(|(key, _)| key.rank()) {
+        let by_entities = self.entries.iter().any(|(key, _)| key.entity.is_some());
+        if self.collection.is_sorted_on_save(by_entities)
+            && !self.entries.iter().is_sorted_by_key(|(key, _)| key.rank())
+        {
             self.entries
                 .sort_unstable_by(|a, b| a.0.rank().cmp(&b.0.rank()));
             let text = self.encoder.take_back(self.start);
@@ -141,37 +147,52 @@ impl SerializeMap for Map<'_, '_> {
 }
 
 impl Encoder<'_> {
-    /// Writes the items of a set in the order of their text.
-    ///
-    /// A set that `has_order` is left as it is, unless it holds entities: their order as handles
-    /// changes with a restore, and that of their names does not.
+    /// Writes the items of a set. Those that dead entities have made equal are written once, as
+    /// a load would leave them.
     pub(super) fn set(
         &mut self,
         items: impl IntoIterator<Item: Serialize>,
-        has_order: bool,
+        collection: Collection,
     ) -> Written {
         self.begin_array()?;
-        let (start, entities) = (self.writer.bookmark(), self.entities);
+        let (start, unknown) = (self.writer.bookmark(), self.unknown.take());
+        let (entities, dead) = (self.entities, self.dead_entities);
+        let was_in_set =
+            (self.tally.as_mut()).map(|tally| std::mem::replace(&mut tally.is_in_set, true));
         let mut spans = Vec::new();
         for (index, item) in (0..).zip(items) {
             self.writer.element();
             let from = self.writer.len() - start.length;
-            self.child(&item, None, Step::Number(index))
+            self.child(&item, unknown, Step::Number(index))
                 .map_err(|error| error.at_index(index))?;
             spans.push(from..self.writer.len() - start.length);
         }
-        if !has_order || self.entities != entities {
-            self.sort_items(start, spans);
+        if let (Some(tally), Some(was_in_set)) = (&mut self.tally, was_in_set) {
+            tally.is_in_set = was_in_set;
+        }
+        let sorts = collection.is_sorted_on_save(self.entities != entities);
+        if sorts || self.dead_entities != dead {
+            self.rewrite_items(start, spans, sorts, self.dead_entities != dead);
         }
         self.end_array();
         Ok(())
     }
 
-    fn sort_items(&mut self, start: Bookmark, spans: Vec<Range<usize>>) {
+    fn rewrite_items(
+        &mut self,
+        start: Bookmark,
+        spans: Vec<Range<usize>>,
+        sorts: bool,
+        merges: bool,
+    ) {
         let text = self.take_back(start);
         let items = spans.into_iter().map(|span| text[span].trim_start());
+        let mut seen = foldhash::HashSet::default();
+        let items = items.filter(|&item| !merges || seen.insert(item));
         let mut items: Vec<_> = items.map(|item| rank(item.parse().ok(), item)).collect();
-        items.sort_unstable();
+        if sorts {
+            items.sort_unstable();
+        }
         for (.., item) in items {
             self.writer.element();
             self.writer.again(item);

@@ -21,6 +21,16 @@ pub(crate) trait Resolve {
 pub(crate) trait Names {
     /// `None` for a dead entity, which is written as `null`, or left out as a map's key.
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>>;
+
+    /// Whether a reader of this text would find an entity under `name`.
+    fn resolves(&self, _name: &str) -> bool {
+        true
+    }
+
+    /// Whether a value that would come back changed is refused. Text that is only compared is not.
+    fn must_be_exact(&self) -> bool {
+        false
+    }
 }
 
 /// The entity that `name` means, or else a suggestion.
@@ -32,5 +42,10 @@ pub(crate) fn look_up(refs: &dyn Resolve, name: &str) -> Result<Entity, Option<S
 }
 
 pub(crate) fn unknown_name(name: &str) -> String {
-    format!("no entity is named `{}`", clip(name))
+    let mut message = format!("no entity is named `{}`", clip(name));
+    if Entity::from_handle_text(name).is_some() {
+        message += ": that is a handle, which holds only in the running world that gave it out; \
+                    write the entity's name, or its key in this file";
+    }
+    message
 }

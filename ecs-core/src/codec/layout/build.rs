@@ -16,6 +16,9 @@ pub trait Build<Role>: Sized {
     /// The saved form.
     const LAYOUT: &'static Layout;
 
+    /// [`Plain::is_plain`](super::Plain::is_plain), of all the saved fields.
+    fn fields_are_plain(levels: u8) -> bool;
+
     /// Makes the variant with this index in the layout.
     ///
     /// # Errors

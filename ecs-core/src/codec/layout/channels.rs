@@ -46,13 +46,21 @@ pub(crate) fn is_optional_entity<T>() -> bool {
     type_name::<T>() == type_name::<Option<Entity>>()
 }
 
+/// All that tells an empty `Vec<u8>` from an empty `Vec<String>`.
+#[inline]
+pub(crate) fn collection_name<T>() -> &'static str {
+    type_name::<T>()
+}
+
 /// The collections that serde passes like any other list or map, but that we treat differently.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Collection {
-    HashSet,
-    BTreeSet,
+    /// A map or a set of `std` or `hashbrown`, whose order means nothing.
+    Hash,
+    /// A map or a set.
+    BTree,
+    IndexSet,
     BinaryHeap,
-    IndexMap,
     Array,
     Other,
 }
@@ -66,14 +74,26 @@ impl Collection {
                 Self::Other
             }
             name if name.starts_with('[') => Self::Array,
-            name => match type_head(name) {
-                "HashSet" => Self::HashSet,
-                "BTreeSet" => Self::BTreeSet,
-                "BinaryHeap" => Self::BinaryHeap,
-                "IndexMap" => Self::IndexMap,
-                _ => Self::Other,
-            },
+            name => Self::named(name.trim_start_matches('&')),
         }
+    }
+
+    /// The crate counts too, since anybody may call an ordered type `HashMap`.
+    fn named(name: &str) -> Self {
+        match (name.split(':').next(), type_head(name)) {
+            (Some("std" | "hashbrown"), "HashMap" | "HashSet") => Self::Hash,
+            (_, "Iter") if name.starts_with("std::collections::hash::map::") => Self::Hash,
+            (Some("alloc"), "BTreeMap" | "BTreeSet") => Self::BTree,
+            (Some("alloc"), "BinaryHeap") => Self::BinaryHeap,
+            (Some("indexmap"), "IndexSet") => Self::IndexSet,
+            _ => Self::Other,
+        }
+    }
+
+    /// Whether the items are saved in the order of their text. A tree is sorted already, but for
+    /// entities: their order as handles changes with a restore, and that of their names does not.
+    pub(crate) fn is_sorted_on_save(self, by_entities: bool) -> bool {
+        self == Self::Hash || (self == Self::BTree && by_entities)
     }
 }
 

@@ -3,10 +3,12 @@
 
 mod build;
 pub(super) mod channels;
+mod plain;
 pub(super) mod shape;
 pub(super) mod trace;
 
 pub use build::{AsComponent, AsData, AsEvent, Build, FieldSource};
+pub use plain::Plain;
 use trace::Trace;
 
 use super::json::same_loosely;

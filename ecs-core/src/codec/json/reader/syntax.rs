@@ -64,6 +64,12 @@ impl Reader<'_> {
             return Problem::error(start..start + 2, "unclosed comment")
                 .with_help("end it with `*/`".to_owned());
         }
+        if !expected.starts_with(['`', 't'])
+            && !expected.starts_with("a key")
+            && let Some(problem) = self.bare_non_finite()
+        {
+            return problem;
+        }
         let word = word_at(rest);
         let token = match word {
             _ if rest.starts_with("```") => "```",
@@ -80,16 +86,33 @@ impl Reader<'_> {
 
     #[cold]
     pub(super) fn malformed_number(&self) -> Problem {
+        if let Some(problem) = self.bare_non_finite() {
+            return problem;
+        }
         let rest = &self.text[self.position..];
         let in_number = |c: char| c.is_ascii_alphanumeric() || "+-._".contains(c);
         let token = &rest[..rest.find(|c| !in_number(c)).unwrap_or(rest.len())];
-        let help = match token {
-            "-Infinity" => NON_FINITE_HELP,
-            _ => "numbers look like `7`, `-0.5` or `1e3`: no leading zero, unit or bare point",
-        };
+        let help = "numbers look like `7`, `-0.5` or `1e3`: no leading zero, unit or bare point";
         let span = self.position..self.position + token.len();
         Problem::error(span, format!("`{}` is not a valid number", clip(token)))
             .with_help(help.to_owned())
+    }
+
+    /// The problem, if a NaN or an infinity stands here as JavaScript, Python or Rust prints it.
+    fn bare_non_finite(&self) -> Option<Problem> {
+        let rest = &self.text[self.position..];
+        let sign = usize::from(rest.starts_with(['+', '-']));
+        let token = &rest[..sign + word_at(&rest[sign..]).len()];
+        let quoted = match token[sign..].to_ascii_lowercase().as_str() {
+            "nan" => "NaN",
+            "inf" | "infinity" if token.starts_with('-') => "-Infinity",
+            "inf" | "infinity" => "Infinity",
+            _ => return None,
+        };
+        let message = format!("`{token}` is not a valid number in JSON: write \"{quoted}\"");
+        let help = r#"put it in quotes: "NaN", "Infinity" or "-Infinity""#;
+        let span = self.position..self.position + token.len();
+        Some(Problem::error(span, message).with_help(help.to_owned()))
     }
 
     #[cold]
@@ -102,8 +125,6 @@ impl Reader<'_> {
         )
     }
 }
-
-const NON_FINITE_HELP: &str = r#"put it in quotes: "NaN", "Infinity" or "-Infinity""#;
 
 fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok() && text.contains(|c: char| c.is_ascii_digit())
@@ -137,7 +158,6 @@ fn describe(token: &str, first: char, expected: &str) -> (String, Option<&'stati
         _ if expected.starts_with(['`', 't']) => (quoted, None),
         _ => {
             let help = match token.to_ascii_lowercase().as_str() {
-                "nan" | "infinity" => NON_FINITE_HELP,
                 "true" | "false" | "null" | "none" | "undefined" => {
                     "JSON has `true`, `false` and `null`, in lower case"
                 }

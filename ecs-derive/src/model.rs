@@ -44,6 +44,8 @@ pub struct Item {
     /// The name in a scene.
     pub name: Name,
     pub options: Options,
+    /// A derived `Default`. A macro sees only the `#[derive]` attributes that follow its own.
+    pub derived_default: Option<Span>,
     pub body: Body,
 }
 

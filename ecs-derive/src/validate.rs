@@ -50,6 +50,12 @@ fn component(item: &Item, errors: &mut Errors) {
     }
     distinct(spellings(&item.name, options), "name", errors);
 
+    if let (Some(derived), Some(_)) = (item.derived_default, item.default_trigger()) {
+        let message = "a field's `default = ...` already implements `Default` for this type; \
+                       remove this derive";
+        errors.at(derived, message);
+    }
+
     let not_in_a_file = ["serde", "version", "migrate"].map(|key| options.key(key));
     if options.has("transient") {
         if let Some(key) = not_in_a_file.into_iter().flatten().next() {

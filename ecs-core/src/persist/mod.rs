@@ -14,6 +14,7 @@ mod named;
 mod patch;
 mod references;
 mod registry;
+mod thread_probe;
 mod unknown;
 mod values;
 
@@ -21,3 +22,4 @@ pub use definition::{Definition, Json, Saved, migrated, swap_whole};
 pub use events::EventSubmission;
 pub use export::{write_entity, write_versions};
 pub use registry::{ComponentSubmission, register};
+pub use thread_probe::{NotThreadSafe, ThreadProbe};

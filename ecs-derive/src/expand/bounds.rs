@@ -46,18 +46,20 @@ pub fn of(item: &Item) -> Generics {
 /// The bounds without which a world cannot hold the type at all.
 pub fn to_be_held(item: &Item) -> Generics {
     let mut generics = item.generics.clone();
-    if !item.is_generic() {
-        return generics;
-    }
     let ty = types::own(item);
+    // Under a binder, a bound that cannot hold is no error in itself. `threads` raises the one.
+    let binder = (!item.is_generic()).then(|| quote!(for<'__any>));
     let shared = quote!(::core::marker::Send + ::core::marker::Sync + 'static);
     let bounds = &mut generics.make_where_clause().predicates;
     match item.derive {
-        Derive::Component => bounds.push(parse_quote!(#ty: #shared)),
-        Derive::Event => bounds.push(parse_quote!(#ty: ::core::marker::Send + 'static)),
+        Derive::Component => bounds.push(parse_quote!(#binder #ty: #shared)),
+        Derive::Event => bounds.push(parse_quote!(#binder #ty: ::core::marker::Send + 'static)),
         Derive::Data => {}
     }
-    if item.has_columns() {
+    if item.has_columns() && !item.is_generic() {
+        let types = fields(item).map(|field| &field.ty);
+        bounds.extend(types.map(|ty| -> WherePredicate { parse_quote!(#binder (#ty): #shared) }));
+    } else if item.has_columns() {
         bounds.extend(fields(item).flat_map(|field| on_field(item, &field.ty, &shared)));
     }
     generics

@@ -28,7 +28,7 @@ pub fn expand(target: &Target) -> TokenStream {
     let json = option((!item.options.has("transient")).then(|| json(item)));
     let mut code = impls(target, hooks, quote!(migrate: #migrate, json: #json));
     if !item.is_generic() {
-        let submission = quote!(__p::ComponentSubmission(__root::ComponentType::of::<#ty>));
+        let submission = quote!(__p::ThreadProbe::<#ty>::COMPONENT);
         code.extend(submit(submission));
         code.extend(refuse_destructor(target));
     }

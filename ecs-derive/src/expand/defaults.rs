@@ -88,6 +88,9 @@ pub fn implement(item: &Item) -> Option<TokenStream> {
     let (trigger, Body::Struct(fields)) = (item.default_trigger()?, &item.body) else {
         return None;
     };
+    if item.derived_default.is_some() {
+        return None;
+    }
     let values = fields.all.iter().map(|field| {
         let (member, value) = (&field.member, own(field));
         let value = value.unwrap_or_else(|| of_field_type(field));
@@ -96,15 +99,23 @@ pub fn implement(item: &Item) -> Option<TokenStream> {
     let (ty, generics) = (types::own(item), bounds::for_default(item));
     let (parameters, _, bounds) = generics.split_for_impl();
     let body = quote!(fn default() -> Self { Self { #(#values,)* } });
-    // A clash with the user's own `Default` then points at the attribute that caused it.
+    // A clash with the user's own `Default` is the compiler's to report. It points at the attribute,
+    // and names the macro that wrote the later impl, so that name says what to do. The import
+    // delays the expansion until the user's derives are done.
     let span = proc_macro2::Span::call_site().located_at(trigger.span());
     let ty = ty.into_iter().map(|mut token| {
         token.set_span(token.span().located_at(span));
         token
     });
     Some(quote_spanned! {span=>
-        #[automatically_derived]
-        impl #parameters ::core::default::Default for #(#ty)* #bounds { #body }
+        macro_rules! __remove_your_Default_since_a_default_attribute_implements_it {
+            ($($rest:tt)*) => { #[automatically_derived] impl $($rest)* };
+        }
+        use __remove_your_Default_since_a_default_attribute_implements_it
+            as remove_your_Default_since_a_default_attribute_implements_it;
+        remove_your_Default_since_a_default_attribute_implements_it! {
+            #parameters ::core::default::Default for #(#ty)* #bounds { #body }
+        }
     })
 }
 

@@ -47,7 +47,7 @@ pub fn expand(target: &Target) -> TokenStream {
     }
     let mut code = impls(target, any_event, event);
     if !item.is_generic() {
-        code.extend(submit(quote!(__p::EventSubmission::of::<#ty>())));
+        code.extend(submit(quote!(__p::ThreadProbe::<#ty>::EVENT)));
     }
     code
 }

@@ -12,6 +12,7 @@ mod event;
 mod layout;
 mod read;
 mod stub;
+mod threads;
 mod types;
 mod values;
 mod write;
@@ -34,7 +35,8 @@ pub fn item(item: &Item, root: &Path) -> TokenStream {
         let (adapters, build) = (values::adapters(&target), read::build(&target));
         quote!(#adapters #build)
     });
-    scoped(root, quote!(#code #build))
+    let thread_safety = threads::require_safe(item);
+    scoped(root, quote!(#code #build #thread_safety))
 }
 
 pub fn system(system: &System, root: &Path) -> TokenStream {
@@ -51,7 +53,7 @@ fn scoped(root: &Path, code: TokenStream) -> TokenStream {
     quote! {
         const _: () = {
             use #root as __root;
-            use #root::__private::{self as __p, NoHooks as _, ProbeFallback as _};
+            use #root::__private::{self as __p, NoHooks as _, NotThreadSafe as _, ProbeFallback as _};
             #code
         };
     }

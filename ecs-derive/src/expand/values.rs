@@ -6,7 +6,7 @@ use syn::parse_quote;
 use syn::spanned::Spanned;
 
 use super::layout::forms;
-use super::{Target, require, types};
+use super::{Target, require, threads, types};
 use crate::model::{Derive, Field, Item};
 
 /// A saved field.
@@ -167,5 +167,11 @@ fn require_serde(item: &Item, field: &Field) -> TokenStream {
     if item.derive != Derive::Data {
         message += &format!(", or `#[{attribute}(transient)]` to `{}`", item.ident);
     }
-    require(quote!(__Serde::<#ty>::EXISTS), field.name.span, &message)
+    // An `Rc` has an error of its own, whose cure comes first.
+    let is_safe = threads::is_safe(item, &item.ident);
+    require(
+        quote!(__Serde::<#ty>::EXISTS || !#is_safe),
+        field.name.span,
+        &message,
+    )
 }

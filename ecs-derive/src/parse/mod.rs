@@ -52,12 +52,26 @@ pub fn item(input: DeriveInput, derive: Derive, errors: &mut Errors) -> Item {
     Item {
         derive,
         name: name.unwrap_or_else(|| renamed(&options, stem, ident.span())),
+        derived_default: derived_default(&input.attrs),
         ident: input.ident,
         vis: input.vis,
         generics,
         options,
         body,
     }
+}
+
+fn derived_default(attrs: &[syn::Attribute]) -> Option<proc_macro2::Span> {
+    let lists = attrs.iter().filter(|attr| attr.path().is_ident("derive"));
+    let parser = syn::punctuated::Punctuated::<syn::Path, syn::Token![,]>::parse_terminated;
+    let mut derives = lists
+        .filter_map(|list| list.parse_args_with(parser).ok())
+        .flatten();
+    Some(
+        derives.find(|path| path.is_ident("Default"))?.segments[0]
+            .ident
+            .span(),
+    )
 }
 
 struct Parser<'a> {

@@ -7,6 +7,25 @@ struct Twice {
 }
 
 #[derive(Component)]
+#[derive(Clone, Default)]
+struct InALaterList {
+    #[component(default = 1)]
+    x: u8,
+}
+
+#[derive(Component)]
+struct ByHand {
+    #[component(default = 1)]
+    x: u8,
+}
+
+impl Default for ByHand {
+    fn default() -> Self {
+        Self { x: 2 }
+    }
+}
+
+#[derive(Component)]
 struct WrongType {
     #[component(default = 1.5)]
     x: u8,

@@ -23,6 +23,7 @@ pages! {
     performance: "performance.md",
     platforms: "platforms.md",
     queries_and_systems: "queries-and-systems.md",
+    reloading: "reloading.md",
     saves: "saves.md",
     tools: "tools.md",
     tutorial: "tutorial.md",

@@ -115,8 +115,9 @@ pub mod __private {
     pub use crate::codec::data::private::*;
     pub use crate::dispatch::Subject;
     pub use crate::persist::{
-        ComponentSubmission, Definition, EventSubmission, Json, NotThreadSafe, Saved, ThreadProbe,
-        migrated, swap_whole, write_entity, write_versions,
+        ComponentSubmission, Definition, EventSubmission, ImportInstance, Json, Misread, Missing,
+        NotThreadSafe, Saved, SceneChange, SceneRecord, ThreadProbe, find_restored, migrated,
+        stand_in, write_entity, write_versions,
     };
     pub use crate::storage::{ColumnCursor, Columns, RowLookup, TypeInfo, VecColumns};
     pub use crate::type_index::IndexCache;

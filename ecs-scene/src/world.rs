@@ -32,15 +32,21 @@ pub trait SceneExt: sealed::Sealed {
     fn instantiate(&mut self, scene: &Scene) -> Result<SceneInstance, SceneError>;
 
     /// Destroys the entities of an instance that are still alive, and forgets its metadata.
+    ///
+    /// After a restore it finds them by their names. A second call does nothing, nor does a call on
+    /// another world.
     fn unload(&mut self, instance: &SceneInstance);
 
     /// Applies an edited scene to its running instance, changing only what the edit changed.
     ///
     /// Handles stay valid. A field that the edit left alone keeps the value that the game gave it,
     /// and an entity that the game destroyed stays dead. The options of the first load still hold.
+    /// After a restore, the entities are found by their names.
     ///
     /// # Errors
-    /// As [`instantiate`](Self::instantiate). The world and the instance are then unchanged.
+    /// As [`instantiate`](Self::instantiate), or the instance is unloaded, is another world's, or is
+    /// a restored save while `scene` is a level: see [`SceneLoader::adopt`]. The world and the
+    /// instance are then unchanged.
     fn reload(&mut self, instance: &mut SceneInstance, scene: &Scene) -> Result<(), SceneError>;
 
     /// The whole world as a scene. The same world always gives the same bytes.

@@ -1,18 +1,22 @@
 //! Scene files, saves and slots, as a user sees them.
 
+mod adopt;
 mod as_typed;
 mod bad_input;
 mod crashes;
 mod events;
 mod files;
 mod format;
+mod identity;
 mod limits;
 mod loading;
 mod messages;
+mod model;
 mod properties;
 mod references;
 mod released;
 mod reload;
+mod skipped;
 mod slots;
 mod support;
 mod versions;

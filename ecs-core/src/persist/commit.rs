@@ -5,8 +5,12 @@ use std::mem::take;
 use foldhash::HashMap;
 
 use super::import::{Declared, Import, ImportMode};
+use super::instance::SceneChange;
+use super::record::next_serial;
+use super::unknown::FileData;
 use super::values::Values;
 use crate::dispatch::{Cause, SceneLoaderEvents};
+use crate::entity::Entity;
 use crate::storage::ComponentType;
 use crate::world::{World, systems_named};
 
@@ -17,7 +21,8 @@ impl Import<'_> {
         let (declared, types) = (take(&mut self.declared), take(&mut self.types));
         let mut values = take(&mut self.values);
         let (edits, name) = (take(&mut self.edits), self.name.take());
-        self.pin_mentioned_keys();
+        let (scene, kept_edits) = (self.scene.take(), take(&mut self.kept_edits));
+        let mentioned = self.mentioned_keys(&declared, scene.as_ref());
         let (metadata, old_metadata) = (self.metadata.take(), self.old_metadata.take());
         let systems = systems_named(|name| self.used_names.contains(name));
         let (mode, mut names) = (self.mode, take(&mut self.keys.named));
@@ -30,10 +35,18 @@ impl Import<'_> {
             stages.run(|world| world.deliver_with(|| SceneLoaderEvents::Loaded { name }));
             if mode == ImportMode::Restore {
                 stages.run(World::clear_now);
+                let mut restored: Vec<Entity> = names.entities().collect();
+                restored.sort_unstable();
+                stages.world().side_data_mut::<FileData>().restored = restored.into();
                 stages.world().names_mut().publish(names);
             }
+            pin_keys(stages.world(), mentioned);
             if let Some(metadata) = metadata {
-                metadata.add_to(stages.world(), old_metadata.as_ref());
+                let scenes = &mut stages.world().side_data_mut::<FileData>().scenes;
+                scenes.add_bare(metadata, old_metadata.as_ref());
+            }
+            if let Some(change) = scene {
+                change_scenes(stages.world(), change);
             }
             for system in systems {
                 if !stages.world().has_system_of((system.id)()) {
@@ -44,6 +57,7 @@ impl Import<'_> {
             }
             stages.run(|world| {
                 let is_observed = place(world, &declared, &types, &mut values);
+                kept_edits.into_iter().for_each(|edits| edits.apply(world));
                 edits.into_iter().for_each(|edit| world.catching(edit));
                 if is_observed || world.has_listeners::<SceneLoaderEvents>() {
                     let cause = if mode == ImportMode::Load {
@@ -59,16 +73,57 @@ impl Import<'_> {
         });
     }
 
-    fn pin_mentioned_keys(&mut self) {
+    /// Returns the keys of unnamed entities that unknown data holds, and notes which load that data
+    /// and those entities are from.
+    fn mentioned_keys(
+        &mut self,
+        declared: &[Declared],
+        scene: Option<&SceneChange>,
+    ) -> HashMap<Entity, Box<str>> {
         for (_, value) in self.metadata.iter().flat_map(|metadata| metadata.iter()) {
-            self.keys.mention_all(value);
+            self.resolver().mention_all(value);
         }
-        for (entity, key) in self.keys.mentioned.take() {
-            if self.world.storage().slots.is_reserved(entity) {
-                self.world.unknown_mut(entity).pinned_key = Some(key);
+        let mentioned = self.keys.mentioned.take();
+        let serial = match scene {
+            _ if !self.keys.has_mentions.get() => return mentioned,
+            // What an edit adds belongs with what its scene had, however old that is.
+            Some(SceneChange::Reload { .. }) => return mentioned,
+            Some(SceneChange::Load(record) | SceneChange::RestoreSave(record)) => record.serial(),
+            None => next_serial(),
+        };
+        for &Declared { entity, .. } in declared {
+            if self.world.unknown(entity).is_some() || mentioned.contains_key(&entity) {
+                self.world.unknown_mut(entity).serial = serial;
             }
         }
+        mentioned
     }
+}
+
+fn pin_keys(world: &mut World, mentioned: HashMap<Entity, Box<str>>) {
+    for (entity, key) in mentioned {
+        if world.storage().slots.locate_loosely(entity).is_none() {
+            continue;
+        }
+        let first = world.side_data_mut::<FileData>().pinned.get(&key).copied();
+        if first.is_none_or(|first| !world.is_alive(first)) {
+            (world.side_data_mut::<FileData>().pinned).insert(key.clone(), entity);
+        }
+        world.unknown_mut(entity).pinned_key = Some(key);
+    }
+}
+
+fn change_scenes(world: &mut World, change: SceneChange) {
+    let mut scenes = take(&mut world.side_data_mut::<FileData>().scenes);
+    match change {
+        SceneChange::Load(record) => scenes.load(&record),
+        SceneChange::RestoreSave(record) => {
+            let has_name = |name: &str| world.names().find(name).is_some();
+            scenes.restore(record.serial(), record.metadata, has_name);
+        }
+        SceneChange::Reload { old, new, is_found } => scenes.reload(&old, &new, is_found),
+    }
+    world.side_data_mut::<FileData>().scenes = scenes;
 }
 
 fn with_types<'a>(

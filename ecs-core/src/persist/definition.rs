@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::values::{Values, encode_stored, new_values, schema_of};
 use crate::codec::Encoder;
-use crate::codec::data::Codec;
+use crate::codec::data::{Codec, SwapFn};
 use crate::codec::json::{Names, UnknownFields, WriteError, Writer};
 use crate::codec::schema::Schema;
 use crate::entity::Entity;
@@ -15,9 +15,6 @@ use crate::storage::{AnyComponent, ComponentType, Opaque, Ref};
 use crate::world::World;
 
 pub(super) type Migrate = fn(u32, &mut Value) -> Result<(), String>;
-
-/// Exchanges the saved fields that the function picks by their names in a file.
-type SwapFields<C> = fn(&mut C, &mut C, &dyn Fn(&str) -> bool);
 
 /// The part of `#[derive(Component)]` that is about files.
 pub trait Saved: AnyComponent {
@@ -129,12 +126,7 @@ pub struct Json<C: AnyComponent> {
     /// Writes a stored value.
     pub write: fn(Ref<'_, C>, &mut Encoder) -> Result<(), WriteError>,
     /// Lets an edit change some fields and leave the others exactly as they are.
-    pub swap_fields: SwapFields<C>,
-}
-
-/// The `swap_fields` of a type that has no named fields to pick from.
-pub fn swap_whole<C>(a: &mut C, b: &mut C, _picked: &dyn Fn(&str) -> bool) {
-    std::mem::swap(a, b);
+    pub swap_fields: SwapFn<C>,
 }
 
 /// Lets a migration fail with any error that can be displayed.

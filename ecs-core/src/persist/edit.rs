@@ -1,7 +1,11 @@
 //! Changes that an import makes to entities that the world has, for reloading an edited file.
 
+use std::cell::RefCell;
+
+use foldhash::{HashMap, HashSet};
+
 use super::import::Import;
-use super::keys::Resolver;
+use super::keys::{Lenient, Missing};
 use super::metadata::Metadata;
 use super::patch::Decoded;
 use super::unknown::UnknownComponent;
@@ -17,6 +21,28 @@ use crate::world::World;
 pub struct Normalized {
     text: String,
     disabled: bool,
+    /// The names in it that stand for dead entities.
+    pub(super) missing: HashSet<Box<str>>,
+}
+
+/// New items by name. `None` drops the old one.
+type Changes<T> = Vec<(Box<str>, Option<T>)>;
+
+/// The changes to one entity's unknown data.
+pub(super) struct KeptEdits {
+    entity: Entity,
+    keys: Changes<(Box<str>, Raw)>,
+    components: Changes<UnknownComponent>,
+}
+
+impl KeptEdits {
+    pub(super) fn apply(self, world: &mut World) {
+        if world.is_alive(self.entity) {
+            let unknown = world.unknown_mut(self.entity);
+            set_by_name(&mut unknown.keys, self.keys, |kept| &kept.0);
+            set_by_name(&mut unknown.components, self.components, |kept| &kept.name);
+        }
+    }
 }
 
 /// Each change waits for [`commit`](Import::commit), and is dropped if its entity is dead by then.
@@ -42,10 +68,21 @@ impl Import<'_> {
         reader: &mut Reader<'_>,
         problems: &mut Vec<Problem>,
     ) -> Option<Normalized> {
+        self.read_normalized(Missing::None, component, reader, problems)
+    }
+
+    pub(super) fn read_normalized(
+        &self,
+        missing: Missing<'_>,
+        component: ComponentType,
+        reader: &mut Reader<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Normalized> {
         let start = reader.offset();
-        let resolver = Resolver {
-            keys: &self.keys,
-            world: self.world,
+        let resolver = Lenient {
+            inner: self.resolver(),
+            missing,
+            used: RefCell::default(),
         };
         let decoded = Decoded::read(component, reader, &resolver, problems)?;
         let disabled = !decoded.state.enabled;
@@ -55,6 +92,7 @@ impl Import<'_> {
         Some(Normalized {
             text: text.ok()?,
             disabled,
+            missing: resolver.used.take(),
         })
     }
 
@@ -120,12 +158,11 @@ impl Import<'_> {
 
     /// Changes or drops what [`keep_key`](Self::keep_key) kept.
     pub fn set_kept_key(&mut self, entity: Entity, key: &str, value: Option<Raw>) {
-        let key = Box::<str>::from(key);
-        self.later(entity, move |world| {
-            let keys = &mut world.unknown_mut(entity).keys;
-            let position = keys.iter().position(|kept| kept.0 == key);
-            set_at(keys, position, value.map(|value| (key, value)));
-        });
+        value
+            .iter()
+            .for_each(|value| self.resolver().mention_all(value));
+        let kept = value.map(|value| (key.into(), value));
+        self.kept_edits_of(entity).keys.push((key.into(), kept));
     }
 
     /// Changes or drops what [`keep_component`](Self::keep_component) kept.
@@ -135,23 +172,28 @@ impl Import<'_> {
         name: &str,
         data: Option<(Raw, Option<u32>)>,
     ) {
-        if data.is_some() {
+        let kept = data.map(|(data, version)| {
             self.use_name(name);
-        }
-        let name = Box::<str>::from(name);
-        self.later(entity, move |world| {
-            let components = &mut world.unknown_mut(entity).components;
-            let position = components.iter().position(|kept| kept.name == name);
-            set_at(
-                components,
-                position,
-                data.map(|(data, version)| UnknownComponent {
-                    name,
-                    data,
-                    version,
-                }),
-            );
+            self.resolver().mention_all(&data);
+            UnknownComponent {
+                name: name.into(),
+                data,
+                version,
+            }
         });
+        (self.kept_edits_of(entity).components).push((name.into(), kept));
+    }
+
+    fn kept_edits_of(&mut self, entity: Entity) -> &mut KeptEdits {
+        let all = &mut self.kept_edits;
+        if all.last().is_none_or(|last| last.entity != entity) {
+            all.push(KeptEdits {
+                entity,
+                keys: Vec::new(),
+                components: Vec::new(),
+            });
+        }
+        all.last_mut().expect("one has been pushed")
     }
 
     /// Destroys an entity that the file no longer has.
@@ -167,7 +209,17 @@ impl Import<'_> {
     }
 }
 
-fn set_at<T>(list: &mut Vec<T>, position: Option<usize>, item: Option<T>) {
-    let range = position.map_or(list.len()..list.len(), |position| position..position + 1);
-    list.splice(range, item);
+/// An item keeps its place, and a new one comes last.
+fn set_by_name<T>(list: &mut Vec<T>, changes: Changes<T>, name: fn(&T) -> &str) {
+    let mut places: HashMap<Box<str>, usize> =
+        list.iter().map(|it| name(it).into()).zip(0..).collect();
+    let mut items: Vec<Option<T>> = list.drain(..).map(Some).collect();
+    for (name, item) in changes {
+        let place = *places.entry(name).or_insert_with(|| {
+            items.push(None);
+            items.len() - 1
+        });
+        items[place] = item;
+    }
+    list.extend(items.into_iter().flatten());
 }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
+use super::generated_keys;
 use super::references::ByName;
 use super::unknown::{FileData, UnknownComponent};
 use crate::codec::json::{Names, Raw, WriteError, Writer};
@@ -69,46 +70,19 @@ impl<'w> Export<'w> {
     }
 
     fn generate_keys(&mut self) {
-        let world = self.world;
-        let unnamed = self
-            .entities
-            .iter()
-            .copied()
-            .filter(|&entity| !world.names().has(entity));
-        let mut store = |entity, key: &str| {
+        generated_keys::generate(self.world, &self.entities, |entity, key| {
             let start = self.key_text.len();
             self.key_text.push_str(key);
             *self.keys.entry(entity) = start..self.key_text.len();
-        };
-        let mut pinned = HashSet::default();
-        let mut unpinned = Vec::new();
-        for entity in unnamed {
-            match world
-                .unknown(entity)
-                .and_then(|unknown| unknown.pinned_key.as_deref())
-            {
-                Some(key) if world.names().find(key).is_none() && pinned.insert(key) => {
-                    store(entity, key)
-                }
-                _ => unpinned.push(entity),
-            }
-        }
-        let candidates = (0_u64..).map(|number| ["#", itoa::Buffer::new().format(number)].concat());
-        let free =
-            candidates.filter(|key| world.names().find(key).is_none() && !pinned.contains(&**key));
-        unpinned
-            .into_iter()
-            .zip(free)
-            .for_each(|(entity, key)| store(entity, &key));
+        });
     }
 
     /// The top-level keys of the loaded scenes, each once.
     pub fn metadata(&self) -> impl Iterator<Item = (&'w str, &'w Raw)> + use<'w> {
         let mut seen = HashSet::default();
         let data = self.world.side_data::<FileData>();
-        let layers = data.into_iter().flat_map(|data| &data.metadata);
-        let entries = layers.flat_map(|layer| layer.metadata.iter());
-        entries.filter(move |(key, _)| seen.insert(*key))
+        let entries = data.into_iter().flat_map(|data| data.scenes.entries());
+        entries.filter_map(move |(_, key, value)| seen.insert(key).then_some((key, value)))
     }
 
     /// The components whose version is not 1, in name order.

@@ -30,13 +30,16 @@ pub use super::metadata::Metadata;
 pub use super::registry::Lookup;
 pub use crate::codec::json::{Kind, MAX_DEPTH, Problem, Raw, Reader, Writer, suggest};
 
+use super::unknown::FileData;
 use crate::dispatch::{Cause, SceneLoaderEvents};
 use crate::entity::Entity;
 use crate::world::World;
 
 /// Destroys those of a scene's entities that are still alive, and withdraws its metadata.
 pub fn unload(world: &mut World, entities: &[Entity], metadata: &Metadata) {
-    metadata.remove_from(world);
+    if !metadata.is_empty() {
+        (world.side_data_mut::<FileData>().scenes).remove_bare(metadata);
+    }
     for &entity in entities {
         world.destroy_now(entity, Cause::Unloaded);
     }

@@ -1,5 +1,7 @@
 use foldhash::HashSet;
 
+use super::edit::KeptEdits;
+use super::instance::SceneChange;
 use super::keys::{Clash, Keys, Resolver};
 use super::metadata::Metadata;
 use super::unknown::UnknownComponent;
@@ -50,7 +52,9 @@ pub struct Import<'w> {
     pub(super) name: Option<String>,
     pub(super) metadata: Option<Metadata>,
     pub(super) old_metadata: Option<Metadata>,
+    pub(super) scene: Option<SceneChange>,
     pub(super) edits: Vec<Edit>,
+    pub(super) kept_edits: Vec<KeptEdits>,
 }
 
 impl<'w> Import<'w> {
@@ -68,7 +72,9 @@ impl<'w> Import<'w> {
             name: None,
             metadata: None,
             old_metadata: None,
+            scene: None,
             edits: Vec::new(),
+            kept_edits: Vec::new(),
         }
     }
 
@@ -145,7 +151,7 @@ impl<'w> Import<'w> {
     #[track_caller]
     pub fn keep_key(&mut self, entity: Entity, key: &str, value: Raw) {
         self.turn_to(entity);
-        self.keys.mention_all(&value);
+        self.resolver().mention_all(&value);
         self.world
             .unknown_mut(entity)
             .keys
@@ -156,7 +162,7 @@ impl<'w> Import<'w> {
     #[track_caller]
     pub fn keep_component(&mut self, entity: Entity, name: &str, data: Raw, version: Option<u32>) {
         self.turn_to(entity);
-        self.keys.mention_all(&data);
+        self.resolver().mention_all(&data);
         self.use_name(name);
         let components = &mut self.world.unknown_mut(entity).components;
         components.reserve_exact(usize::from(components.is_empty()));
@@ -203,6 +209,13 @@ impl<'w> Import<'w> {
                 .add_unknown_fields(entity, component, state.unknown);
             self.types.push(component);
             self.declared[self.current].components += 1;
+        }
+    }
+
+    pub(super) fn resolver(&self) -> Resolver<'_> {
+        Resolver {
+            keys: &self.keys,
+            world: self.world,
         }
     }
 

@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 
+use super::edit::Normalized;
 use super::references::nearest;
+use super::unknown::FileData;
 use crate::codec::json::{Raw, Resolve};
 use crate::entity::{Entity, NameIndex, Names};
 use crate::world::World;
@@ -23,6 +27,33 @@ pub enum Clash {
     Taken,
 }
 
+/// The names that may match no entity, since their entities have died.
+#[derive(Clone, Copy)]
+pub enum Missing<'a> {
+    /// Each name must match.
+    None,
+    /// Those that matched none in this earlier version of the value.
+    AsIn(&'a Normalized),
+    /// Any name.
+    Any,
+}
+
+/// A string in unknown data that names an entity of the file, and will not in a save.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Misread {
+    /// The entity's name has a prefix now.
+    Unprefixed(String),
+    /// The entity is unnamed, and another has its key.
+    KeyTaken(String),
+}
+
+/// A dead handle for an entity that cannot be found. Each name has its own, so that values which
+/// hold them can be compared.
+pub fn stand_in(name: &str) -> Entity {
+    // An odd generation, and a slot past the three billionth.
+    Entity::from_bits(FixedState::default().hash_one(name) | 1 << 32 | 3 << 30)
+}
+
 pub(super) struct Keys {
     pub(super) prefix: String,
     /// Whether references may name, and names clash with, the entities that the world has now.
@@ -32,8 +63,13 @@ pub(super) struct Keys {
     pub(super) named: NameIndex,
     /// The keys of unnamed entities, and of bound ones.
     others: HashMap<Box<str>, Entity>,
-    /// Keys among `others` that unknown data holds.
+    /// The keys of unnamed entities that unknown data holds.
     pub(super) mentioned: RefCell<HashMap<Entity, Box<str>>>,
+    pub(super) misread: RefCell<Vec<Misread>>,
+    /// Whether the file has unknown data that may hold a string.
+    pub(super) has_mentions: Cell<bool>,
+    /// Entities of the world that references must not find.
+    pub(super) hidden: HashSet<Entity>,
     suggestions_made: Cell<usize>,
 }
 
@@ -46,6 +82,9 @@ impl Keys {
             named: NameIndex::default(),
             others: HashMap::default(),
             mentioned: RefCell::default(),
+            misread: RefCell::default(),
+            has_mentions: Cell::new(false),
+            hidden: HashSet::default(),
             suggestions_made: Cell::new(0),
         }
     }
@@ -95,27 +134,60 @@ impl Keys {
     pub(super) fn bind(&mut self, key: &str, entity: Entity) {
         self.others.insert(key.into(), entity);
     }
-
-    fn mention(&self, text: &str) {
-        if let Some(entity) = self.other(text) {
-            self.mentioned
-                .borrow_mut()
-                .entry(entity)
-                .or_insert_with(|| text.into());
-        }
-    }
-
-    /// Generated keys need no escapes, so the text between quotes is enough to find them.
-    pub(super) fn mention_all(&self, data: &Raw) {
-        if !self.others.is_empty() {
-            data.as_str().split('"').for_each(|text| self.mention(text));
-        }
-    }
 }
 
 pub(super) struct Resolver<'a> {
     pub(super) keys: &'a Keys,
     pub(super) world: &'a World,
+}
+
+impl Resolver<'_> {
+    pub(super) fn mention_all(&self, data: &Raw) {
+        self.keys.has_mentions.set(true);
+        if !self.keys.others.is_empty() || !self.keys.prefix.is_empty() {
+            data.for_each_string(&mut |text| self.mention(text));
+        }
+    }
+
+    /// Whether an entity that is in the world already has this key in saves.
+    fn is_taken(&self, key: &str, by_other_than: Entity) -> bool {
+        let world = self.world;
+        let pinned = || world.side_data::<FileData>()?.pinned.get(key).copied();
+        let owner = world.find(key).or_else(pinned);
+        self.keys.sees_world && owner.is_some_and(|it| it != by_other_than && world.is_alive(it))
+    }
+}
+
+/// Resolves as `inner` does, and lets the `missing` names stand for dead entities.
+pub(super) struct Lenient<'a> {
+    pub(super) inner: Resolver<'a>,
+    pub(super) missing: Missing<'a>,
+    /// The names for which it has done so.
+    pub(super) used: RefCell<HashSet<Box<str>>>,
+}
+
+impl Resolve for Lenient<'_> {
+    fn resolve(&self, name: &str) -> Option<Entity> {
+        self.inner.resolve(name).or_else(|| {
+            let is_allowed = match self.missing {
+                Missing::None => false,
+                Missing::AsIn(earlier) => earlier.missing.contains(name),
+                Missing::Any => !name.is_empty(),
+            };
+            is_allowed.then(|| {
+                self.used.borrow_mut().insert(name.into());
+                stand_in(name)
+            })
+        })
+    }
+
+    fn suggest(&self, name: &str) -> Option<String> {
+        self.inner.suggest(name)
+    }
+
+    fn mention(&self, text: &str) {
+        self.inner.mention(text);
+    }
 }
 
 impl Resolve for Resolver<'_> {
@@ -129,7 +201,7 @@ impl Resolve for Resolver<'_> {
             .or_else(|| {
                 world
                     .find(name)
-                    .filter(|_| keys.sees_world && !name.is_empty())
+                    .filter(|it| keys.sees_world && !name.is_empty() && !keys.hidden.contains(it))
             })
     }
 
@@ -145,13 +217,35 @@ impl Resolve for Resolver<'_> {
         let name_of = |entity| world.names().get(entity);
         let own = keys.named.entities().filter_map(name_of);
         let own = own.filter_map(|name| name.strip_prefix(keys.prefix.as_str()));
-        let outside = keys
-            .sees_world
-            .then(|| world.names().published().entities().filter_map(name_of));
+        let outside = keys.sees_world.then(|| {
+            let entities = world.names().published().entities();
+            entities
+                .filter(|it| !keys.hidden.contains(it))
+                .filter_map(name_of)
+        });
         nearest(name, own.chain(outside.into_iter().flatten()))
     }
 
     fn mention(&self, text: &str) {
-        self.keys.mention(text);
+        let Self { keys, world } = self;
+        keys.has_mentions.set(true);
+        let prefixed = || {
+            let name = (!keys.prefix.is_empty()).then(|| keys.full_name(text))?;
+            world.names().find_in(&keys.named, &name)
+        };
+        let Some(entity) = keys.other(text).or_else(prefixed) else {
+            return;
+        };
+        let mut misread = keys.misread.borrow_mut();
+        if world.storage().slots.locate_loosely(entity).is_none() {
+            // It has died, and nothing is left to refer to.
+        } else if !world.names().has(entity) {
+            (keys.mentioned.borrow_mut().entry(entity)).or_insert_with(|| text.into());
+            if self.is_taken(text, entity) {
+                misread.push(Misread::KeyTaken(text.to_owned()));
+            }
+        } else if !keys.prefix.is_empty() {
+            misread.push(Misread::Unprefixed(text.to_owned()));
+        }
     }
 }

@@ -1,20 +1,14 @@
 use std::sync::Arc;
 
-use super::unknown::FileData;
+use foldhash::HashMap;
+
 use crate::codec::json::Raw;
-use crate::world::World;
 
 /// The top-level keys of a scene, which the world keeps for its saves. Cloning is cheap.
 ///
 /// A world holds those of every loaded scene. Where two have one key, the earlier scene's is saved.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metadata(Arc<[(String, Raw)]>);
-
-/// One scene's metadata, and how many of its instances are loaded.
-pub(super) struct Layer {
-    pub(super) metadata: Metadata,
-    uses: usize,
-}
 
 impl Metadata {
     /// Takes keys and values in the order of the file.
@@ -27,31 +21,44 @@ impl Metadata {
         self.0.iter().map(|(key, value)| (key.as_str(), value))
     }
 
-    fn position_in(&self, layers: &[Layer]) -> Option<usize> {
-        layers.iter().position(|layer| layer.metadata == *self)
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// The metadata of the save that was restored last.
+#[derive(Clone)]
+pub(super) struct Restored {
+    pub(super) serial: u64,
+    pub(super) metadata: Metadata,
+    /// `None` for a value that a scene has taken with it.
+    pub(super) values: HashMap<Box<str>, Option<Raw>>,
+    pub(super) is_intact: bool,
+}
+
+impl Restored {
+    pub(super) fn new(serial: u64, metadata: Metadata) -> Self {
+        let values = metadata.iter();
+        let values = values.map(|(key, value)| (key.into(), Some(value.clone())));
+        Self {
+            serial,
+            values: values.collect(),
+            metadata,
+            is_intact: true,
+        }
     }
 
-    /// Adds it in the place of `old`, or else last.
-    pub(super) fn add_to(self, world: &mut World, old: Option<&Self>) {
-        let layers = &mut world.side_data_mut::<FileData>().metadata;
-        let place = old.and_then(|old| old.position_in(layers));
-        match self.position_in(layers) {
-            Some(position) => layers[position].uses += 1,
-            None => {
-                let (metadata, uses) = (self, 1);
-                layers.insert(place.unwrap_or(layers.len()), Layer { metadata, uses });
+    pub(super) fn value(&self, key: &str) -> Option<&Raw> {
+        self.values.get(key)?.as_ref()
+    }
+
+    /// Another value under one of these keys is another scene's, and stays.
+    pub(super) fn withdraw<'a>(&mut self, entries: impl Iterator<Item = (&'a str, &'a Raw)>) {
+        self.is_intact = false;
+        for (key, value) in entries {
+            if let Some(held) = self.values.get_mut(key) {
+                held.take_if(|held| held == value);
             }
-        }
-        if let Some(old) = old {
-            old.remove_from(world);
-        }
-    }
-
-    pub(super) fn remove_from(&self, world: &mut World) {
-        let layers = &mut world.side_data_mut::<FileData>().metadata;
-        if let Some(position) = self.position_in(layers) {
-            layers[position].uses -= 1;
-            layers.retain(|layer| layer.uses > 0);
         }
     }
 }

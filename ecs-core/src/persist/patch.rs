@@ -2,7 +2,8 @@
 
 use super::references::{ByHandle, ByName};
 use super::values::{ComponentState, Values};
-use crate::codec::json::{Problem, Reader, Resolve, WriteError, Writer, by_key, members};
+use crate::codec::data::Change;
+use crate::codec::json::{Problem, Reader, Resolve, WriteError, Writer};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Buffer, ComponentType};
@@ -70,14 +71,9 @@ impl Decoded {
         if text.as_deref() == Some(live) {
             return;
         }
-        let (old, new) = (members(live), text.as_deref().and_then(members));
-        let (old, new) = (
-            by_key(old.as_deref().unwrap_or(&[])),
-            by_key(new.as_deref().unwrap_or(&[])),
-        );
-        let differs = |field: &str| !old.contains_key(field) || old.get(field) != new.get(field);
+        let change = Change::new(live, text.as_deref());
         let enabled = !world.is_disabled(entity, self.component);
-        (self.value).add_next(world, entity, enabled, cause, Some(&differs));
+        (self.value).add_next(world, entity, enabled, cause, Some(change));
         world.add_unknown_fields(entity, self.component, self.state.unknown);
     }
 }

@@ -1,8 +1,11 @@
 //! Data from files that no type claims, which a world keeps for its saves.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::metadata::Layer;
+use super::scenes::Scenes;
 use crate::codec::json::{Raw, UnknownFields};
 use crate::entity::{Entity, SparseMap};
 use crate::storage::ComponentType;
@@ -23,9 +26,22 @@ pub(super) struct UnknownData {
     pub(super) keys: Vec<(Box<str>, Raw)>,
     /// The key that an unnamed entity must keep in saves, since unknown data may refer to it.
     pub(super) pinned_key: Option<Box<str>>,
+    /// The serial of the load that it came from, if that had strings in its unknown data; else 0.
+    pub(super) serial: u64,
 }
 
 impl UnknownData {
+    /// Visits every string, any of which may be a reference.
+    pub(super) fn for_each_string(&self, visit: &mut dyn FnMut(&str)) {
+        for (_, fields) in &self.fields {
+            fields.for_each_string(visit);
+        }
+        let components = self.components.iter().map(|component| &component.data);
+        for data in components.chain(self.keys.iter().map(|(_, value)| value)) {
+            data.for_each_string(visit);
+        }
+    }
+
     pub(super) fn fields_of(&self, component: ComponentType) -> Option<&UnknownFields> {
         let found = self.fields.iter().find(|(other, _)| *other == component);
         found.map(|(_, fields)| &**fields)
@@ -36,8 +52,11 @@ impl UnknownData {
 #[derive(Default)]
 pub(super) struct FileData {
     unknown: SparseMap<Option<Box<UnknownData>>>,
-    /// The top-level keys of each loaded scene, oldest first.
-    pub(super) metadata: Vec<Layer>,
+    pub(super) scenes: Scenes,
+    /// The named entities of the latest restore, sorted.
+    pub(super) restored: Arc<[Entity]>,
+    /// The first entity to pin each key. It may have died.
+    pub(super) pinned: HashMap<Box<str>, Entity>,
 }
 
 impl SideData for FileData {
@@ -52,7 +71,9 @@ impl SideData for FileData {
     }
 
     fn clear(&mut self) {
-        self.metadata.clear();
+        self.scenes.clear();
+        self.restored = Arc::default();
+        self.pinned.clear();
     }
 }
 

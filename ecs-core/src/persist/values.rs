@@ -2,6 +2,7 @@
 
 use super::definition::Annotations;
 use super::{Json, Saved};
+use crate::codec::data::Change;
 use crate::codec::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 use crate::codec::schema::Schema;
 use crate::codec::{self, Encoder, Verifier};
@@ -33,14 +34,14 @@ pub(super) trait Values: AnyBuffer {
         writer: &mut Writer,
     ) -> Result<(), WriteError>;
 
-    /// Gives a live entity the next value, or if it has the component, just the `picked` fields.
+    /// Gives a live entity the next value, or if it has the component, just the fields that `change`.
     fn add_next(
         &mut self,
         world: &mut World,
         entity: Entity,
         enabled: bool,
         cause: Cause,
-        picked: Option<&dyn Fn(&str) -> bool>,
+        change: Option<Change<'_>>,
     );
 }
 
@@ -88,11 +89,11 @@ impl<C: Saved> Values for Buffer<C> {
         entity: Entity,
         enabled: bool,
         cause: Cause,
-        picked: Option<&dyn Fn(&str) -> bool>,
+        change: Option<Change<'_>>,
     ) {
-        match (const { C::DEFINITION.json }, picked) {
-            (Some(json), Some(picked)) => {
-                let swap = |old: &mut C, new: &mut C| (json.swap_fields)(old, new, picked);
+        match (const { C::DEFINITION.json }, change) {
+            (Some(json), Some(change)) => {
+                let swap = |old: &mut C, new: &mut C| (json.swap_fields)(old, new, change);
                 world.replace_now(entity, self.take(), enabled, cause, &swap);
             }
             _ => _ = world.add_now(entity, self.take(), enabled, cause),

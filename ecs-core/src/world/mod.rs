@@ -32,6 +32,7 @@ mod watch;
 
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use builder::EntityBuilder;
 pub use context::WorldContext;
@@ -85,6 +86,8 @@ use crate::storage::{ComponentType, Storage};
 /// [`SceneLoaderEvents`]: crate::SceneLoaderEvents
 /// [`WorldContext`]: crate::WorldContext
 pub struct World {
+    /// Tells it from every other world of the process.
+    id: u64,
     storage: Storage,
     names: Names,
     tags: Tags,
@@ -121,7 +124,9 @@ pub struct World {
 impl World {
     /// An empty world.
     pub fn new() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             storage: Storage::default(),
             names: Names::default(),
             tags: Tags::default(),

@@ -16,6 +16,10 @@ pub(crate) trait SideData: Any + Send + Sync {
 }
 
 impl World {
+    pub(crate) fn id(&self) -> u64 {
+        self.id
+    }
+
     #[inline]
     pub(crate) fn side_data<T: SideData>(&self) -> Option<&T> {
         (self.side_data.as_deref()? as &dyn Any).downcast_ref()

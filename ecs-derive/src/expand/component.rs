@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::GenericParam;
 
-use super::{Target, bounds, defaults, layout, option, require, submit, write};
-use crate::model::{Body, Item, Style};
+use super::{Target, bounds, defaults, layout, option, require, submit, swap, write};
+use crate::model::Item;
 use crate::naming::plain;
 
 pub fn expand(target: &Target) -> TokenStream {
@@ -107,18 +107,11 @@ fn json(item: &Item) -> TokenStream {
 }
 
 fn swap_fields(item: &Item) -> TokenStream {
-    match &item.body {
-        Body::Struct(fields) if fields.style == Style::Named && !item.options.has("serde") => {
-            let swaps = fields.saved().map(|field| {
-                let (name, member) = (&field.name.text, &field.member);
-                quote! {
-                    if __picked(#name) { ::core::mem::swap(&mut __a.#member, &mut __b.#member); }
-                }
-            });
-            quote!(|__a, __b, __picked| { #(#swaps)* })
-        }
-        _ => quote!(__p::swap_whole),
+    if item.options.has("serde") {
+        return quote!(__p::Probe::<Self>::SWAP_FIELDS);
     }
+    let swap = swap::fields(item);
+    quote!(|__old, __new, __change| #swap)
 }
 
 fn columns(item: &Item) -> TokenStream {

@@ -4,12 +4,17 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse_quote;
 
-use super::{Target, write};
+use super::{Target, swap, write};
 use crate::parse::COMPONENT_ONLY;
 
 pub fn expand(target: &Target) -> TokenStream {
     let write = write::value(target.item, quote!(self));
     let read = quote!(__p::deserialize::<Self, __D>(__deserializer));
+    let swap = swap::fields(target.item);
+    let swap = target.implement(
+        quote!(__p::SwapFields),
+        quote!(fn swap_fields(__old: &mut Self, __new: &mut Self, __change: __p::Change<'_>) { #swap }),
+    );
     let (impls, check) = (impls(target, write, read), require_component(target));
     let plain = target.implement(
         quote!(__p::Plain),
@@ -20,7 +25,7 @@ pub fn expand(target: &Target) -> TokenStream {
             }
         },
     );
-    quote!(#impls #plain #check)
+    quote!(#impls #plain #swap #check)
 }
 
 pub fn impls(target: &Target, write: TokenStream, read: TokenStream) -> TokenStream {

@@ -12,6 +12,7 @@ mod event;
 mod layout;
 mod read;
 mod stub;
+mod swap;
 mod threads;
 mod types;
 mod values;

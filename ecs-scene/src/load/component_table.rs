@@ -1,5 +1,7 @@
 //! What the component names of a scene stand for, and at which version each was written.
 
+use std::ops::Range;
+
 use ecs_core::ComponentType;
 use ecs_core::format::{Lookup, Problem, Raw, Reader};
 use foldhash::HashMap;
@@ -26,6 +28,11 @@ pub(super) struct Entry<'s> {
 }
 
 impl Entry<'_> {
+    /// Where its name stands, and its path.
+    pub fn place(&self) -> (Range<usize>, String) {
+        (self.node.key(), self.path())
+    }
+
     fn path(&self) -> String {
         let name = self.known.map_or(self.name, |known| known.name());
         format!("{}.{}", clipped(self.entity), clipped(name))

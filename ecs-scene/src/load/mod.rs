@@ -3,14 +3,17 @@
 //! Everything is staged in an `ecs_core::format::Import`, which touches the world only when it is
 //! committed. A load therefore goes on past a mistake, to report all of them, and then gives up.
 
+mod adopt;
 mod component_table;
 mod instance;
 mod migrate;
+mod misread;
 mod reload;
 mod stage;
 
 use std::path::Path;
 
+use ecs_core::__private::SceneChange;
 use ecs_core::World;
 use ecs_core::format::{self, ImportMode};
 pub use instance::SceneInstance;
@@ -139,6 +142,32 @@ impl SceneLoader {
         emit_on_error(self.import(scene, world, ImportMode::Restore), world)
     }
 
+    /// Binds a scene to the entities of its names that `world` has already, and changes nothing.
+    ///
+    /// This is how a restored game gets a newer level: adopt the level that the save was played in,
+    /// and [`reload`](crate::SceneExt::reload) the newer one. An entity that the world lacks counts
+    /// as destroyed by the game, and an unnamed one cannot be found.
+    ///
+    /// ```
+    /// use ecs_scene::prelude::*;
+    ///
+    /// let old = Scene::parse(r#"{ "entities": { "Door": {} } }"#)?;
+    /// let new = Scene::parse(r#"{ "entities": { "Door": { "tags": ["locked"] } } }"#)?;
+    /// let mut world = World::new();
+    /// let door = world.create_entity("Door").unwrap().id();
+    ///
+    /// let mut level = SceneLoader::new().adopt(&old, &world)?;
+    /// world.reload(&mut level, &new)?;
+    /// assert!(world.has_tag(door, "locked"));
+    /// # Ok::<(), SceneError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Lists every mistake in the scene. A reference may name an entity that is gone.
+    pub fn adopt(&self, scene: &Scene, world: &World) -> Result<SceneInstance, SceneError> {
+        adopt::adopt(self, scene, world)
+    }
+
     /// Gives what `read` and `import` would, but checks the syntax of a sound file only once.
     fn import_file(
         &self,
@@ -160,6 +189,7 @@ impl SceneLoader {
         world: &mut World,
         mode: ImportMode,
     ) -> Result<SceneInstance, SceneError> {
+        let record = instance::new_record(self, scene, world);
         let mut stage = Stage::new(self, scene, world, mode);
         let nodes = &scene.index().entities;
         // All names come first, so that a reference can point forward.
@@ -169,7 +199,12 @@ impl SceneLoader {
         for nth in 0..nodes.len() {
             stage.fill(nth);
         }
-        stage.commit()
+        let change = if mode == ImportMode::Restore && instance::is_save(scene) {
+            SceneChange::RestoreSave(record)
+        } else {
+            SceneChange::Load(record)
+        };
+        stage.commit(change)
     }
 }
 

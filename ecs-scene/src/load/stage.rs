@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use ecs_core::format::{Clash, Import, ImportMode, Metadata, Problem};
+use ecs_core::__private::{ImportInstance, Missing, SceneChange};
+use ecs_core::format::{Clash, Import, ImportMode, Problem};
 use ecs_core::{Entity, World};
 use foldhash::HashMap;
 
 use super::component_table::{ComponentTable, Entry};
-use super::{SceneInstance, SceneLoader};
+use super::{SceneInstance, SceneLoader, misread};
 use crate::diagnostic::{Diagnostic, SceneError, SceneErrorKind, clipped, quoted};
 use crate::scene::{EntityNode, Scene};
 
@@ -17,6 +18,8 @@ pub(super) struct Stage<'s, 'w> {
     pub import: Import<'w>,
     pub components: ComponentTable<'s>,
     pub problems: Vec<Problem>,
+    /// Warnings that are no fault of the file, and that `strict` therefore leaves as warnings.
+    pub notes: Vec<Problem>,
     /// One for each entity of the scene so far, and `NONE` for one whose name clashed.
     pub entities: Vec<Entity>,
     /// The components of the entity at hand, kept for its capacity.
@@ -46,6 +49,7 @@ impl<'s, 'w> Stage<'s, 'w> {
             import,
             components: ComponentTable::new(scene, &mut problems),
             problems,
+            notes: Vec::new(),
             entities: Vec::with_capacity(index.entities.len()),
             entries: Vec::new(),
             first_keys: None,
@@ -97,7 +101,7 @@ impl<'s, 'w> Stage<'s, 'w> {
     pub fn fill(&mut self, nth: usize) {
         let (index, entity) = (self.scene.index(), self.entities[nth]);
         if entity == Entity::NONE {
-            return self.check(nth);
+            return self.check(nth, Missing::None);
         }
         let (node, import) = (&index.entities[nth], &mut self.import);
         for &tag in index.tags_of(node) {
@@ -108,6 +112,9 @@ impl<'s, 'w> Stage<'s, 'w> {
         }
         for (key, value) in node.unknown_keys() {
             import.keep_key(entity, key, value.clone());
+            misread::report(import, &mut self.notes, || {
+                place_of_key(self.scene, node, key)
+            });
         }
         self.components
             .entries(nth, &mut self.entries, &mut self.problems);
@@ -120,30 +127,33 @@ impl<'s, 'w> Stage<'s, 'w> {
             } else if let Some(data) = entry.raw(&mut self.problems) {
                 import.keep_component(entity, entry.name, data, entry.version);
             }
+            misread::report(import, &mut self.notes, || entry.place());
         }
     }
 
     /// Finds the mistakes in the nth entity's components, and stages nothing.
-    pub fn check(&mut self, nth: usize) {
+    pub fn check(&mut self, nth: usize, missing: Missing) {
         self.components
             .entries(nth, &mut self.entries, &mut self.problems);
         for entry in &self.entries {
             match entry.known {
                 Some(known) => drop(entry.read(&mut self.problems, |reader, problems| {
-                    self.import.normalize(known, reader, problems)
+                    self.import.normalize_with(missing, known, reader, problems)
                 })),
                 None => drop(entry.raw(&mut self.problems)),
             }
         }
+        self.import.take_misread();
     }
 
-    /// Changes the world, unless there is an error.
-    pub fn commit(mut self) -> Result<SceneInstance, SceneError> {
-        let (source, index) = (self.scene.source(), self.scene.index());
-        let mut problems = self.problems;
+    /// The warnings, unless there is an error.
+    pub fn conclude(&mut self) -> Result<Vec<Diagnostic>, SceneError> {
+        let source = self.scene.source();
+        let mut problems = std::mem::take(&mut self.problems);
         if self.loader.strict {
             problems = problems.into_iter().map(Problem::into_error).collect();
         }
+        problems.append(&mut self.notes);
         if problems.iter().any(Problem::is_error) {
             let kind = if self.components.has_newer {
                 SceneErrorKind::Newer
@@ -156,18 +166,39 @@ impl<'s, 'w> Stage<'s, 'w> {
         for warning in &warnings {
             log::warn!("{warning:#}");
         }
+        Ok(warnings)
+    }
+
+    /// Changes the world, unless there is an error.
+    pub fn commit(mut self, change: SceneChange) -> Result<SceneInstance, SceneError> {
+        let index = self.scene.index();
+        for (key, value) in index.metadata.iter().filter(|(key, _)| key != "name") {
+            self.import.mention(value);
+            misread::report(&mut self.import, &mut self.notes, || (0..0, clipped(key)));
+        }
+        let warnings = self.conclude()?;
         if let Some(name) = &index.name {
             self.import.set_name(name);
         }
-        let metadata = Metadata::new(index.metadata.clone());
-        self.import.set_metadata(metadata.clone());
-        self.import.commit();
-        Ok(SceneInstance {
+        let (SceneChange::Load(record)
+        | SceneChange::RestoreSave(record)
+        | SceneChange::Reload { new: record, .. }) = &change;
+        let instance = SceneInstance {
             scene: self.scene.clone(),
             loader: self.loader.clone(),
             entities: self.entities,
-            metadata,
+            record: record.clone(),
+            is_restored_save: matches!(change, SceneChange::RestoreSave(_)),
             warnings,
-        })
+        };
+        self.import.set_scene(change);
+        self.import.commit();
+        Ok(instance)
     }
+}
+
+/// The index has no place for an entity's unknown key, so the entity's own stands in.
+pub(super) fn place_of_key(scene: &Scene, node: &EntityNode, key: &str) -> (Range<usize>, String) {
+    let entity = clipped(scene.text_of(node.key));
+    (node.key.span(), format!("{entity}.{}", clipped(key)))
 }

@@ -102,8 +102,6 @@ impl App {
         }
         if is_key_pressed(F9) {
             let loaded = self.slots.load(&mut self.world, SLOT);
-            // The restored entities are new ones. Later edits must reach them.
-            self.level.rebind(&self.world);
             self.tell(loaded.map(|_| "Loaded"));
         }
         if is_key_pressed(R) {

@@ -9,6 +9,9 @@
 
 mod foreign;
 mod probe;
+mod swap;
+
+pub use swap::{Change, SwapFn};
 
 pub use super::decode::Codec;
 
@@ -19,6 +22,7 @@ pub mod private {
     pub use super::Codec;
     pub use super::foreign::deserialize;
     pub use super::probe::{Probe, ProbeFallback};
+    pub use super::swap::{Change, SwapFields, swap_whole};
     pub use crate::codec::encode::Encoder;
     pub use crate::codec::json::{
         ENABLED_KEY, VALUE_KEY, WriteError, clip, clip_to, line_and_column, migrate_text,

@@ -1,5 +1,6 @@
 use std::marker::PhantomData;
 
+use super::swap::{SwapFields, SwapFn, swap_whole};
 use crate::codec::layout::Plain;
 
 /// Asks about `T` at compile time. Where an inherent const does not apply, the name resolves to
@@ -21,6 +22,11 @@ impl<T: Plain> Probe<T> {
     pub const IS_PLAIN: fn(u8) -> bool = T::is_plain;
 }
 
+impl<T: SwapFields> Probe<T> {
+    /// Changes the type's saved fields, and no others.
+    pub const SWAP_FIELDS: SwapFn<T> = T::swap_fields;
+}
+
 /// The negative answers of a [`Probe`].
 pub trait ProbeFallback<T> {
     /// The type has no `Default`.
@@ -29,6 +35,8 @@ pub trait ProbeFallback<T> {
     const IS_PLAIN: fn(u8) -> bool = |_| false;
     /// The type is no `Option`.
     const NONE: Option<fn() -> T> = None;
+    /// The type cannot be looked into.
+    const SWAP_FIELDS: SwapFn<T> = swap_whole;
 }
 
 impl<T> ProbeFallback<T> for Probe<T> {}

@@ -23,7 +23,7 @@ pub use reader::{Kind, Reader};
 pub(crate) use reference::{Names, Resolve};
 pub(super) use reference::{look_up, unknown_name};
 pub use rewrite::Raw;
-pub(crate) use rewrite::{by_key, children, members, merge};
+pub(crate) use rewrite::{Member, children, members, merge};
 pub use spelling::suggest;
 pub(crate) use spelling::{LONGEST_LOOSE, letters, same_loosely, type_head};
 pub use text::{clip, clip_to, line_and_column};

@@ -120,7 +120,7 @@ pub(crate) fn members(text: &str) -> Option<Vec<Member<'_>>> {
     (Reader::new(text).token() == b'{').then(|| children(text))?
 }
 
-pub(crate) fn by_key<'m>(members: &'m [Member]) -> HashMap<&'m str, &'m str> {
+fn by_key<'m>(members: &'m [Member]) -> HashMap<&'m str, &'m str> {
     let pairs = members.iter().map(|member| (&*member.key, member.value));
     pairs.collect()
 }

@@ -4,6 +4,7 @@
 //! cargo run --release --manifest-path benches/Cargo.toml                   # races and memory
 //! cargo run --release --manifest-path benches/Cargo.toml -- race spawn     # some rows
 //! cargo run --release --manifest-path benches/Cargo.toml -- scaling
+//! cargo run --release --manifest-path benches/Cargo.toml -- growth
 //! cargo run --release --manifest-path benches/Cargo.toml -- clean-build
 //! cargo run --release --manifest-path benches/Cargo.toml -- crates
 //! ```
@@ -70,6 +71,11 @@ enum Command {
         #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(100..))]
         largest: u32,
     },
+    /// Show what ten times as many scenes, signals, watches or tags cost
+    Growth,
+    /// One round of `growth`, in a process of its own
+    #[command(hide = true)]
+    Shape { name: String, count: usize },
     /// One round of `scaling`, in a process of its own
     #[command(hide = true)]
     Life {
@@ -125,6 +131,8 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Crates) => costs::crates(),
         Some(Command::CleanBuild { rounds }) => costs::clean_build(rounds.get()),
         Some(Command::Scaling { filter, largest }) => scaling::run(&filter, largest as usize),
+        Some(Command::Growth) => scaling::run_growth(),
+        Some(Command::Shape { name, count }) => scaling::print_shape(&name, count),
         Some(Command::Life {
             file,
             scene,

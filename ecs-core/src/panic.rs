@@ -31,6 +31,14 @@ impl PendingPanic {
         }
     }
 
+    /// Drops a value whose destructor is user code.
+    #[inline]
+    pub(crate) fn dispose<T>(&mut self, value: T) {
+        if const { std::mem::needs_drop::<T>() } {
+            self.keep_first(Self::catch(|| drop(value)));
+        }
+    }
+
     #[inline]
     pub(crate) fn resume(&mut self) {
         if let Some(payload) = self.0.take() {

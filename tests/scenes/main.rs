@@ -16,6 +16,7 @@ mod properties;
 mod references;
 mod released;
 mod reload;
+mod restoring;
 mod skipped;
 mod slots;
 mod support;

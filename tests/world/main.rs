@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod columns;
+mod destructors;
 mod entities;
 mod events;
 mod hooks;
@@ -14,6 +15,7 @@ mod panics;
 mod parallel;
 mod queries;
 mod queue;
+mod respawn;
 mod signals;
 mod states;
 mod support;

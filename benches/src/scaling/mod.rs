@@ -1,11 +1,13 @@
 //! What ten times the scene costs: about ten times the time and the memory, and never twenty.
 
+mod growth;
 mod life;
 mod scenes;
 
 use std::path::Path;
 use std::process::Command;
 
+use self::growth::SHAPES;
 use self::life::{Step, live_through};
 use self::scenes::{KINDS, Kind};
 use crate::{Outcome, output_of, verdict};
@@ -86,6 +88,43 @@ pub fn run(filter: &str, largest: usize) -> Outcome {
                 verdict(worst, LIMIT),
             );
         }
+    }
+    Ok(())
+}
+
+/// The child's half of `run_growth`.
+pub fn print_shape(name: &str, count: usize) -> Outcome {
+    let shape = SHAPES.iter().find(|shape| shape.name == name);
+    let shape = shape.ok_or_else(|| format!("no shape is named {name:?}"))?;
+    println!("{}", (shape.run)(count).as_secs_f64());
+    Ok(())
+}
+
+/// The quickest of a few rounds at three counts, each round in a process of its own.
+pub fn run_growth() -> Outcome {
+    println!("| Shape | Largest count | ms, largest | Growth in time | Limit | Result |");
+    println!("|---|--:|--:|--:|--:|---|");
+    for shape in SHAPES {
+        let mut seconds = [f64::INFINITY; 3];
+        let counts = [shape.count / 10, shape.count, shape.count * 10];
+        for (best, count) in seconds.iter_mut().zip(counts) {
+            let mut child = Command::new(std::env::current_exe()?);
+            child.args(["shape", shape.name, &count.to_string()]);
+            for _ in 0..2 * ROUNDS {
+                *best = best.min(output_of(&mut child)?.trim().parse()?);
+            }
+        }
+        let growth = [seconds[1] / seconds[0], seconds[2] / seconds[1]];
+        println!(
+            "| {:<36} | {:>7} | {:>8.1} | {:>5.1}, {:>5.1} | {:>4} | {:<6} |",
+            shape.name,
+            counts[2],
+            seconds[2] * 1e3,
+            growth[0],
+            growth[1],
+            shape.limit,
+            verdict(growth[0].max(growth[1]), shape.limit),
+        );
     }
     Ok(())
 }

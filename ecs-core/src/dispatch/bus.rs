@@ -8,6 +8,7 @@ use sync_wrapper::SyncWrapper;
 
 use super::{AnyEvent, SystemId};
 use crate::entity::Entity;
+use crate::panic::PendingPanic;
 
 /// Names one listener or signal, for [`World::off`](crate::World::off). Dropping it ends nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -204,13 +205,19 @@ impl<W> Bus<W> {
         &mut self.channels[channel]
     }
 
-    /// Returns whether the subscription was live.
-    pub(crate) fn unsubscribe(&mut self, subscription: Subscription) -> bool {
-        let slot = self.listeners.get_mut(subscription.slot as usize);
-        let is_it = |listener: &mut Listener<W>| listener.serial == subscription.serial;
-        let Some(listener) = slot.and_then(|slot| slot.take_if(is_it)) else {
-            return false;
-        };
+    /// Returns whether the subscription was live. Dropping its callback may add to `panic`.
+    pub(crate) fn unsubscribe(
+        &mut self,
+        subscription: Subscription,
+        panic: &mut PendingPanic,
+    ) -> bool {
+        let listener = self.remove(subscription);
+        listener.map(|listener| panic.dispose(listener)).is_some()
+    }
+
+    fn remove(&mut self, subscription: Subscription) -> Option<Listener<W>> {
+        let slot = self.listeners.get_mut(subscription.slot as usize)?;
+        let listener = slot.take_if(|listener| listener.serial == subscription.serial)?;
         let (topic, owner) = (&listener.topic, listener.owner);
         self.by_name -= usize::from(topic.is_by_name());
         self.structural -= usize::from(topic.is_structural());
@@ -227,20 +234,20 @@ impl<W> Bus<W> {
         }
         end_in(&mut self.owned, &owner, is_live);
         self.free_slots.push(subscription.slot);
-        true
+        Some(listener)
     }
 
     #[inline]
-    pub(crate) fn unsubscribe_owner(&mut self, owner: Owner) {
+    pub(crate) fn unsubscribe_owner(&mut self, owner: Owner, panic: &mut PendingPanic) {
         if !self.owned.is_empty()
             && let Some(list) = self.owned.remove(&owner)
         {
-            self.unsubscribe_all(list.entries());
+            self.unsubscribe_all(list.entries(), panic);
         }
     }
 
     /// Ends the subscriptions to events about an entity that has gone.
-    pub(crate) fn unsubscribe_about(&mut self, entity: Entity) {
+    pub(crate) fn unsubscribe_about(&mut self, entity: Entity, panic: &mut PendingPanic) {
         let mut ended = SmallVec::<[Subscription; 4]>::new();
         for channel in &mut self.channels {
             if !channel.about.is_empty()
@@ -249,12 +256,12 @@ impl<W> Bus<W> {
                 ended.extend_from_slice(list.entries());
             }
         }
-        self.unsubscribe_all(&ended);
+        self.unsubscribe_all(&ended, panic);
     }
 
-    fn unsubscribe_all(&mut self, subscriptions: &[Subscription]) {
+    fn unsubscribe_all(&mut self, subscriptions: &[Subscription], panic: &mut PendingPanic) {
         for &subscription in subscriptions {
-            self.unsubscribe(subscription);
+            self.unsubscribe(subscription, panic);
         }
     }
 
@@ -327,16 +334,22 @@ impl<W> Bus<W> {
         }
         let callback = listener.callback.get_mut().take();
         if matches!(listener.owner, Owner::FirstEvent) {
-            self.unsubscribe(subscription);
+            self.remove(subscription);
         }
         callback.map_or(Call::Ended, Call::Ready)
     }
 
     /// Puts a callback back, unless its subscription has ended meanwhile.
     #[inline]
-    pub(crate) fn return_callback(&mut self, subscription: Subscription, callback: Callback<W>) {
-        if let Some(listener) = self.find_mut(subscription) {
-            *listener.callback.get_mut() = Some(callback);
+    pub(crate) fn return_callback(
+        &mut self,
+        subscription: Subscription,
+        callback: Callback<W>,
+        panic: &mut PendingPanic,
+    ) {
+        match self.find_mut(subscription) {
+            Some(listener) => *listener.callback.get_mut() = Some(callback),
+            None => panic.dispose(callback),
         }
     }
 }

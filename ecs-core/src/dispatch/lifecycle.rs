@@ -1,7 +1,7 @@
 //! The events that the world itself emits. Their order is stated on [`World`](crate::World).
 
-use serde::Serializer;
 use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 
 use super::{AnyEvent, Event};
 use crate::codec::Encoder;
@@ -10,7 +10,7 @@ use crate::entity::Entity;
 use crate::storage::ComponentType;
 use crate::type_index::IndexCache;
 
-/// Why a hook runs.
+/// Why a hook runs, or why an entity comes or goes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum Cause {
@@ -30,6 +30,15 @@ pub enum Cause {
     Unloaded,
     /// Detached by `clear`, by a restore or by dropping the world.
     Cleared,
+}
+
+/// In an event's payload it is the variant's name in camelCase.
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut name = format!("{self:?}");
+        name[..1].make_ascii_lowercase();
+        serializer.serialize_str(&name)
+    }
 }
 
 /// Channels below this carry events about entities, components and tags.
@@ -125,16 +134,22 @@ lifecycle_events! {
     EntityCreated = "world.entity.created" {
         /// The new entity.
         entity: Entity,
+        /// `Added` by code, `Loaded` from a scene or `Restored` from a save.
+        cause: Cause,
     }
     /// `entity.destroyed`: an entity's hooks have run. Its name, tags and values are still readable.
     EntityDestroyed = "entity.destroyed" {
         /// The dying entity.
         entity: Entity,
+        /// `Destroyed` by code, `Unloaded` with its scene, or `Cleared`, as by a restore.
+        cause: Cause,
     }
     /// `world.entity.removed`: an entity is gone.
     EntityRemoved = "world.entity.removed" {
         /// The dead entity.
         entity: Entity,
+        /// As for [`EntityDestroyed`].
+        cause: Cause,
     }
     /// `entity.activated`: an entity matches queries again.
     EntityActivated = "entity.activated" {

@@ -6,6 +6,8 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use sync_wrapper::SyncWrapper;
 
+use crate::panic::PendingPanic;
+
 /// Picks one of the world's queues.
 pub(crate) type Pick<W> = fn(&mut W) -> &mut Queue<W>;
 
@@ -13,12 +15,14 @@ pub(crate) type Pick<W> = fn(&mut W) -> &mut Queue<W>;
 type Step<W> = (fn(&mut W, Pick<W>, usize), usize);
 
 trait Jobs: Any + Send {
-    fn clear(&mut self);
+    fn clear(&mut self, panic: &mut PendingPanic);
 }
 
 impl<F: Send + 'static> Jobs for VecDeque<F> {
-    fn clear(&mut self) {
-        VecDeque::clear(self);
+    fn clear(&mut self, panic: &mut PendingPanic) {
+        while let Some(job) = self.pop_front() {
+            panic.dispose(job);
+        }
     }
 }
 
@@ -71,11 +75,11 @@ impl<W> Queue<W> {
         step.map(|(run, buffer)| run(world, pick, buffer)).is_some()
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self, panic: &mut PendingPanic) {
         self.steps.clear();
         self.buffers
             .get_mut()
             .iter_mut()
-            .for_each(|jobs| jobs.clear());
+            .for_each(|jobs| jobs.clear(panic));
     }
 }

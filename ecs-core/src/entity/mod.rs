@@ -8,6 +8,7 @@ mod tags;
 
 pub use handle::Entity;
 pub(crate) use names::{NameIndex, Names};
+pub(crate) use slots::FreeList;
 pub use slots::{Location, Slots};
 pub(crate) use sparse::SparseMap;
 pub(crate) use tags::Tags;

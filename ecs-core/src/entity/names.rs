@@ -1,6 +1,7 @@
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -33,6 +34,8 @@ impl NameIndex {
 pub(crate) struct Names {
     texts: Texts,
     index: NameIndex,
+    /// Named entities that are about to be destroyed, each with the one that gets its name then.
+    leaving: HashMap<Entity, Option<Entity>>,
 }
 
 #[derive(Default)]
@@ -85,9 +88,32 @@ impl Names {
         &self.index
     }
 
+    /// Lets another entity claim the name of one that will be destroyed before that one is placed.
+    #[inline]
+    pub(crate) fn mark_leaving(&mut self, entity: Entity) {
+        if self.has(entity) {
+            self.leaving.entry(entity).or_default();
+        }
+    }
+
+    /// Undoes every `mark_leaving`.
+    pub(crate) fn cancel_leaving(&mut self) {
+        if !self.leaving.is_empty() {
+            self.leaving.clear();
+        }
+    }
+
     /// Gives `entity` the name, or returns its present owner.
     pub(crate) fn claim(&mut self, entity: Entity, name: &str) -> Result<(), Entity> {
-        self.texts.claim(&mut self.index, entity, name)
+        let Err(mut owner) = self.texts.claim(&mut self.index, entity, name) else {
+            return Ok(());
+        };
+        while let Some(successor) = *self.leaving.get(&owner).ok_or(owner)? {
+            owner = successor;
+        }
+        self.leaving.insert(owner, Some(entity));
+        *self.texts.0.entry(entity) = Some(Text::from_slice(name.as_bytes()));
+        Ok(())
     }
 
     pub(crate) fn claim_in(
@@ -118,8 +144,12 @@ impl Names {
 
     fn unpublish(&mut self, entity: Entity, name: &[u8]) {
         let hash = widen(short_hash(name));
-        if let Ok(entry) = self.index.0.find_entry(hash, |entry| entry.1 == entity) {
-            entry.remove();
+        let successor = self.leaving.remove(&entity).flatten();
+        if let Ok(mut entry) = self.index.0.find_entry(hash, |entry| entry.1 == entity) {
+            match successor {
+                Some(successor) => entry.get_mut().1 = successor,
+                None => _ = entry.remove(),
+            }
         }
     }
 }

@@ -37,6 +37,17 @@ impl Slot {
         generation: 1,
         location: Location::NOWHERE,
     };
+
+    /// Generation 0 is that of a retired slot.
+    fn is_free(self) -> bool {
+        self.generation.is_multiple_of(2) && self.generation != 0
+    }
+}
+
+/// The free slots as they were before [`Slots::restart`].
+pub(crate) struct FreeList {
+    free: Vec<u32>,
+    slots: usize,
 }
 
 /// Hands out handles and knows where each one's row is.
@@ -129,6 +140,35 @@ impl Slots {
         for (order, index) in (0..).zip(indices) {
             self.orders[index] = order;
         }
+    }
+
+    /// Makes later reservations take rising slots, as those of a new world do. Returns what
+    /// [`undo_restart`](Self::undo_restart) needs.
+    pub(crate) fn restart(&mut self) -> FreeList {
+        let rising = self.free_slots_from(0);
+        FreeList {
+            free: std::mem::replace(&mut self.free, rising),
+            slots: self.slots.len(),
+        }
+    }
+
+    /// For when all that was reserved since the restart has been released.
+    pub(crate) fn undo_restart(&mut self, before: FreeList) {
+        self.free = self.free_slots_from(before.slots);
+        let is_usable = |&index: &u32| self.slots[index as usize].is_free();
+        self.free.extend(before.free.into_iter().filter(is_usable));
+    }
+
+    /// Makes later reservations go on rising from the highest slot in use. The free slots below it
+    /// rest until the next restart.
+    pub(crate) fn finish_restart(&mut self) {
+        let highest = self.slots.iter().rposition(|slot| slot.generation % 2 == 1);
+        self.free = self.free_slots_from(highest.map_or(0, |index| index + 1));
+    }
+
+    fn free_slots_from(&self, first: usize) -> Vec<u32> {
+        let indices = (first as u32..self.slots.len() as u32).rev();
+        (indices.filter(|&index| self.slots[index as usize].is_free())).collect()
     }
 
     /// Like `locate`, but a reserved entity is at a location that no column has.

@@ -12,10 +12,21 @@ struct Membership {
     position: u32,
 }
 
-#[derive(Default)]
+/// Stands for a tag that has been removed, so that the others keep their places.
+const GAP: u32 = u32::MAX;
+
+/// One entity's tags, in the order in which it got them.
+#[derive(Clone, Default)]
+struct EntityTags {
+    list: SmallVec<[Membership; 2]>,
+    gaps: u32,
+}
+
+#[derive(Clone, Default)]
 struct Tag {
     text: Arc<str>,
-    members: SmallVec<[Entity; 2]>,
+    /// Each entity, and where the tag is in that entity's list.
+    members: SmallVec<[(Entity, u32); 1]>,
 }
 
 /// String tags, both ways round. They are kept beside the tables, so they never multiply them.
@@ -24,60 +35,52 @@ pub(crate) struct Tags {
     ids: HashMap<Arc<str>, u32>,
     tags: Vec<Tag>,
     free_ids: Vec<u32>,
-    /// In the order in which the entity was tagged.
-    owned: SparseMap<SmallVec<[Membership; 2]>>,
+    by_entity: SparseMap<EntityTags>,
 }
 
 impl Tags {
-    fn owned(&self, entity: Entity) -> &[Membership] {
-        self.owned.get(entity).map_or(&[], |owned| owned)
+    fn list(&self, entity: Entity) -> &[Membership] {
+        self.by_entity.get(entity).map_or(&[], |tags| &tags.list)
     }
 
     pub(crate) fn of(&self, entity: Entity) -> impl Iterator<Item = &str> {
-        let text = |owned: &Membership| &*self.tags[owned.tag as usize].text;
-        self.owned(entity).iter().map(text)
+        let text = |entry: &Membership| Some(&*self.tags.get(entry.tag as usize)?.text);
+        self.list(entity).iter().filter_map(text)
     }
 
-    pub(crate) fn nth(&self, entity: Entity, nth: usize) -> Option<Arc<str>> {
-        let owned = self.owned(entity).get(nth)?;
-        Some(self.tags[owned.tag as usize].text.clone())
-    }
-
-    pub(crate) fn members(&self, tag: &str) -> &[Entity] {
+    pub(crate) fn members(&self, tag: &str) -> impl ExactSizeIterator<Item = Entity> + use<'_> {
         let id = self.ids.get(tag);
-        id.map_or(&[], |&id| &self.tags[id as usize].members)
+        let members = id.map_or(&[][..], |&id| &self.tags[id as usize].members);
+        members.iter().map(|&(entity, _)| entity)
     }
 
     pub(crate) fn has(&self, entity: Entity, tag: &str) -> bool {
-        self.ids
-            .get(tag)
-            .is_some_and(|&id| self.contains(entity, id))
+        let id = self.ids.get(tag);
+        id.is_some_and(|&id| self.find(entity, id).is_some())
     }
 
     /// Searches the shorter list, so neither a popular tag nor a much-tagged entity is slow.
-    fn contains(&self, entity: Entity, id: u32) -> bool {
-        let (owned, members) = (self.owned(entity), &self.tags[id as usize].members);
-        if owned.len() <= members.len() {
-            owned.iter().any(|owned| owned.tag == id)
+    fn find(&self, entity: Entity, id: u32) -> Option<usize> {
+        let (list, members) = (self.list(entity), &self.tags[id as usize].members);
+        if list.len() <= members.len() {
+            list.iter().position(|entry| entry.tag == id)
         } else {
-            members.contains(&entity)
+            Some(members.iter().find(|member| member.0 == entity)?.1 as usize)
         }
     }
 
-    /// Returns whether the tag is new to the entity.
-    pub(crate) fn add(&mut self, entity: Entity, tag: &str) -> bool {
+    /// Does nothing if the entity has the tag.
+    pub(crate) fn add(&mut self, entity: Entity, tag: &str) {
         let id = match self.ids.get(tag) {
-            Some(&id) if self.contains(entity, id) => return false,
+            Some(&id) if self.find(entity, id).is_some() => return,
             Some(&id) => id,
             None => self.intern(tag),
         };
+        let list = &mut self.by_entity.entry(entity).list;
         let members = &mut self.tags[id as usize].members;
         let position = members.len() as u32;
-        members.push(entity);
-        self.owned
-            .entry(entity)
-            .push(Membership { tag: id, position });
-        true
+        members.push((entity, list.len() as u32));
+        list.push(Membership { tag: id, position });
     }
 
     fn intern(&mut self, tag: &str) -> u32 {
@@ -92,30 +95,36 @@ impl Tags {
     }
 
     pub(crate) fn remove(&mut self, entity: Entity, tag: &str) {
-        if let Some(&id) = self.ids.get(tag)
-            && let Some(owned) = self.owned.get_mut(entity)
-            && let Some(nth) = owned.iter().position(|owned| owned.tag == id)
-        {
-            let membership = owned.remove(nth);
-            self.leave(membership);
+        let Some(nth) = self.ids.get(tag).and_then(|&id| self.find(entity, id)) else {
+            return;
+        };
+        self.leave(self.list(entity)[nth]);
+        let EntityTags { list, gaps } = self.by_entity.entry(entity);
+        list[nth].tag = GAP;
+        *gaps += 1;
+        if *gaps as usize * 2 > list.len() {
+            list.retain(|entry| entry.tag != GAP);
+            *gaps = 0;
+            for (nth, entry) in (0..).zip(&*list) {
+                self.tags[entry.tag as usize].members[entry.position as usize].1 = nth;
+            }
         }
     }
 
     #[inline]
     pub(crate) fn forget(&mut self, entity: Entity) {
-        if let Some(owned) = self.owned.take(entity) {
-            owned.into_iter().for_each(|owned| self.leave(owned));
+        if !self.list(entity).is_empty() {
+            let list = std::mem::take(self.by_entity.entry(entity)).list;
+            let present = list.into_iter().filter(|entry| entry.tag != GAP);
+            present.for_each(|entry| self.leave(entry));
         }
     }
 
     fn leave(&mut self, Membership { tag: id, position }: Membership) {
         let tag = &mut self.tags[id as usize];
         tag.members.swap_remove(position as usize);
-        if let Some(&moved) = tag.members.get(position as usize) {
-            let mut owned = self.owned.entry(moved).iter_mut();
-            if let Some(owned) = owned.find(|owned| owned.tag == id) {
-                owned.position = position;
-            }
+        if let Some(&(moved, nth)) = tag.members.get(position as usize) {
+            self.by_entity.entry(moved).list[nth as usize].position = position;
         } else if tag.members.is_empty() {
             self.ids.remove(&std::mem::take(tag).text);
             self.free_ids.push(id);

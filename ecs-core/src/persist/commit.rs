@@ -23,6 +23,7 @@ impl Import<'_> {
         let (edits, name) = (take(&mut self.edits), self.name.take());
         let (scene, kept_edits) = (self.scene.take(), take(&mut self.kept_edits));
         let mentioned = self.mentioned_keys(&declared, scene.as_ref());
+        self.free_before = None;
         let (metadata, old_metadata) = (self.metadata.take(), self.old_metadata.take());
         let systems = systems_named(|name| self.used_names.contains(name));
         let (mode, mut names) = (self.mode, take(&mut self.keys.named));
@@ -34,7 +35,7 @@ impl Import<'_> {
             }
             stages.run(|world| world.deliver_with(|| SceneLoaderEvents::Loaded { name }));
             if mode == ImportMode::Restore {
-                stages.run(World::clear_now);
+                stages.run(World::clear_for_restore);
                 let mut restored: Vec<Entity> = names.entities().collect();
                 restored.sort_unstable();
                 stages.world().side_data_mut::<FileData>().restored = restored.into();

@@ -7,7 +7,7 @@ use super::metadata::Metadata;
 use super::unknown::UnknownComponent;
 use super::values::Values;
 use crate::codec::json::{Problem, Raw, Reader};
-use crate::entity::Entity;
+use crate::entity::{Entity, FreeList};
 use crate::storage::ComponentType;
 use crate::world::World;
 
@@ -55,12 +55,15 @@ pub struct Import<'w> {
     pub(super) scene: Option<SceneChange>,
     pub(super) edits: Vec<Edit>,
     pub(super) kept_edits: Vec<KeptEdits>,
+    /// Present in a restore, until it is committed.
+    pub(super) free_before: Option<FreeList>,
 }
 
 impl<'w> Import<'w> {
     /// Starts an import whose entities get `prefix` before their names.
     pub fn new(world: &'w mut World, mode: ImportMode, prefix: &str) -> Self {
         Self {
+            free_before: (mode == ImportMode::Restore).then(|| world.begin_restore()),
             world,
             mode,
             keys: Keys::new(prefix, mode == ImportMode::Load),
@@ -239,6 +242,9 @@ impl Drop for Import<'_> {
     fn drop(&mut self) {
         for declared in self.declared.iter().rev() {
             self.world.cancel_reservation(declared.entity);
+        }
+        if let Some(before) = self.free_before.take() {
+            self.world.cancel_restore(before);
         }
     }
 }

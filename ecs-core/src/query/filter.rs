@@ -107,8 +107,8 @@ impl Filter {
         let mut found = Vec::new();
         if let Some(members) = rarest {
             let located = |entity| storage.slots.locate(entity);
-            let fitting = |&&entity: &&Entity| located(entity).is_some_and(|at| fits(at.table()));
-            found.extend(members.iter().filter(fitting));
+            let fitting = |&entity: &Entity| located(entity).is_some_and(|at| fits(at.table()));
+            found.extend(members.filter(fitting));
         } else {
             let mut occupied = MatchedTables::default();
             while let Some(id) = occupied.next::<()>(&storage.tables) {

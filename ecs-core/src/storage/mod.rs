@@ -205,6 +205,14 @@ impl Storage {
         }
     }
 
+    /// Forgets every table. They must be empty.
+    pub(crate) fn drop_tables(&mut self) {
+        self.tables = Tables::default();
+        for store in self.stores.iter_mut().flatten() {
+            store.drop_columns();
+        }
+    }
+
     /// Active and inactive entities, in creation order.
     pub(crate) fn living(&self) -> Vec<Entity> {
         let mut entities = Vec::with_capacity(self.slots.len());

@@ -12,6 +12,9 @@ pub trait AnyStore: Any + Send + Sync {
     /// Makes sure that there is a column for each of the first `tables` tables.
     fn grow(&mut self, tables: usize);
 
+    /// Frees every column. They must be empty.
+    fn drop_columns(&mut self);
+
     /// The length of a table's column.
     fn rows_in(&self, table: usize) -> usize;
 
@@ -95,6 +98,10 @@ impl<C: AnyComponent> AnyStore for Store<C> {
         self.columns.grow(tables);
     }
 
+    fn drop_columns(&mut self) {
+        self.columns = C::Columns::new();
+    }
+
     fn rows_in(&self, table: usize) -> usize {
         self.columns.rows_in(table)
     }
@@ -109,9 +116,6 @@ impl<C: AnyComponent> AnyStore for Store<C> {
     }
 
     fn drop_row(&mut self, location: Location, panic: &mut PendingPanic) {
-        let value = self.swap_remove(location);
-        if const { std::mem::needs_drop::<C>() } {
-            panic.keep_first(PendingPanic::catch(|| drop(value)));
-        }
+        panic.dispose(self.swap_remove(location));
     }
 }

@@ -239,7 +239,7 @@ impl<'w> WorldContext<'w> {
 
     /// See [`World::off`]. It acts at once, even for the event that is being delivered.
     pub fn off(&mut self, subscription: Subscription) -> bool {
-        self.world.off(subscription)
+        (self.world.bus).unsubscribe(subscription, &mut self.world.panic)
     }
 }
 

@@ -32,15 +32,13 @@ impl World {
         let waiting = match self.bus.sole_listener(channel_of::<E>()) {
             Some(only) if self.cascade_sources.is_none() => {
                 if self.call(only, &event) {
-                    return;
+                    return self.panic.dispose(event);
                 }
                 Waiting::from_slice(&[only])
             }
             _ => self.call_all(channel_of::<E>(), &event),
         };
-        if !waiting.is_empty() {
-            self.defer(event, waiting);
-        }
+        self.defer(event, waiting);
     }
 
     fn call_all(&mut self, channel: usize, event: &dyn AnyEvent) -> Waiting {
@@ -65,7 +63,8 @@ impl World {
         {
             Call::Ready(mut callback) => {
                 self.catching(|world| callback(event, world));
-                self.bus.return_callback(subscription, callback);
+                self.bus
+                    .return_callback(subscription, callback, &mut self.panic);
                 true
             }
             Call::Later => false,
@@ -73,12 +72,14 @@ impl World {
         }
     }
 
+    /// Keeps the event for the listeners that are waiting, or else drops it.
     fn defer<E: Event>(&mut self, event: E, mut waiting: Waiting) {
+        if waiting.is_empty() {
+            return self.panic.dispose(event);
+        }
         self.deferred.push(move |world| {
             waiting.retain(|subscription| !world.call(*subscription, &event));
-            if !waiting.is_empty() {
-                world.defer(event, waiting);
-            }
+            world.defer(event, waiting);
         });
     }
 

@@ -3,6 +3,7 @@
 use super::{World, WorldContext};
 use crate::dispatch::{AnyEvent, Event, Owner, Subscription, Topic, channel_of};
 use crate::entity::Entity;
+use crate::panic::PendingPanic;
 
 impl World {
     /// Calls the event's listeners, in the order in which they subscribed, and then runs what they
@@ -81,7 +82,9 @@ impl World {
 
     /// Ends a listener or a signal at once. Returns whether it was still live.
     pub fn off(&mut self, subscription: Subscription) -> bool {
-        self.bus.unsubscribe(subscription)
+        let was_live = self.bus.unsubscribe(subscription, &mut self.panic);
+        self.flush();
+        was_live
     }
 
     pub(crate) fn subscribe<E: Event>(
@@ -101,7 +104,10 @@ impl World {
         };
         let subscription = self.bus.subscribe(topic, owner, Box::new(callback));
         if about.is_some_and(|entity| self.storage.slots.locate_loosely(entity).is_none()) {
-            self.bus.unsubscribe(subscription);
+            // The caller may be a callback, so a panic of the destructor cannot wait for a flush.
+            let mut panic = PendingPanic::default();
+            self.bus.unsubscribe(subscription, &mut panic);
+            panic.resume();
         }
         subscription
     }

@@ -53,7 +53,7 @@ impl World {
         }
         self.drop_queue();
         while let Some(entity) = self.despawned.pop() {
-            self.bus.unsubscribe_about(entity);
+            self.bus.unsubscribe_about(entity, &mut self.panic);
         }
         self.panic.resume();
     }
@@ -71,8 +71,9 @@ impl World {
     /// Forgets the queued work, and the entities that were reserved for it.
     pub(super) fn drop_queue(&mut self) {
         if self.queue.len() > 0 {
-            self.catching(|world| world.queue.clear());
+            self.queue.clear(&mut self.panic);
         }
+        self.names.cancel_leaving();
         while let Some(entity) = self.reserved.pop() {
             self.cancel_reservation(entity);
         }

@@ -71,15 +71,11 @@ impl World {
     /// Runs the hooks and events of an entity whose name, tags and values are all in place.
     pub(crate) fn notify_spawn(&mut self, entity: Entity, types: &[ComponentType], cause: Cause) {
         let is_from_file = cause != Cause::Added;
-        self.deliver(EntityCreated { entity });
+        self.deliver(EntityCreated { entity, cause });
         if self.has_listeners::<TagAdded>() {
-            let mut nth = 0;
-            while let Some(tag) = self.tags.nth(entity, nth) {
-                self.deliver(TagAdded {
-                    entity,
-                    tag: tag.to_string(),
-                });
-                nth += 1;
+            let tags: Vec<String> = self.tags.of(entity).map(str::to_owned).collect();
+            for tag in tags {
+                self.deliver(TagAdded { entity, tag });
             }
         }
         for &component in types {
@@ -152,7 +148,7 @@ impl World {
         self.with_value_out(entity, |_, old, _| swap(old, &mut new));
         self.set_disabled(entity, component, !enabled);
         self.attach(entity, component, cause);
-        self.catching(|_| drop(new));
+        self.panic.dispose(new);
     }
 
     fn detach_for_replacement(&mut self, entity: Entity, component: ComponentType) {

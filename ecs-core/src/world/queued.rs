@@ -23,7 +23,8 @@ impl WorldContext<'_> {
     ///
     /// # Errors
     ///
-    /// If its name is taken just now.
+    /// If its name is taken just now. The name of an entity that is being destroyed, or whose
+    /// removal has been queued, is free.
     pub fn add_entity(&mut self, builder: EntityBuilder) -> Result<Entity, WorldError> {
         let entity = self.world.reserve(builder.name())?;
         self.world.reserved.push(entity);
@@ -34,6 +35,9 @@ impl WorldContext<'_> {
     /// Queues [`World::remove_entity`].
     #[doc(alias = "despawn", alias = "destroy")]
     pub fn remove_entity(&mut self, entity: Entity) {
+        if self.world.storage.slots.locate_loosely(entity).is_some() {
+            self.world.names.mark_leaving(entity);
+        }
         self.queue(move |world| _ = world.destroy_now(entity, Cause::Destroyed));
     }
 

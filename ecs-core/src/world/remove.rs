@@ -28,7 +28,7 @@ impl World {
             world.run_hook(id, Phase::Detach, Cause::Removed);
             world.storage.ensure_store(component).take_row(from)
         });
-        value.map(|value| self.catching(|_| drop(value))).is_some()
+        value.map(|value| self.panic.dispose(value)).is_some()
     }
 
     /// `take` runs the hook, and takes the value out of its column.
@@ -77,7 +77,8 @@ impl World {
     #[inline]
     fn unsubscribe_component(&mut self, entity: Entity, component: ComponentType) {
         if component.info().hooks.is_some() {
-            (self.bus).unsubscribe_owner(Owner::Component(entity, component.index()));
+            let owner = Owner::Component(entity, component.index());
+            self.bus.unsubscribe_owner(owner, &mut self.panic);
         }
     }
 
@@ -98,7 +99,7 @@ impl World {
         };
         if table.has_hooks || self.is_observed() {
             self.detach_all(entity, cause);
-            self.despawn_and_notify(entity);
+            self.despawn_and_notify(entity, cause);
         } else {
             self.despawn(entity);
         }
@@ -107,6 +108,7 @@ impl World {
 
     /// Values stay in place, so every hook can read every sibling.
     fn detach_all(&mut self, entity: Entity, cause: Cause) {
+        self.names.mark_leaving(entity);
         self.before_loss(entity, Facet::Existence);
         let table = self.storage.slots.location(entity).table();
         for position in 0..self.storage.tables[table].types().len() {
@@ -116,10 +118,10 @@ impl World {
         }
     }
 
-    fn despawn_and_notify(&mut self, entity: Entity) {
-        self.deliver(EntityDestroyed { entity });
+    fn despawn_and_notify(&mut self, entity: Entity, cause: Cause) {
+        self.deliver(EntityDestroyed { entity, cause });
         self.despawn(entity);
-        self.deliver(EntityRemoved { entity });
+        self.deliver(EntityRemoved { entity, cause });
     }
 
     /// Drops an entity's values, unless a watch wants them, even if a destructor panics.
@@ -158,12 +160,12 @@ impl World {
     /// Detaches everything before anything is destroyed: components that listen for deaths would
     /// otherwise each hear every one.
     pub(crate) fn clear_now(&mut self) {
-        let entities = self.storage.living();
+        let (entities, cause) = (self.storage.living(), Cause::Cleared);
         for &entity in &entities {
-            self.detach_all(entity, Cause::Cleared);
+            self.detach_all(entity, cause);
         }
         for &entity in &entities {
-            self.despawn_and_notify(entity);
+            self.despawn_and_notify(entity, cause);
         }
         if let Some(side_data) = &mut self.side_data {
             side_data.clear();

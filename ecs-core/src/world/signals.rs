@@ -98,7 +98,11 @@ impl World {
                 &mut WorldContext::new(world),
             );
         };
-        self.drop_ended_signals();
+        // Only when the list is about to grow, so that subscribing stays linear.
+        if self.signals.len() == self.signals.capacity() {
+            self.drop_ended_signals();
+            self.signals.reserve(self.signals.len());
+        }
         let subscription = self
             .bus
             .subscribe(Topic::Signal, Owner::Nobody, Box::new(callback));

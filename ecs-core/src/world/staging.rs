@@ -4,7 +4,7 @@
 use std::any::{Any, TypeId};
 
 use super::World;
-use crate::entity::{Entity, Names};
+use crate::entity::{Entity, FreeList, Names};
 use crate::storage::{ComponentType, Storage};
 
 /// Data that a later layer keeps about entities. The world only says when some is out of date.
@@ -50,6 +50,24 @@ impl World {
     #[inline]
     pub(crate) fn reserve_unnamed(&mut self) -> Entity {
         self.storage.slots.reserve()
+    }
+
+    /// Comes before a restore reserves its entities, so that their handles sort in that order.
+    pub(crate) fn begin_restore(&mut self) -> FreeList {
+        self.storage.slots.restart()
+    }
+
+    /// Comes after a restore that has failed has cancelled its reservations.
+    pub(crate) fn cancel_restore(&mut self, before: FreeList) {
+        self.storage.slots.undo_restart(before);
+    }
+
+    /// Clears the world, and forgets all of its past that could show in an order: which tables it
+    /// made, and which slots it freed.
+    pub(crate) fn clear_for_restore(&mut self) {
+        self.clear_now();
+        self.storage.drop_tables();
+        self.storage.slots.finish_restart();
     }
 
     pub(crate) fn tag_reserved(&mut self, entity: Entity, tag: &str) {

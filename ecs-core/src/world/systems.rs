@@ -212,7 +212,8 @@ impl World {
             return;
         };
         self.schedule.remove(id);
-        self.bus.unsubscribe_owner(Owner::System(id));
+        self.bus
+            .unsubscribe_owner(Owner::System(id), &mut self.panic);
         self.in_stages(|stages| {
             // What the system's last listeners queued comes before its shutdown.
             stages.run(|_| {});

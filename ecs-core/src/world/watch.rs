@@ -49,7 +49,7 @@ impl World {
         let mut released = std::mem::take(&mut self.watches.released);
         released.sort_by_key(|(order, _)| *order);
         for value in released.into_iter().flat_map(|(_, values)| values) {
-            self.catching(|_| drop(value));
+            self.panic.dispose(value);
         }
     }
 }

@@ -5,6 +5,7 @@
 //! with maps and a queue, and after each step the two must agree.
 
 mod compare;
+mod faults;
 mod kinds;
 mod naive;
 mod real;

@@ -1,0 +1,95 @@
+//! Ten times as many of something other than a scene's entities.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use ecs_scene::prelude::*;
+
+use crate::components::{Position, body, for_each_mark};
+
+/// Work whose cost must grow in step with a count.
+pub struct Shape {
+    pub name: &'static str,
+    /// The most that ten times the count may cost.
+    pub limit: f64,
+    /// The middle one of the three counts.
+    pub count: usize,
+    pub run: fn(usize) -> Duration,
+}
+
+impl Shape {
+    const fn linear(name: &'static str, run: fn(usize) -> Duration) -> Self {
+        Self {
+            name,
+            limit: 15.0,
+            count: 10_000,
+            run,
+        }
+    }
+}
+
+pub const SHAPES: &[Shape] = &[
+    Shape::linear("signals subscribed", signals),
+    Shape::linear("watches each polled once", watches),
+    Shape::linear("tags on one entity", tags),
+    Shape {
+        name: "a query beside empty tables",
+        limit: 1.5,
+        count: 100,
+        run: empty_tables,
+    },
+];
+
+fn timed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+fn signals(count: usize) -> Duration {
+    let mut world = World::new();
+    timed(|| {
+        let signals = (0..count).map(|_| world.on_enter(Filter::new(), |_, _| {}));
+        let signals: Vec<_> = signals.collect();
+        assert!(signals.into_iter().all(|signal| world.off(signal)));
+    })
+}
+
+fn watches(count: usize) -> Duration {
+    let mut world = World::new();
+    let entity = world.spawn(());
+    timed(|| {
+        let watches: Vec<_> = (0..count).map(|_| world.watch(Filter::new())).collect();
+        for mut watch in watches {
+            assert_eq!(watch.poll(&mut world).added(), [entity]);
+        }
+    })
+}
+
+/// Two entities get the same tags; one loses them one by one, and the other is destroyed.
+fn tags(count: usize) -> Duration {
+    let mut world = World::new();
+    let (first, second) = (world.spawn(()), world.spawn(()));
+    let tags: Vec<_> = (0..count).map(|nth| format!("tag{nth}")).collect();
+    timed(|| {
+        assert!((tags.iter()).all(|tag| world.tag(first, tag) && world.tag(second, tag)));
+        assert!(tags.iter().all(|tag| world.untag(first, tag)));
+        world.remove_entity(second);
+    })
+}
+
+fn empty_tables(count: usize) -> Duration {
+    let mut world = World::new();
+    for bits in 1..=count {
+        let entity = world.spawn(body(0));
+        for_each_mark!(bits, mark => world.add(entity, mark).unwrap());
+        world.remove_entity(entity);
+    }
+    world.spawn_batch((0..100).map(body));
+    timed(|| {
+        for _ in 0..100_000 {
+            let positions = black_box(&world).query::<&Position>();
+            black_box(positions.map(|position| position.x).sum::<f32>());
+        }
+    })
+}

@@ -68,9 +68,9 @@ pub use codec::schema;
 pub use dispatch::{
     AnyEvent, Cause, Changes, ComponentAdded, ComponentDisabled, ComponentEnabled,
     ComponentRemoved, ComponentRemoving, EntityActivated, EntityCreated, EntityDeactivated,
-    EntityDestroyed, EntityRemoved, Event, SceneLoaderEvents, Subscription, SystemAdded,
-    SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted,
-    Watch, WorldPaused, WorldResumed,
+    EntityDestroyed, EntityRemoved, Event, ParentChanged, SceneLoaderEvents, Subscription,
+    SystemAdded, SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded,
+    UpdateStarted, Watch, WorldPaused, WorldResumed,
 };
 pub use ecs_derive::{Component, Data, Event, system};
 pub use entity::Entity;
@@ -114,12 +114,16 @@ pub mod __private {
     pub use crate::__columns as columns;
     pub use crate::codec::data::private::*;
     pub use crate::dispatch::Subject;
+    pub use crate::entity::{MapValues, NoTargets, TargetProbe};
     pub use crate::persist::{
         ComponentSubmission, Definition, EventSubmission, ImportInstance, Json, Misread, Missing,
         NotThreadSafe, Saved, SceneChange, SceneRecord, ThreadProbe, find_restored, migrated,
         stand_in, write_entity, write_versions,
     };
-    pub use crate::storage::{ColumnCursor, Columns, RowLookup, TypeInfo, VecColumns};
+    pub use crate::storage::{
+        CloneProbe, ColumnCursor, Columns, FieldVisitor, NoClone, OnDead, References, RowLookup,
+        TypeInfo, VecColumns, clear_field,
+    };
     pub use crate::type_index::IndexCache;
     pub use crate::world::{HookProbe, Hooks, NoHooks, SystemSubmission};
 }

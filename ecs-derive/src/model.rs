@@ -114,6 +114,8 @@ pub struct Options {
     pub default: Option<Fallback>,
     pub skip: bool,
     pub with: Option<Path>,
+    /// The name of a variant of `OnDead`.
+    pub on_dead: Option<Ident>,
     pub version: Option<u32>,
     pub migrate: Option<ExprPath>,
     pub root: Option<Path>,

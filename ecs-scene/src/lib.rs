@@ -59,10 +59,10 @@ pub use ecs_core::{
     ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Entity,
     EntityActivated, EntityBuilder, EntityCreated, EntityDeactivated, EntityDestroyed, EntityMut,
     EntityRef, EntityRemoved, Field, FieldMut, Fields, FieldsMut, Filter, HookContext, Lifecycle,
-    Mut, Query, QueryIter, ReadError, ReadOnlyQuery, Ref, SceneLoaderEvents, Subscription, System,
-    SystemAdded, SystemContext, SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved,
-    UpdateEnded, UpdateStarted, Value, Watch, With, Without, World, WorldContext, WorldError,
-    WorldPaused, WorldResumed, WriteError, format, register, schema,
+    Mut, ParentChanged, Query, QueryIter, ReadError, ReadOnlyQuery, Ref, SceneLoaderEvents,
+    Subscription, System, SystemAdded, SystemContext, SystemDisabled, SystemEnabled, SystemRemoved,
+    TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value, Watch, With, Without, World,
+    WorldContext, WorldError, WorldPaused, WorldResumed, WriteError, format, register, schema,
 };
 pub use ecs_derive::{
     SceneComponent as Component, SceneData as Data, SceneEvent as Event, scene_system as system,

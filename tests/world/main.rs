@@ -6,10 +6,12 @@ mod columns;
 mod destructors;
 mod entities;
 mod events;
+mod hierarchy;
 mod hooks;
 mod lifecycle;
 mod model;
 mod named;
+mod on_dead;
 mod panics;
 #[cfg(feature = "rayon")]
 mod parallel;
@@ -20,4 +22,5 @@ mod signals;
 mod states;
 mod support;
 mod systems;
+mod tracking;
 mod watches;

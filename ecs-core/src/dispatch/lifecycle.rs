@@ -210,6 +210,15 @@ lifecycle_events! {
         /// The tag.
         tag: String,
     }
+    /// `entity.parent.changed`: an entity has another parent, or none. Dying is no such change.
+    ParentChanged = "entity.parent.changed" {
+        /// The child.
+        entity: Entity,
+        /// Its parent now.
+        parent: Option<Entity>,
+        /// Its parent before.
+        previous: Option<Entity>,
+    }
     /// `world.system.added`: a system's `on_initialize` has run.
     SystemAdded = "world.system.added" {
         /// The system's type name.

@@ -2,15 +2,17 @@
 
 use std::collections::hash_map::Entry;
 use std::mem::take;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use foldhash::{HashMap, HashSet};
 use sync_wrapper::SyncWrapper;
 
-use crate::entity::{Entity, Slots};
-use crate::query::Filter;
-use crate::storage::{AnyComponent, BoxedValue};
+use crate::entity::Entity;
+use crate::panic::PendingPanic;
+use crate::query::{Filter, Previous, Tracker};
+use crate::storage::{AnyComponent, BoxedValue, Storage};
 
 /// Follows the entities that match a filter, at its own pace. Made by [`World::watch`](crate::World::watch).
 ///
@@ -46,12 +48,21 @@ impl Drop for Watch {
     }
 }
 
-/// What a [`Watch`] saw between two polls. Both lists are in creation order.
+/// What a [`Watch`] saw between two polls. The lists are in creation order.
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
     added: Vec<Entity>,
     removed: Vec<Entity>,
+    changed: Vec<Entity>,
+    previous: Vec<EarlierValues>,
 }
+
+/// The values are only read, so a panic cannot leave them half-changed.
+#[derive(Clone, Debug)]
+struct EarlierValues(Previous);
+
+impl UnwindSafe for EarlierValues {}
+impl RefUnwindSafe for EarlierValues {}
 
 impl Changes {
     /// The entities that match now, and did not at the last poll.
@@ -63,11 +74,25 @@ impl Changes {
     pub fn removed(&self) -> &[Entity] {
         &self.removed
     }
+
+    /// The entities that matched at both polls, and whose value of a
+    /// [tracked](Filter::tracking) component is not equal to the one at the last poll.
+    pub fn changed(&self) -> &[Entity] {
+        &self.changed
+    }
+
+    /// The entity's `C` as it was at the last poll, if that is tracked and has changed.
+    pub fn previous<C: AnyComponent>(&self, entity: Entity) -> Option<&C> {
+        let mut maps = self.previous.iter();
+        let map = maps.find_map(|values| values.0.downcast_ref::<HashMap<Entity, C>>())?;
+        map.get(&entity)
+    }
 }
 
 /// The world's side of one watch.
 struct WatchState {
     filter: Filter,
+    trackers: Vec<Box<dyn Tracker>>,
     entered: HashSet<Entity>,
     /// With each entity's place in the order of creation, which its slot forgets when it dies.
     left: HashMap<Entity, u32>,
@@ -84,8 +109,10 @@ pub(crate) struct Watches {
     opened: u64,
     /// For each entity that has left a filter, how many lists have it, and its values once dead.
     held: HashMap<Entity, (usize, Tombstone)>,
-    /// Tombstones that nobody holds any more. Dropping them runs user code, which is the world's job.
-    pub(crate) released: Vec<(u32, Tombstone)>,
+    /// Tombstones that nobody holds any more. Dropping them runs user code, so they wait for `sweep`.
+    released: Vec<(u32, Tombstone)>,
+    /// The same for the trackers of dropped watches.
+    closed: Vec<Box<dyn Tracker>>,
     sender: Arc<Sender<u64>>,
     dropped: SyncWrapper<Receiver<u64>>,
 }
@@ -98,6 +125,7 @@ impl Watches {
             opened: 0,
             held: HashMap::default(),
             released: Vec::new(),
+            closed: Vec::new(),
             sender: Arc::new(sender),
             dropped: SyncWrapper::new(dropped),
         }
@@ -108,9 +136,15 @@ impl Watches {
         self.states.is_empty()
     }
 
-    pub(crate) fn open(&mut self, filter: Filter, matches: Vec<Entity>) -> Watch {
+    pub(crate) fn open(
+        &mut self,
+        filter: Filter,
+        matches: Vec<Entity>,
+        storage: &mut Storage,
+    ) -> Watch {
         self.opened += 1;
         let state = WatchState {
+            trackers: filter.open_trackers(storage),
             filter,
             entered: matches.into_iter().collect(),
             left: HashMap::default(),
@@ -173,26 +207,57 @@ impl Watches {
     }
 
     /// `None` for another world's watch.
-    pub(crate) fn poll(&mut self, watch: &Watch, slots: &Slots) -> Option<Changes> {
+    pub(crate) fn poll(
+        &mut self,
+        watch: &Watch,
+        storage: &mut Storage,
+        panic: &mut PendingPanic,
+    ) -> Option<Changes> {
         let state = self.states.get_mut(&watch.id);
         let state = state.filter(|_| Arc::ptr_eq(&watch.dropped, &self.sender))?;
-        let earlier = std::mem::replace(&mut state.reported, take(&mut state.left));
         let mut changes = Changes {
-            added: take(&mut state.entered).into_iter().collect(),
-            removed: state.reported.keys().copied().collect(),
+            added: state.entered.iter().copied().collect(),
+            removed: state.left.keys().copied().collect(),
+            ..Changes::default()
         };
-        slots.sort(&mut changes.added);
-        (changes.removed).sort_by_cached_key(|entity| (state.reported[entity], *entity));
+        storage.slots.sort(&mut changes.added);
+        (changes.removed).sort_by_cached_key(|entity| (state.left[entity], *entity));
+        for tracker in &mut state.trackers {
+            tracker.compare(storage, &changes.added, &|entity| {
+                state.left.contains_key(&entity)
+            });
+        }
+        for tracker in &mut state.trackers {
+            let previous = tracker.commit(storage, &changes.removed, &mut changes.changed, panic);
+            changes.previous.extend(previous.map(EarlierValues));
+        }
+        storage.slots.sort(&mut changes.changed);
+        changes.changed.dedup();
+        state.entered = HashSet::default();
+        let earlier = std::mem::replace(&mut state.reported, take(&mut state.left));
         self.release(earlier);
         Some(changes)
     }
 
+    /// Drops the values that no watch needs any more, those of dead entities in creation order.
+    pub(crate) fn sweep(&mut self, storage: &mut Storage, panic: &mut PendingPanic) {
+        self.close_dropped();
+        for tracker in self.closed.drain(..) {
+            tracker.close(storage);
+            panic.dispose(tracker);
+        }
+        self.released.sort_by_key(|(order, _)| *order);
+        let values = self.released.drain(..).flat_map(|(_, values)| values);
+        values.for_each(|value| panic.dispose(value));
+    }
+
     /// Forgets the watches that have been dropped.
-    pub(crate) fn close_dropped(&mut self) {
+    fn close_dropped(&mut self) {
         while Arc::strong_count(&self.sender) <= self.states.len()
             && let Ok(id) = self.dropped.get_mut().try_recv()
         {
             if let Some(state) = self.states.remove(&id) {
+                self.closed.extend(state.trackers);
                 self.release(state.left.into_iter().chain(state.reported));
             }
         }

@@ -34,7 +34,11 @@ impl<T: Default> SparseMap<T> {
         if page >= self.pages.len() {
             self.pages.resize_with(page + 1, || None);
         }
-        let blank = || Box::new(std::array::from_fn(|_| T::default()));
+        // Built on the heap: a page of large values would not fit on the stack.
+        let blank = || {
+            let values: Box<[T]> = (0..PAGE).map(|_| T::default()).collect();
+            values.try_into().ok().expect("a page has this length")
+        };
         &mut self.pages[page].get_or_insert_with(blank)[entity.index() % PAGE]
     }
 

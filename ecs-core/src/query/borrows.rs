@@ -1,6 +1,7 @@
 use smallvec::SmallVec;
 
 use super::Query;
+use crate::entity::Location;
 use crate::storage::{AnyStore, ComponentType};
 
 /// A query's claim on one component type.
@@ -42,6 +43,32 @@ pub trait Lender<'w> {
 
     /// A store to write, if the world has it.
     fn unique(&mut self, index: usize) -> Option<&'w mut dyn AnyStore>;
+
+    /// Whether the query marks each table that it lends mutably. If not, the lender has marked.
+    fn marks_tables(&self) -> bool {
+        true
+    }
+}
+
+/// Lends for one row only, and marks just that one.
+pub(crate) struct OneRow<'w>(pub(crate) Borrows<'w>, pub(crate) Location);
+
+impl<'w> Lender<'w> for OneRow<'w> {
+    #[inline]
+    fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
+        self.0.shared(index)
+    }
+
+    #[inline]
+    fn unique(&mut self, index: usize) -> Option<&'w mut dyn AnyStore> {
+        let store = self.0.unique(index)?;
+        store.log().mark(self.1);
+        Some(store)
+    }
+
+    fn marks_tables(&self) -> bool {
+        false
+    }
 }
 
 impl<'w> Lender<'w> for &'w [Option<Box<dyn AnyStore>>] {

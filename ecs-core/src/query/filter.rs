@@ -1,4 +1,5 @@
-use super::MatchedTables;
+use super::tracking::new_tracker;
+use super::{MatchedTables, Tracker};
 use crate::entity::{Entity, Tags};
 use crate::storage::{AnyComponent, ComponentType, Storage, Tables};
 
@@ -21,7 +22,10 @@ pub struct Filter {
     /// Each type, and whether an entity must have it or lack it.
     components: Vec<(ComponentType, bool)>,
     tags: Vec<(Box<str>, bool)>,
+    tracked: Vec<(ComponentType, NewTracker)>,
 }
+
+type NewTracker = fn(&mut Storage) -> Box<dyn Tracker>;
 
 /// One thing about an entity that a filter may care for, and that a change flips.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +45,36 @@ impl Filter {
     /// Requires the component `T`.
     pub fn with<T: AnyComponent>(self) -> Self {
         self.by_type(ComponentType::of::<T>(), true)
+    }
+
+    /// Requires the component `T`, and makes a [`Watch`](crate::Watch) report the entities whose
+    /// `T` has really changed, with the value before. To anything else it is [`with`](Self::with).
+    ///
+    /// ```
+    /// # use ecs_core::prelude::*;
+    /// #[derive(Component, Clone, PartialEq)]
+    /// struct GoldComponent(u32);
+    ///
+    /// let mut world = World::new();
+    /// let chest = world.spawn(GoldComponent(5));
+    /// let mut watch = world.watch(Filter::new().tracking::<GoldComponent>());
+    /// watch.poll(&mut world);
+    ///
+    /// world.get_mut::<GoldComponent>(chest).unwrap().0 = 8;
+    /// let changes = watch.poll(&mut world);
+    /// assert_eq!(changes.changed(), [chest]);
+    /// assert_eq!(changes.previous::<GoldComponent>(chest).unwrap().0, 5);
+    /// ```
+    pub fn tracking<T: AnyComponent + Clone + PartialEq>(mut self) -> Self {
+        if !self.tracked.iter().any(|(other, _)| other.is::<T>()) {
+            self.tracked
+                .push((ComponentType::of::<T>(), new_tracker::<T>));
+        }
+        self.with::<T>()
+    }
+
+    pub(crate) fn open_trackers(&self, storage: &mut Storage) -> Vec<Box<dyn Tracker>> {
+        self.tracked.iter().map(|(_, new)| new(storage)).collect()
     }
 
     /// Excludes the component `T`.

@@ -7,14 +7,16 @@ mod iter;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod terms;
+mod tracking;
 mod tuples;
 
-pub(crate) use borrows::{Access, Accesses, Borrows, Lender, accesses_of};
+pub(crate) use borrows::{Access, Accesses, Borrows, Lender, OneRow, accesses_of};
 pub(crate) use filter::Facet;
 pub use filter::Filter;
 pub(crate) use iter::MatchedTables;
 pub use iter::{Chunks, QueryIter};
 pub use terms::{With, Without};
+pub(crate) use tracking::{Previous, Tracker};
 
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Ref, Tables};

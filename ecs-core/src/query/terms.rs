@@ -7,7 +7,7 @@ use super::sealed::Sealed;
 use super::{Access, Accesses, Lender, Query, ReadOnlyQuery, Values};
 use crate::entity::Entity;
 use crate::storage::{
-    AnyComponent, Columns, ComponentType, Mut, Ref, STORED, Tables, VecColumns, index_of,
+    AnyComponent, Columns, ComponentType, Mut, Ref, RowSet, STORED, Tables, VecColumns, index_of,
 };
 
 impl Sealed for Entity {}
@@ -122,7 +122,10 @@ impl<T: AnyComponent> Sealed for &'static mut T {}
 impl<T: AnyComponent> Query for &'static mut T {
     type Item<'w> = Mut<'w, T>;
     type Chunk<'w> = <T::Columns as Columns<T>>::SliceMut<'w>;
-    type Cursor<'w> = Option<<T::Columns as Columns<T>>::Cursor<'w>>;
+    type Cursor<'w> = Option<(
+        <T::Columns as Columns<T>>::Cursor<'w>,
+        Option<&'w mut RowSet>,
+    )>;
     type Rows<'w> = <T::Columns as Columns<T>>::RowsMut<'w>;
 
     fn accesses(list: &mut Accesses) {
@@ -139,13 +142,9 @@ impl<T: AnyComponent> Query for &'static mut T {
 
     #[inline]
     fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
-        Some(
-            lender
-                .unique(index_of::<T>())?
-                .typed_mut::<T>()?
-                .columns_mut()
-                .cursor(),
-        )
+        let store = lender.unique(index_of::<T>())?.typed_mut::<T>()?;
+        let (columns, marks) = store.columns_and_marks();
+        Some((columns.cursor(), marks.filter(|_| lender.marks_tables())))
     }
 
     #[inline]
@@ -155,7 +154,11 @@ impl<T: AnyComponent> Query for &'static mut T {
         _: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
-        T::Columns::slice_mut(cursor.as_mut().expect(STORED), id, entities.len())
+        let (cursor, marks) = cursor.as_mut().expect(STORED);
+        if let Some(marks) = marks {
+            marks.mark_table(id);
+        }
+        T::Columns::slice_mut(cursor, id, entities.len())
     }
 
     #[inline]

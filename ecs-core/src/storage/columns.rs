@@ -1,3 +1,4 @@
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::slice::{Iter, IterMut};
 
 use super::{Field, FieldMut, RowLookup};
@@ -25,6 +26,7 @@ pub trait Columns<C>: Send + Sync + 'static {
     fn push(&mut self, table: usize, value: C);
     fn swap_remove(&mut self, table: usize, row: usize) -> C;
     fn swap_with_last(&mut self, table: usize, row: usize);
+    fn swap_column(&mut self, other: &mut Self, table: usize);
     fn borrow(value: &C) -> Self::Ref<'_>;
     fn get(&self, table: usize, row: usize) -> Option<Self::Ref<'_>>;
     fn get_mut(&mut self, table: usize, row: usize) -> Option<Self::Mut<'_>>;
@@ -40,6 +42,15 @@ pub trait Columns<C>: Send + Sync + 'static {
     fn split_off_mut<'a>(slice: &mut Self::SliceMut<'a>, len: usize) -> Self::SliceMut<'a>;
     fn fields<'a>(columns: Option<&'a Self>, lookup: RowLookup<'a>) -> Self::Fields<'a>;
     fn fields_mut<'a>(&'a mut self, lookup: RowLookup<'a>) -> Self::FieldsMut<'a>;
+
+    /// Looks at a whole value. It is taken out for that, and put back even after a panic.
+    fn with_value<R>(&mut self, table: usize, row: usize, read: impl FnOnce(&C) -> R) -> R {
+        let value = self.swap_remove(table, row);
+        let result = catch_unwind(AssertUnwindSafe(|| read(&value)));
+        self.push(table, value);
+        self.swap_with_last(table, row);
+        result.unwrap_or_else(|panic| resume_unwind(panic))
+    }
 }
 
 /// The columns of a whole component, or of one field.
@@ -131,6 +142,16 @@ impl<T: Send + Sync + 'static> Columns<T> for VecColumns<T> {
         if row != last {
             column.swap(row, last);
         }
+    }
+
+    #[inline]
+    fn swap_column(&mut self, other: &mut Self, table: usize) {
+        std::mem::swap(&mut self.0[table], &mut other.0[table]);
+    }
+
+    #[inline]
+    fn with_value<R>(&mut self, table: usize, row: usize, read: impl FnOnce(&T) -> R) -> R {
+        read(&self.0[table][row])
     }
 
     #[inline]

@@ -4,11 +4,12 @@ use std::any::Any;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
 use std::panic::RefUnwindSafe;
 
 use serde::{Serialize, Serializer};
 
-use super::{AnyStore, Columns, Store, VecColumns};
+use super::{AnyStore, Columns, References, Store, VecColumns};
 use crate::type_index::{IndexCache, Numbering};
 
 static INDICES: Numbering = Numbering::starting_at(0);
@@ -31,6 +32,14 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
 
     #[doc(hidden)]
     const INFO: &'static TypeInfo;
+
+    /// Present if the type is `Clone`, or a marker.
+    #[doc(hidden)]
+    const CLONE: Option<fn(&Self) -> Self> = None;
+
+    /// Present if a field says `on_dead`.
+    #[doc(hidden)]
+    const REFERENCES: Option<References<Self>> = None;
 
     #[doc(hidden)]
     #[inline]
@@ -60,6 +69,22 @@ pub type Fields<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::Fields<'a
 /// A [`FieldMut`](crate::FieldMut), or for a `columns` component a struct with one for each field.
 pub type FieldsMut<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::FieldsMut<'a>;
 
+/// Detects `Clone`: the inherent `CLONE` shadows that of [`NoClone`] where it applies.
+pub struct CloneProbe<T>(PhantomData<T>);
+
+impl<T: Clone> CloneProbe<T> {
+    /// The type's `clone`.
+    pub const CLONE: Option<fn(&T) -> T> = Some(T::clone);
+}
+
+/// The fallback of [`CloneProbe`].
+pub trait NoClone<T> {
+    /// The type is not `Clone`.
+    const CLONE: Option<fn(&T) -> T> = None;
+}
+
+impl<T> NoClone<T> for CloneProbe<T> {}
+
 /// A table of functions that a later layer defines, and alone can read.
 pub type Opaque = &'static (dyn Any + Send + Sync + RefUnwindSafe);
 
@@ -69,6 +94,7 @@ pub struct TypeInfo {
     pub(crate) type_name: &'static str,
     path: fn() -> &'static str,
     pub(super) new_store: fn() -> Box<dyn AnyStore>,
+    pub(super) has_references: bool,
     pub(crate) hooks: Option<Opaque>,
     pub(crate) codec: Opaque,
 }
@@ -86,6 +112,7 @@ impl TypeInfo {
             type_name,
             path: std::any::type_name::<C>,
             new_store: Store::<C>::boxed,
+            has_references: C::REFERENCES.is_some(),
             hooks,
             codec,
         }

@@ -11,8 +11,10 @@ mod columns;
 mod component;
 mod fields;
 mod per_field;
+mod references;
 mod store;
 mod table;
+mod writes;
 
 use std::any::TypeId;
 
@@ -21,12 +23,17 @@ pub use bundle::Bundle;
 pub use columns::{ColumnCursor, Columns, VecColumns};
 pub(crate) use component::index_of;
 pub use component::{
-    AnyComponent, Component, ComponentType, Fields, FieldsMut, Mut, Opaque, Ref, TypeInfo,
+    AnyComponent, CloneProbe, Component, ComponentType, Fields, FieldsMut, Mut, NoClone, Opaque,
+    Ref, TypeInfo,
 };
 pub use fields::{Field, FieldMut, RowLookup};
+pub(crate) use references::ReferenceIndex;
+pub use references::{FieldVisitor, OnDead, References, clear_field};
 pub(crate) use store::BoxedValue;
 pub use store::{AnyStore, Store};
 pub use table::{Table, Tables};
+pub(crate) use writes::{ReaderId, TableRows};
+pub use writes::{RowSet, WriteLog};
 
 use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
@@ -41,6 +48,8 @@ pub struct Storage {
     pub(crate) tables: Tables,
     /// By type index. `None` for a type that is in no table, or that is borrowed just now.
     pub(crate) stores: Vec<Option<Box<dyn AnyStore>>>,
+    /// One for each stored type that has `on_dead` fields.
+    pub(crate) references: Vec<ReferenceIndex>,
 }
 
 impl Storage {
@@ -71,7 +80,12 @@ impl Storage {
         if component.index() >= self.stores.len() {
             self.stores.resize_with(component.index() + 1, || None);
         }
-        &mut **self.stores[component.index()].get_or_insert_with(component.info().new_store)
+        &mut **self.stores[component.index()].get_or_insert_with(|| {
+            if component.info().has_references {
+                self.references.push(ReferenceIndex::new(component));
+            }
+            (component.info().new_store)()
+        })
     }
 
     /// The table of these types, which may come in any order and more than once.

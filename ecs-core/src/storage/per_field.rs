@@ -110,6 +110,10 @@ macro_rules! __columns {
                 $(self.$field.swap_with_last(table, row);)+
             }
 
+            fn swap_column(&mut self, other: &mut Self, table: usize) {
+                $(self.$field.swap_column(&mut other.$field, table);)+
+            }
+
             #[inline]
             fn borrow(value: &$name<$($args)*>) -> Self::Ref<'_> {
                 __Ref { $($field: &value.$field,)+ }

@@ -1,7 +1,9 @@
 use std::any::Any;
 
-use super::{AnyComponent, Columns, Mut, Ref};
-use crate::entity::Location;
+use super::{
+    AnyComponent, Columns, FieldVisitor, Mut, ReaderId, Ref, RowSet, Tables, WriteLog, index_of,
+};
+use crate::entity::{Entity, Location};
 use crate::panic::PendingPanic;
 
 /// A component's value, of a type that is known only at run time.
@@ -11,6 +13,15 @@ pub(crate) type BoxedValue = Box<dyn Any + Send + Sync>;
 pub trait AnyStore: Any + Send + Sync {
     /// Makes sure that there is a column for each of the first `tables` tables.
     fn grow(&mut self, tables: usize);
+
+    /// The rows that may have changed.
+    fn log(&mut self) -> &mut WriteLog;
+
+    /// Shows the `on_dead` fields of a value, if there is one, to the visitor.
+    fn visit_references(&self, location: Location, visitor: &mut FieldVisitor);
+
+    /// Lets go of `dead` in the fields that say `clear`. The caller marks the row.
+    fn clear_references(&mut self, location: Location, dead: Entity);
 
     /// Frees every column. They must be empty.
     fn drop_columns(&mut self);
@@ -28,15 +39,18 @@ pub trait AnyStore: Any + Send + Sync {
     fn drop_row(&mut self, location: Location, panic: &mut PendingPanic);
 }
 
-/// The values of one component type. Every way to change them is a method here.
+/// The values of one component type. Every way to change them is a method here, and marks the log.
 pub struct Store<C: AnyComponent> {
     columns: C::Columns,
+    log: WriteLog,
 }
 
 impl<C: AnyComponent> Store<C> {
-    pub(super) fn boxed() -> Box<dyn AnyStore> {
-        let columns = C::Columns::new();
-        Box::new(Self { columns })
+    pub(crate) fn boxed() -> Box<dyn AnyStore> {
+        Box::new(Self {
+            columns: C::Columns::new(),
+            log: WriteLog::default(),
+        })
     }
 
     #[inline]
@@ -51,12 +65,44 @@ impl<C: AnyComponent> Store<C> {
 
     #[inline]
     pub(crate) fn get_mut(&mut self, location: Location) -> Option<Mut<'_, C>> {
-        self.columns.get_mut(location.table(), location.row())
+        let value = self.columns.get_mut(location.table(), location.row())?;
+        self.log.mark(location);
+        Some(value)
     }
 
+    /// The caller marks what it changes or lends mutably, if there is a set to mark it in.
     #[inline]
-    pub(crate) fn columns_mut(&mut self) -> &mut C::Columns {
-        &mut self.columns
+    pub(crate) fn columns_and_marks(&mut self) -> (&mut C::Columns, Option<&mut RowSet>) {
+        (&mut self.columns, self.log.marks())
+    }
+
+    /// Looks at a whole value, which a `columns` component must put together for that.
+    #[inline]
+    pub(crate) fn with_value<R>(&mut self, location: Location, read: impl FnOnce(&C) -> R) -> R {
+        self.columns
+            .with_value(location.table(), location.row(), read)
+    }
+
+    /// Shows each value whose row is marked for a reader.
+    pub(crate) fn for_each_written(
+        &mut self,
+        reader: ReaderId,
+        tables: &Tables,
+        mut visit: impl FnMut(Entity, &C),
+    ) {
+        for (at, entity) in self.log.read(reader).rows(tables, index_of::<C>()) {
+            (self.columns).with_value(at.table(), at.row(), |value| visit(entity, value));
+        }
+    }
+
+    /// Exchanges one table's column with a second store that has no readers, and later back again.
+    /// What is marked there meanwhile reaches this store's log.
+    pub(crate) fn swap_table(&mut self, other: &mut Self, table: usize) {
+        self.columns.grow(table + 1);
+        other.columns.grow(table + 1);
+        self.columns.swap_column(&mut other.columns, table);
+        self.log.adopt_marks(&mut other.log, table);
+        other.log.adopt_marks(&mut self.log, table);
     }
 
     pub(crate) fn reserve(&mut self, table: usize, more: usize) {
@@ -65,11 +111,16 @@ impl<C: AnyComponent> Store<C> {
 
     #[inline]
     pub(crate) fn push(&mut self, table: usize, value: C) {
+        if let Some(marks) = self.log.marks() {
+            let (table, row) = (table as u32, self.columns.rows_in(table) as u32);
+            marks.mark(Location { table, row });
+        }
         self.columns.push(table, value);
     }
 
     #[inline]
     pub(crate) fn swap_remove(&mut self, location: Location) -> C {
+        self.log.mark(location);
         self.columns.swap_remove(location.table(), location.row())
     }
 
@@ -96,6 +147,27 @@ impl dyn AnyStore {
 impl<C: AnyComponent> AnyStore for Store<C> {
     fn grow(&mut self, tables: usize) {
         self.columns.grow(tables);
+    }
+
+    fn log(&mut self) -> &mut WriteLog {
+        &mut self.log
+    }
+
+    fn visit_references(&self, location: Location, visitor: &mut FieldVisitor) {
+        if const { C::REFERENCES.is_some() }
+            && let (Some(references), Some(value)) = (C::REFERENCES, self.get(location))
+        {
+            (references.visit)(value, visitor);
+        }
+    }
+
+    fn clear_references(&mut self, location: Location, dead: Entity) {
+        if const { C::REFERENCES.is_some() }
+            && let Some(references) = C::REFERENCES
+            && let Some(value) = self.columns.get_mut(location.table(), location.row())
+        {
+            (references.clear)(value, dead);
+        }
     }
 
     fn drop_columns(&mut self) {

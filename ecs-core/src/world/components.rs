@@ -105,6 +105,12 @@ impl World {
         };
         let store = self.storage.stores[component.index()].as_deref_mut();
         let store = store.and_then(|store| store.typed_mut::<C>());
-        store.expect(STORED).columns_mut().fields_mut(lookup)
+        let (columns, marks) = store.expect(STORED).columns_and_marks();
+        if let Some(marks) = marks {
+            let tables = &self.storage.tables;
+            let with_type = (0..tables.all().len()).filter(|&id| tables.has(id, component.index()));
+            with_type.for_each(|id| marks.mark_table(id));
+        }
+        columns.fields_mut(lookup)
     }
 }

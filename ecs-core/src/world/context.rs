@@ -183,6 +183,21 @@ impl<'w> WorldContext<'w> {
         self.world.tags(entity)
     }
 
+    /// See [`World::parent`].
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.world.parent(entity)
+    }
+
+    /// See [`World::children`].
+    pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        self.world.children(entity)
+    }
+
+    /// See [`World::descendants`].
+    pub fn descendants(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        self.world.descendants(entity)
+    }
+
     /// See [`World::resource`].
     pub fn resource<T: 'static>(&self) -> Option<&T> {
         self.world.resource()

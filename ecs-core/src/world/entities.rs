@@ -92,7 +92,7 @@ impl World {
         Ok(entity)
     }
 
-    /// Destroys an entity. Returns whether it was alive.
+    /// Destroys an entity, after its descendants. Returns whether it was alive.
     #[inline]
     #[doc(alias = "despawn", alias = "destroy")]
     pub fn remove_entity(&mut self, entity: Entity) -> bool {
@@ -114,6 +114,16 @@ impl World {
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
         self.storage.slots.locate(entity).is_some()
+    }
+
+    /// Side maps ignore generations, so a stale handle must not reach them.
+    #[inline]
+    pub(super) fn alive_or_none(&self, entity: Entity) -> Entity {
+        if self.is_alive(entity) {
+            entity
+        } else {
+            Entity::NONE
+        }
     }
 
     /// The number of entities, active or not.

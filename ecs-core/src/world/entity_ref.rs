@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::World;
+use super::{World, WorldError};
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, ComponentType, Mut, Ref};
 
@@ -105,6 +105,21 @@ impl<'w> EntityMut<'w> {
     /// Removes a tag.
     pub fn untag(&mut self, tag: impl AsRef<str>) -> &mut Self {
         self.world.untag(self.entity, tag);
+        self
+    }
+
+    /// Makes it the last child of `parent`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`World::set_parent`].
+    pub fn set_parent(&mut self, parent: Entity) -> Result<&mut Self, WorldError> {
+        self.world.set_parent(self.entity, parent).map(|()| self)
+    }
+
+    /// Takes it from its parent.
+    pub fn remove_parent(&mut self) -> &mut Self {
+        self.world.remove_parent(self.entity);
         self
     }
 

@@ -38,6 +38,18 @@ pub enum WorldError {
         component: ComponentType,
     },
 
+    /// An entity was to become its own parent, or a child of one of its descendants.
+    #[error(
+        "{parent} cannot be the parent of {child}, since it is that entity or a descendant of it"
+    )]
+    #[non_exhaustive]
+    ParentCycle {
+        /// The entity that was to move.
+        child: Entity,
+        /// The parent that was refused.
+        parent: Entity,
+    },
+
     /// No component has the scene name.
     #[error("no component is named {name:?}{}", Hint(suggestion, LINKER_HINT))]
     #[non_exhaustive]

@@ -40,7 +40,8 @@ impl World {
     /// Ends every public operation: runs the queued work, and passes on a caught panic.
     #[inline]
     pub(crate) fn flush(&mut self) {
-        if self.queue.len() > 0 || self.panic.is_some() || !self.despawned.is_empty() {
+        let waiting = self.queue.len() | self.despawned.len() | self.dead_targets.len();
+        if waiting > 0 || self.panic.is_some() {
             self.run_queue();
         }
     }
@@ -52,6 +53,10 @@ impl World {
             self.catching(Self::report_runaway);
         }
         self.drop_queue();
+        // After a panic too, no reference is left to a dead entity.
+        while self.apply_on_dead() {
+            self.drop_queue();
+        }
         while let Some(entity) = self.despawned.pop() {
             self.bus.unsubscribe_about(entity, &mut self.panic);
         }
@@ -61,7 +66,9 @@ impl World {
     fn run_steps(&mut self, limit: usize) {
         self.catching(|world| {
             for _ in 0..limit {
-                if world.panic.is_some() || !Queue::run_next(world, |world| &mut world.queue) {
+                if world.panic.is_some()
+                    || !(Queue::run_next(world, |world| &mut world.queue) || world.apply_on_dead())
+                {
                     break;
                 }
             }

@@ -102,6 +102,8 @@ impl<'w, C: AnyComponent> HookContext<'w, C> {
         fn remove<T: AnyComponent>(entity: Entity);
         fn tag(entity: Entity, tag: impl AsRef<str>);
         fn untag(entity: Entity, tag: impl AsRef<str>);
+        fn set_parent(child: Entity, parent: Entity);
+        fn remove_parent(child: Entity);
         fn set_active(entity: Entity, active: bool);
         fn set_enabled<T: AnyComponent>(entity: Entity, enabled: bool);
         fn emit<E: Event>(event: E);

@@ -78,6 +78,7 @@ impl World {
                 self.deliver(TagAdded { entity, tag });
             }
         }
+        self.notify_parent(entity, None);
         for &component in types {
             self.attach(entity, component, cause);
             if is_from_file {

@@ -14,12 +14,14 @@ mod entity_ref;
 mod error;
 mod events;
 mod flush;
+mod hierarchy;
 mod hook_context;
 mod hooks;
 mod insert;
 mod lifecycle;
 mod queries;
 mod queued;
+mod references;
 mod remove;
 mod resources;
 mod signals;
@@ -51,7 +53,7 @@ pub use system::{System, SystemSubmission};
 pub use system_context::SystemContext;
 
 use crate::dispatch::{Bus, Queue, Recipients, Schedule, Watches};
-use crate::entity::{Entity, Names, SparseMap, Tags};
+use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
 use crate::panic::PendingPanic;
 use crate::storage::{ComponentType, Storage};
 
@@ -65,7 +67,7 @@ use crate::storage::{ComponentType, Storage};
 /// | add a component | stored, `on_attach`, [`ComponentAdded`] |
 /// | remove one | [`ComponentRemoving`], `on_detach`, [`ComponentRemoved`] |
 /// | replace one | the old one is removed, then the new one added; filters see no change |
-/// | destroy an entity | each component's removal, in name order; [`EntityDestroyed`]; [`EntityRemoved`] |
+/// | destroy an entity | its descendants, children first; each component's removal, in name order; [`EntityDestroyed`]; [`EntityRemoved`] |
 /// | clear, restore, drop | every entity's removals; then each entity's last two events |
 /// | load a scene | see [`SceneLoaderEvents`] |
 ///
@@ -91,6 +93,7 @@ pub struct World {
     storage: Storage,
     names: Names,
     tags: Tags,
+    hierarchy: Hierarchy,
     /// The components of each entity that are disabled.
     disabled: SparseMap<Vec<ComponentType>>,
     resources: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
@@ -108,6 +111,8 @@ pub struct World {
     reserved: Vec<Entity>,
     /// Entities whose listeners end once the queued events about them have been delivered.
     despawned: Vec<Entity>,
+    /// Entities that have died, and that `on_dead` fields may still refer to.
+    dead_targets: Vec<Entity>,
     /// A component, by entity and type index, that is between its old value and its new one.
     replacing: Option<(Entity, usize)>,
     panic: PendingPanic,
@@ -130,6 +135,7 @@ impl World {
             storage: Storage::default(),
             names: Names::default(),
             tags: Tags::default(),
+            hierarchy: Hierarchy::default(),
             disabled: SparseMap::default(),
             resources: HashMap::default(),
             side_data: None,
@@ -141,6 +147,7 @@ impl World {
             deferred: Queue::new(),
             reserved: Vec::new(),
             despawned: Vec::new(),
+            dead_targets: Vec::new(),
             replacing: None,
             panic: PendingPanic::default(),
             cascade_limit: flush::DEFAULT_CASCADE_LIMIT,

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::{World, WorldContext};
 use crate::entity::Entity;
 use crate::query::{
-    Access, Borrows, Filter, Lender, MatchedTables, Query, QueryIter, ReadOnlyQuery, accesses_of,
+    Access, Borrows, Filter, Lender, MatchedTables, OneRow, Query, QueryIter, ReadOnlyQuery,
+    accesses_of,
 };
 use crate::storage::AnyStore;
 
@@ -51,9 +52,10 @@ impl World {
     /// If `Q` has `&mut T` and another reference to `T`.
     pub fn query_one_mut<Q: Query>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         let storage = &mut self.storage;
-        let mut cursor = Q::cursor(&mut Borrows::of(&mut storage.stores, &accesses_of::<Q>()));
+        let borrows = Borrows::of(&mut storage.stores, &accesses_of::<Q>());
         let (location, tables) = (storage.slots.locate(entity)?, &storage.tables);
         let id = Some(location.table()).filter(|&id| Q::matches(tables, id))?;
+        let mut cursor = Q::cursor(&mut OneRow(borrows, location));
         let mut chunk = Q::chunk(&mut cursor, id, tables, tables[id].entities());
         Q::split_off(&mut chunk, location.row());
         Q::rows(chunk, 1).next().map(Q::item)

@@ -66,6 +66,22 @@ impl WorldContext<'_> {
         self.queue(move |world| _ = world.set_tag_now(entity, &tag, present));
     }
 
+    /// Queues [`World::set_parent`]. If that would make a cycle, it is dropped with a warning in
+    /// the log.
+    pub fn set_parent(&mut self, child: Entity, parent: Entity) {
+        self.queue(move |world| {
+            if let Err(error @ WorldError::ParentCycle { .. }) = world.set_parent_now(child, parent)
+            {
+                log::warn!("{error}");
+            }
+        });
+    }
+
+    /// Queues [`World::remove_parent`].
+    pub fn remove_parent(&mut self, child: Entity) {
+        self.queue(move |world| _ = world.remove_parent_now(child));
+    }
+
     /// Queues [`World::set_active`].
     pub fn set_active(&mut self, entity: Entity, active: bool) {
         self.queue(move |world| _ = world.set_active_now(entity, active));

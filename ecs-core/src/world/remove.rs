@@ -94,16 +94,38 @@ impl World {
     /// Returns whether the entity was alive.
     #[inline]
     pub(crate) fn destroy_now(&mut self, entity: Entity, cause: Cause) -> bool {
-        let Some(table) = self.storage.table_of(entity) else {
-            return false;
-        };
-        if table.has_hooks || self.is_observed() {
+        let is_alive = self.is_alive(entity);
+        if is_alive && self.hierarchy.is_empty() {
+            self.destroy_one(entity, cause);
+        } else if is_alive {
+            self.children_first(entity, |world, entity| world.destroy_one(entity, cause));
+        }
+        is_alive
+    }
+
+    /// Calls `destroy` for every descendant of a live entity, children first, and then for it.
+    fn children_first(&mut self, root: Entity, mut destroy: impl FnMut(&mut Self, Entity)) {
+        let mut next = Some(root);
+        while let Some(entity) = next {
+            next = self.hierarchy.first_child(entity);
+            if next.is_some() {
+                self.names.mark_leaving(entity);
+            } else {
+                next = self.hierarchy.parent(entity).filter(|_| entity != root);
+                destroy(self, entity);
+            }
+        }
+    }
+
+    #[inline]
+    fn destroy_one(&mut self, entity: Entity, cause: Cause) {
+        let table = self.storage.slots.location(entity).table();
+        if self.storage.tables[table].has_hooks || self.is_observed() {
             self.detach_all(entity, cause);
             self.despawn_and_notify(entity, cause);
         } else {
             self.despawn(entity);
         }
-        true
     }
 
     /// Values stay in place, so every hook can read every sibling.
@@ -128,6 +150,10 @@ impl World {
     #[inline]
     fn despawn(&mut self, entity: Entity) {
         self.forget_entity(entity);
+        // Queued work may bring the first component that has such a field.
+        if !self.storage.references.is_empty() || self.queue.len() > 0 {
+            self.dead_targets.push(entity);
+        }
         let mut tombstone = self.watches.tombstone_mut(entity);
         self.storage
             .despawn(entity, |store, location| match &mut tombstone {
@@ -148,6 +174,7 @@ impl World {
     fn forget_entity(&mut self, entity: Entity) {
         self.names.forget(entity);
         self.tags.forget(entity);
+        self.hierarchy.forget(entity);
         self.disabled.take(entity);
         if let Some(side_data) = &mut self.side_data {
             side_data.forget_entity(entity);
@@ -165,11 +192,16 @@ impl World {
             self.detach_all(entity, cause);
         }
         for &entity in &entities {
-            self.despawn_and_notify(entity, cause);
+            if self.is_alive(entity) {
+                self.children_first(entity, |world, entity| {
+                    world.despawn_and_notify(entity, cause)
+                });
+            }
         }
         if let Some(side_data) = &mut self.side_data {
             side_data.clear();
         }
+        self.dead_targets.clear();
         self.drop_queue();
     }
 }

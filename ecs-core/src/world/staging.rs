@@ -70,6 +70,12 @@ impl World {
         self.storage.slots.finish_restart();
     }
 
+    /// Makes `child`, which has no parent, the last child of `parent`, with no event. Either may be
+    /// reserved, and the caller has ruled out a cycle.
+    pub(crate) fn link_reserved(&mut self, child: Entity, parent: Entity) {
+        self.hierarchy.link(child, parent);
+    }
+
     pub(crate) fn tag_reserved(&mut self, entity: Entity, tag: &str) {
         self.tags.add(entity, tag);
     }

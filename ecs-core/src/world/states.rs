@@ -26,11 +26,7 @@ impl World {
 
     /// An entity's tags, in the order in which it got them.
     pub fn tags(&self, entity: Entity) -> impl Iterator<Item = &str> {
-        self.tags.of(if self.is_alive(entity) {
-            entity
-        } else {
-            Entity::NONE
-        })
+        self.tags.of(self.alive_or_none(entity))
     }
 
     /// Activates or deactivates a live entity. Returns whether anything changed.

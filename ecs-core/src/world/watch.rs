@@ -14,7 +14,9 @@ impl Watch {
     /// If another world made the watch.
     #[track_caller]
     pub fn poll(&mut self, world: &mut World) -> Changes {
-        let changes = world.watches.poll(self, &world.storage.slots);
+        let changes = world
+            .watches
+            .poll(self, &mut world.storage, &mut world.panic);
         let changes =
             changes.expect("this watch belongs to another world; poll the world that made it");
         world.drop_tombstones();
@@ -27,7 +29,7 @@ impl World {
     /// Starts to follow the entities that match a filter. See [`Watch`].
     pub fn watch(&mut self, filter: Filter) -> Watch {
         let matches = self.matching(&filter);
-        self.watches.open(filter, matches)
+        self.watches.open(filter, matches, &mut self.storage)
     }
 
     /// Like [`get`](Self::get), but also gives the final value of a destroyed entity that a
@@ -43,13 +45,7 @@ impl World {
             .map(C::Columns::borrow)
     }
 
-    /// Drops the values of dead entities that no watch needs any more, in creation order.
     pub(super) fn drop_tombstones(&mut self) {
-        self.watches.close_dropped();
-        let mut released = std::mem::take(&mut self.watches.released);
-        released.sort_by_key(|(order, _)| *order);
-        for value in released.into_iter().flat_map(|(_, values)| values) {
-            self.panic.dispose(value);
-        }
+        self.watches.sweep(&mut self.storage, &mut self.panic);
     }
 }

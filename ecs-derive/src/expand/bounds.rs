@@ -56,6 +56,9 @@ pub fn to_be_held(item: &Item) -> Generics {
         Derive::Event => bounds.push(parse_quote!(#binder #ty: ::core::marker::Send + 'static)),
         Derive::Data => {}
     }
+    if item.derive == Derive::Component && item.options.has("clone") {
+        bounds.push(parse_quote!(#binder #ty: ::core::clone::Clone));
+    }
     if item.has_columns() && !item.is_generic() {
         let types = fields(item).map(|field| &field.ty);
         bounds.extend(types.map(|ty| -> WherePredicate { parse_quote!(#binder (#ty): #shared) }));

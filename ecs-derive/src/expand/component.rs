@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::GenericParam;
 
+use super::types::is_phantom;
 use super::{Target, bounds, defaults, layout, option, require, submit, swap, write};
-use crate::model::Item;
+use crate::model::{Body, Item};
 use crate::naming::plain;
 
 pub fn expand(target: &Target) -> TokenStream {
@@ -65,13 +66,16 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
     let (name, type_name) = (&item.name.text, plain(&item.ident));
     let (aliases, doc) = (layout::aliases(&item.options), &item.options.doc);
     let version = item.options.version.unwrap_or(1);
-    let index_cache = target.index_cache();
+    let (index_cache, clone) = (target.index_cache(), clone(item));
+    let (references, checks) = super::references::expand(item);
     let base = target.implement(
         quote!(__root::AnyComponent),
         quote! {
             type Columns = #columns_type;
             const INFO: &'static __p::TypeInfo =
                 &__p::TypeInfo::of::<Self>(#name, #type_name, #hooks, <Self as __p::Saved>::CODEC);
+            const CLONE: ::core::option::Option<fn(&Self) -> Self> = #clone;
+            #references
             #index_cache
         },
     );
@@ -83,7 +87,23 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
         },
     );
     let default = defaults::implement(item);
-    quote!(#base #saved #storage #default)
+    quote!(#base #checks #saved #storage #default)
+}
+
+/// A marker has nothing to copy, so it needs no `Clone`.
+fn clone(item: &Item) -> TokenStream {
+    match &item.body {
+        Body::Struct(fields) if fields.all.iter().all(|field| is_phantom(&field.ty)) => {
+            let members = fields.all.iter().map(|field| &field.member);
+            option(Some(
+                quote!(|_| Self { #(#members: ::core::default::Default::default(),)* }),
+            ))
+        }
+        _ if item.options.has("clone") => {
+            option(Some(quote!(<Self as ::core::clone::Clone>::clone)))
+        }
+        _ => quote!(__p::CloneProbe::<Self>::CLONE),
+    }
 }
 
 fn json(item: &Item) -> TokenStream {

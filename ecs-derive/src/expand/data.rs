@@ -64,9 +64,9 @@ pub fn deserialize(body: TokenStream) -> TokenStream {
 /// has is on a component. Of a generic type that cannot be asked without its arguments.
 fn require_component(target: &Target) -> Option<TokenStream> {
     let item = target.item;
-    let key = COMPONENT_ONLY
-        .iter()
-        .find_map(|key| item.options.key(key))?;
+    let mut fields = item.field_groups().into_iter().flat_map(|group| &group.all);
+    let on_type = COMPONENT_ONLY.iter().find_map(|key| item.options.key(key));
+    let key = on_type.or_else(|| fields.find_map(|field| field.options.key("on_dead")))?;
     let mut ident = item.ident.clone();
     ident.set_span(ident.span().located_at(key.span()));
     let check = quote_spanned!(key.span()=> <#ident as __root::AnyComponent>::index_cache);

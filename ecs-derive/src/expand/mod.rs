@@ -11,6 +11,7 @@ mod defaults;
 mod event;
 mod layout;
 mod read;
+mod references;
 mod stub;
 mod swap;
 mod threads;
@@ -54,7 +55,7 @@ fn scoped(root: &Path, code: TokenStream) -> TokenStream {
     quote! {
         const _: () = {
             use #root as __root;
-            use #root::__private::{self as __p, NoHooks as _, NotThreadSafe as _, ProbeFallback as _};
+            use #root::__private::{self as __p, NoClone as _, NoHooks as _, NotThreadSafe as _, ProbeFallback as _};
             #code
         };
     }

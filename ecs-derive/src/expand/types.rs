@@ -38,6 +38,11 @@ pub fn is_plain(ty: &Type) -> bool {
     }
 }
 
+pub fn is_phantom(ty: &Type) -> bool {
+    let is_it = |last: &syn::PathSegment| last.ident == "PhantomData";
+    matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(is_it))
+}
+
 pub fn mentions(ty: &Type, name: &Ident) -> bool {
     fn search(tokens: TokenStream, name: &Ident) -> bool {
         tokens.into_iter().any(|token| match token {

@@ -20,13 +20,14 @@ impl Place {
 }
 
 /// The keys on a type that mean nothing to `Data`.
-pub const COMPONENT_ONLY: [&str; 8] = [
+pub const COMPONENT_ONLY: [&str; 9] = [
     "name",
     "alias",
     "serde",
     "transient",
     "columns",
     "hooks",
+    "clone",
     "version",
     "migrate",
 ];
@@ -35,6 +36,9 @@ pub const COMPONENT_ONLY: [&str; 8] = [
 pub fn ours(attribute: Derive, place: Place) -> Vec<&'static str> {
     const SHARED: [&str; 3] = ["default", "rename_all", "crate"];
     match (attribute, place) {
+        (Derive::Component, Place::Field) => {
+            [&ours(Derive::Data, place)[..], &["on_dead"]].concat()
+        }
         (_, Place::Field) => vec!["default", "alias", "rename", "skip", "with"],
         (Derive::Event, Place::Variant) => vec!["name", "rename_all"],
         (_, Place::Variant) => vec!["alias", "rename", "rename_all", "skip"],
@@ -62,6 +66,7 @@ pub fn example(key: &str) -> &'static str {
         "with" => "path::to::module",
         "crate" => "path::to::ecs_core",
         "default" => "100",
+        "on_dead" => "clear",
         "rename_all" => "\"snake_case\"",
         _ => "\"...\"",
     }
@@ -88,7 +93,9 @@ pub fn unknown(key: &str, attribute: Derive, place: Place) -> String {
 
 fn usage(key: &str) -> String {
     match key {
-        "serde" | "transient" | "columns" | "hooks" | "skip" | "default" => key.to_owned(),
+        "serde" | "transient" | "columns" | "hooks" | "clone" | "skip" | "default" => {
+            key.to_owned()
+        }
         _ => format!("{key} = {}", example(key)),
     }
 }

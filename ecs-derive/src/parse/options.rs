@@ -122,6 +122,7 @@ fn read(options: &mut Options, key: &Ident, meta: &ParseNestedMeta, place: Place
         "rename_all" => options.rename_all = Some(case(&text(key, meta)?)?),
         "with" => options.with = Some(path(key, meta)?),
         "migrate" => options.migrate = Some(path(key, meta)?),
+        "on_dead" => options.on_dead = Some(on_dead(&path(key, meta)?)?),
         "crate" => options.root = Some(path(key, meta)?),
         "version" => options.version = Some(version(&value(key, meta)?)?),
         "default" if place == Place::Field && meta.input.peek(Token![=]) => {
@@ -180,6 +181,21 @@ fn version(number: &LitInt) -> Result<u32> {
             "versions are `u32`s that start at 1; write `version = 2` for the first change",
         )),
     }
+}
+
+fn on_dead(action: &Ident) -> Result<Ident> {
+    let variant = match action.to_string().as_str() {
+        "clear" => "Clear",
+        "remove" => "Remove",
+        "destroy" => "Destroy",
+        _ => {
+            return Err(Error::new(
+                action.span(),
+                "write `clear`, `remove` or `destroy`",
+            ));
+        }
+    };
+    Ok(Ident::new(variant, action.span()))
 }
 
 fn case(rule: &Name) -> Result<Case> {

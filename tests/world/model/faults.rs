@@ -187,7 +187,7 @@ proptest! {
         VALUES.set(0);
         ATTACHED.set(0);
         let mut world = World::new();
-        let (watch, save) = (world.watch(Filter::new()), world.to_json().unwrap());
+        let (watch, save) = (world.watch(Filter::new().tracking::<PaneComponent>()), world.to_json().unwrap());
         let mut game = Game { world, watch, save };
         for (action, number, [a, b, c]) in steps {
             FAULTS.set(a & b & c);

@@ -1,0 +1,114 @@
+use super::{Entity, SparseMap};
+
+/// An entity's neighbours. Siblings form a list, so that one leaves its parent in constant time.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    parent: Option<Entity>,
+    first_child: Option<Entity>,
+    last_child: Option<Entity>,
+    previous: Option<Entity>,
+    next: Option<Entity>,
+}
+
+/// Parents and children. No walk uses the stack.
+#[derive(Default)]
+pub(crate) struct Hierarchy {
+    links: SparseMap<Links>,
+    /// How many entities have a parent.
+    children: usize,
+}
+
+impl Hierarchy {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.children == 0
+    }
+
+    #[inline]
+    pub(crate) fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.links.get(entity)?.parent
+    }
+
+    #[inline]
+    pub(crate) fn first_child(&self, entity: Entity) -> Option<Entity> {
+        self.links.get(entity)?.first_child
+    }
+
+    #[inline]
+    fn next_sibling(&self, entity: Entity) -> Option<Entity> {
+        self.links.get(entity)?.next
+    }
+
+    #[inline]
+    pub(crate) fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> + use<'_> {
+        std::iter::successors(self.first_child(entity), |&child| self.next_sibling(child))
+    }
+
+    /// Depth first, each parent before its children.
+    #[inline]
+    pub(crate) fn descendants(&self, root: Entity) -> impl Iterator<Item = Entity> + use<'_> {
+        std::iter::successors(self.first_child(root), move |&last| {
+            let mut ancestors = self.upwards(last).take_while(|&above| above != root);
+            (self.first_child(last))
+                .or_else(|| ancestors.find_map(|above| self.next_sibling(above)))
+        })
+    }
+
+    /// The entity, its parent, and so on.
+    #[inline]
+    fn upwards(&self, entity: Entity) -> impl Iterator<Item = Entity> + use<'_> {
+        std::iter::successors(Some(entity), |&below| self.parent(below))
+    }
+
+    /// Whether `entity` is `root` or below it. It cannot be further down than `root` has
+    /// descendants, which keeps this quick for a small tree that joins a deep one.
+    #[inline]
+    pub(crate) fn is_within(&self, entity: Entity, root: Entity) -> bool {
+        let mut ancestors = self.descendants(root).zip(self.upwards(entity).skip(1));
+        entity == root || ancestors.any(|(_, above)| above == root)
+    }
+
+    /// Makes an entity that has no parent the last child of `parent`.
+    #[inline]
+    pub(crate) fn link(&mut self, child: Entity, parent: Entity) {
+        let above = self.links.entry(parent);
+        let previous = above.last_child.replace(child);
+        match previous {
+            Some(previous) => self.links.entry(previous).next = Some(child),
+            None => above.first_child = Some(child),
+        }
+        let own = self.links.entry(child);
+        (own.parent, own.previous) = (Some(parent), previous);
+        self.children += 1;
+    }
+
+    /// Takes an entity from its parent, and returns that.
+    #[inline]
+    pub(crate) fn unlink(&mut self, child: Entity) -> Option<Entity> {
+        let parent = self.parent(child)?;
+        let own = self.links.entry(child);
+        let (previous, next) = (own.previous.take(), own.next.take());
+        own.parent = None;
+        match previous {
+            Some(previous) => self.links.entry(previous).next = next,
+            None => self.links.entry(parent).first_child = next,
+        }
+        match next {
+            Some(next) => self.links.entry(next).previous = previous,
+            None => self.links.entry(parent).last_child = previous,
+        }
+        self.children -= 1;
+        Some(parent)
+    }
+
+    /// Leaves the entity without a parent, and its children too.
+    #[inline]
+    pub(crate) fn forget(&mut self, entity: Entity) {
+        if !self.is_empty() {
+            self.unlink(entity);
+            while let Some(child) = self.first_child(entity) {
+                self.unlink(child);
+            }
+        }
+    }
+}

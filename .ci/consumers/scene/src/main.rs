@@ -3,6 +3,9 @@
 #![deny(warnings)]
 #![forbid(unsafe_code)]
 
+#[cfg(target_family = "wasm")]
+mod wasm;
+
 use ecs_scene::prelude::*;
 
 // Included as text, so that it sees this prelude and imports nothing of its own.
@@ -18,6 +21,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let player = world.find("Player").ok_or("no player")?;
     play(&mut world, player)?;
     assert!(world.to_json()?.contains(r#""current": 25"#));
+    #[cfg(target_family = "wasm")]
+    wasm::check(&mut world)?;
     println!("ecs-scene works as an only dependency");
     Ok(())
 }

@@ -1,7 +1,4 @@
-//! A program for `wasm32-unknown-unknown`, which has no clock, thread or file system.
-
-#![deny(warnings)]
-#![forbid(unsafe_code)]
+//! `wasm32-unknown-unknown` has no clock, thread or file system, and nothing may panic for that.
 
 use std::io::ErrorKind;
 use std::time::Duration;
@@ -9,20 +6,10 @@ use std::time::Duration;
 use ecs_scene::prelude::*;
 use ecs_scene::{AutosaveSystem, SceneSchema};
 
-include!("../../game.rs");
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut world = World::new();
-    let scene = r#"{"entities": {"Player": {"components": {
-        "Health": {"hp": 30, "weakness": {"fire": {"heat": 3}}},
-        "Particle": {}
-    }}}}"#;
-    let mut level = SceneLoader::new()
-        .strict(true)
-        .instantiate(&Scene::parse(scene)?, &mut world)?;
-    let player = world.find("Player").ok_or("no player")?;
-    play(&mut world, player)?;
-    world.reload(&mut level, &Scene::parse(scene)?)?;
+pub fn check(world: &mut World) -> Result<(), SceneError> {
+    let empty = Scene::parse(r#"{"entities": {}}"#)?;
+    let mut level = world.instantiate(&empty)?;
+    world.reload(&mut level, &empty)?;
 
     let save = world.to_json()?;
     assert!(save.contains(r#""current": 25"#));
@@ -40,9 +27,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for error in [
         world.save("save.json").err(),
         world.load_scene("level.json").err(),
-        slots.save(&mut world, "One").err(),
-        slots.load(&mut world, "One").err(),
-        slots.delete(&mut world, "One").err(),
+        slots.save(world, "One").err(),
+        slots.load(world, "One").err(),
+        slots.delete(world, "One").err(),
         slots.list().err(),
     ] {
         assert_eq!(

@@ -256,3 +256,38 @@ fn an_event_that_nobody_hears_allocates_nothing() {
     let allocations = measure(|| (0..100).for_each(|amount| world.emit(Healed { entity, amount })));
     assert_eq!(allocations.count_total, 0);
 }
+
+#[test]
+fn a_steady_update_with_parameters_commands_and_fixed_steps_allocates_nothing() {
+    use ecs_scene::{Commands, ResMut, SystemFn, View};
+
+    let mut world = World::new();
+    let enemy = world.spawn((PositionComponent::default(), EnemyTag));
+    let friend = world.spawn(PositionComponent::default());
+    world.insert_resource(Entity::NONE);
+    let chase = |mut enemies: View<(&mut PositionComponent, With<EnemyTag>)>,
+                 friends: View<(&PositionComponent, Without<EnemyTag>)>| {
+        for (position, ()) in &mut enemies {
+            position.x += friends.iter().len() as f32;
+        }
+    };
+    let shoot = |mut shot: ResMut<Entity>, mut commands: Commands| {
+        commands.remove_entity(*shot);
+        *shot = commands.spawn(HealthComponent::default());
+    };
+    world.add_system(SystemFn::new(chase).fixed());
+    world.add_system(SystemFn::new(shoot));
+    world.add_system_fn(move |world, _| {
+        let meet = |mut all: View<&mut PositionComponent>| {
+            let [enemy, friend] = all.get_disjoint_mut([enemy, friend]).unwrap();
+            friend.y = enemy.x;
+        };
+        world.run(meet).unwrap();
+    });
+
+    let mut play = |updates| (0..updates).for_each(|_| world.update(1.0 / 30.0));
+    play(3);
+    assert_eq!(measure(|| play(17)).count_total, 0);
+    assert_eq!(world.get::<PositionComponent>(friend).unwrap().y, 40.0);
+    assert_eq!(world.len(), 3);
+}

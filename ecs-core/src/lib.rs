@@ -42,7 +42,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `rayon` | `QueryIter::par_iter` and `QueryIter::par_chunks` |
+//! | `rayon` | `QueryIter::par_iter` and `QueryIter::par_chunks`; systems that do not clash run at once |
 //! | `bytemuck` | `Field::bytes`: a numeric field of a `columns` component as bytes, with no copy |
 
 #![forbid(unsafe_code)]
@@ -72,18 +72,20 @@ pub use dispatch::{
     SystemAdded, SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded,
     UpdateStarted, Watch, WorldPaused, WorldResumed,
 };
-pub use ecs_derive::{Component, Data, Event, system};
+pub use ecs_derive::{Bundle, Component, Data, Event, Query, system};
 pub use entity::Entity;
 pub use persist::{format, register};
-pub use query::{Chunks, Filter, Query, QueryIter, ReadOnlyQuery, With, Without};
+pub use query::{
+    Chunks, Filter, Or, Query, QueryIter, ReadOnlyQuery, View, ViewQuery, With, Without,
+};
 /// The JSON tree that a component's `migrate` function edits.
 pub use serde_json::Value;
 pub use storage::{
     AnyComponent, Bundle, Component, ComponentType, Field, FieldMut, Fields, FieldsMut, Mut, Ref,
 };
 pub use world::{
-    ComponentId, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle, ReadError, System,
-    SystemContext, World, WorldContext, WorldError,
+    Commands, ComponentId, Entities, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle,
+    ReadError, Res, ResMut, System, SystemContext, SystemFn, World, WorldContext, WorldError,
 };
 
 /// All that a program needs: `use ecs_core::prelude::*;`.
@@ -92,16 +94,19 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use rayon::iter::{IndexedParallelIterator as _, ParallelIterator as _};
 
+    // The trait alone: at the root, the name is a derive too.
+    #[doc(no_inline)]
+    pub use crate::storage::Bundle;
     #[doc(no_inline)]
     pub use crate::{
-        AnyComponent, AnyEvent, Bundle, Cause, Changes, Component, ComponentAdded,
-        ComponentDisabled, ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving,
-        ComponentType, Data, Entity, EntityActivated, EntityBuilder, EntityCreated,
-        EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter,
-        HookContext, Lifecycle, SceneLoaderEvents, Subscription, System, SystemAdded,
-        SystemContext, SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved,
-        UpdateEnded, UpdateStarted, Value, Watch, With, Without, World, WorldContext, WorldError,
-        WorldPaused, WorldResumed, register, system,
+        AnyComponent, AnyEvent, Cause, Changes, Component, ComponentAdded, ComponentDisabled,
+        ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Data,
+        Entity, EntityActivated, EntityBuilder, EntityCreated, EntityDeactivated, EntityDestroyed,
+        EntityMut, EntityRef, EntityRemoved, Event, Filter, HookContext, Lifecycle,
+        SceneLoaderEvents, Subscription, System, SystemAdded, SystemContext, SystemDisabled,
+        SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value,
+        Watch, With, Without, World, WorldContext, WorldError, WorldPaused, WorldResumed, register,
+        system,
     };
 }
 
@@ -111,19 +116,30 @@ pub mod prelude {
 pub mod __private {
     pub use inventory;
 
-    pub use crate::__columns as columns;
     pub use crate::codec::data::private::*;
-    pub use crate::dispatch::Subject;
+    pub use crate::dispatch::{Pass, Rule, Subject};
     pub use crate::entity::{MapValues, NoTargets, TargetProbe};
     pub use crate::persist::{
         ComponentSubmission, Definition, EventSubmission, ImportInstance, Json, Misread, Missing,
         NotThreadSafe, Saved, SceneChange, SceneRecord, ThreadProbe, find_restored, migrated,
         stand_in, write_entity, write_versions,
     };
+    pub use crate::query::{
+        Accesses, Condition, FromItem, Lender, QueryStruct, Row, Sealed as SealedQuery, SealedView,
+        Values,
+    };
     pub use crate::storage::{
-        CloneProbe, ColumnCursor, Columns, FieldVisitor, NoClone, OnDead, References, RowLookup,
-        TypeInfo, VecColumns, clear_field,
+        BundleStruct, CloneProbe, ColumnCursor, Columns, FieldVisitor, NoClone, OnDead, References,
+        RowLookup, Sealed as SealedBundle, Storage, Tables, TypeInfo, VecColumns, clear_field,
     };
     pub use crate::type_index::IndexCache;
-    pub use crate::world::{HookProbe, Hooks, NoHooks, SystemSubmission};
+    pub use crate::world::system_info::*;
+    pub use crate::world::{
+        Declared, DefaultProbe, HookProbe, Hooks, Lent, NoDefault, NoHooks, Param, Signature,
+        SystemSubmission,
+    };
+    pub use crate::{
+        __bundle_struct as bundle_struct, __columns as columns, __query_struct as query_struct,
+        __view_struct as view_struct,
+    };
 }

@@ -28,11 +28,11 @@ mod parse;
 mod validate;
 
 use proc_macro::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{DeriveInput, Path, parse_macro_input, parse_quote};
 
 use errors::Errors;
-use model::Derive;
+use model::{Derive, GroupKind};
 
 fn derive(input: TokenStream, derive: Derive, root: Path) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
@@ -51,27 +51,42 @@ fn derive(input: TokenStream, derive: Derive, root: Path) -> TokenStream {
     quote!(#errors #code).into()
 }
 
-fn register_system(arguments: TokenStream, mut item: TokenStream, root: Path) -> TokenStream {
+fn derive_group(input: TokenStream, kind: GroupKind, root: Path) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
     let mut errors = Errors::default();
-    match parse::system(arguments.into(), item.clone().into()) {
-        Err(error) => errors.push(error),
-        Ok(system) => {
+    let group = parse::group(input, kind, &mut errors);
+    validate::group(&group, &mut errors);
+    let code = expand::group(
+        &group,
+        group.root.as_ref().unwrap_or(&root),
+        errors.is_empty(),
+    );
+    let errors = errors.into_tokens();
+    quote!(#errors #code).into()
+}
+
+fn register_system(arguments: TokenStream, item: TokenStream, root: Path) -> TokenStream {
+    let mut errors = Errors::default();
+    let code = match parse::system(arguments.into(), item.clone().into(), &mut errors) {
+        None => item.into(),
+        Some(system) => {
             validate::system(&system, &mut errors);
             if errors.is_empty() {
-                let root = system.root.as_ref().unwrap_or(&root);
-                item.extend(TokenStream::from(expand::system(&system, root)));
+                expand::system(&system, system.root.as_ref().unwrap_or(&root))
+            } else {
+                system.item.into_token_stream()
             }
         }
-    }
-    item.extend(TokenStream::from(errors.into_tokens()));
-    item
+    };
+    let errors = errors.into_tokens();
+    quote!(#code #errors).into()
 }
 
 macro_rules! entry_points {
     (
         $root:path:
         $Component:ident $component:ident, $Data:ident $data:ident, $Event:ident $event:ident,
-        $system:ident
+        $Query:ident $query:ident, $Bundle:ident $bundle:ident, $system:ident
     ) => {
         #[doc = include_str!("docs/component.md")]
         #[proc_macro_derive($Component, attributes(component, serde))]
@@ -91,6 +106,18 @@ macro_rules! entry_points {
             derive(input, Derive::Event, parse_quote!($root))
         }
 
+        #[doc = include_str!("docs/query.md")]
+        #[proc_macro_derive($Query, attributes(query))]
+        pub fn $query(input: TokenStream) -> TokenStream {
+            derive_group(input, GroupKind::Query, parse_quote!($root))
+        }
+
+        #[doc = include_str!("docs/bundle.md")]
+        #[proc_macro_derive($Bundle, attributes(bundle))]
+        pub fn $bundle(input: TokenStream) -> TokenStream {
+            derive_group(input, GroupKind::Bundle, parse_quote!($root))
+        }
+
         #[doc = include_str!("docs/system.md")]
         #[proc_macro_attribute]
         pub fn $system(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -99,10 +126,11 @@ macro_rules! entry_points {
     };
 }
 
-entry_points!(::ecs_core: Component component, Data data, Event event, system);
+entry_points!(::ecs_core: Component component, Data data, Event event, Query query, Bundle bundle, system);
 entry_points!(
     ::ecs_scene:
-    SceneComponent scene_component, SceneData scene_data, SceneEvent scene_event, scene_system
+    SceneComponent scene_component, SceneData scene_data, SceneEvent scene_event,
+    SceneQuery scene_query, SceneBundle scene_bundle, scene_system
 );
 
 /// The array of the keys that sit beside a component's fields in a file, for `ecs-core`.

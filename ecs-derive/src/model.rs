@@ -1,7 +1,9 @@
 //! What the parse stage makes of a type, and the later stages read.
 
 use proc_macro2::Span;
-use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Path, Type, Visibility};
+use syn::{
+    Expr, ExprPath, Generics, Ident, ImplItemFn, ItemImpl, LitStr, Member, Path, Type, Visibility,
+};
 
 /// A rule of `rename_all`. Each gives what serde's rule of that name gives, so that a type reads
 /// the same beside serde's derives.
@@ -199,9 +201,45 @@ impl Fields {
 
 /// The impl under `#[system]`.
 pub struct System {
-    pub ty: Type,
+    /// The impl, without `methods`.
+    pub item: ItemImpl,
+    /// The methods that take parameters.
+    pub methods: Vec<ImplItemFn>,
+    pub rules: Vec<Rule>,
     /// The scene name of the component that starts it.
-    pub name: Name,
-    pub generics: Generics,
+    pub name: Option<Name>,
+    /// Whether the attribute is there to let scenes start it, and not just for parameters or order.
+    pub is_default_needed: bool,
     pub root: Option<Path>,
+}
+
+/// `before = Other` or `after = Other`.
+pub struct Rule {
+    pub key: Ident,
+    pub other: Type,
+}
+
+/// A struct that stands for the tuple of its fields.
+pub struct Group {
+    pub kind: GroupKind,
+    pub vis: Visibility,
+    pub ident: Ident,
+    pub generics: Generics,
+    pub fields: syn::Fields,
+    pub root: Option<Path>,
+}
+
+#[derive(Clone, Copy)]
+pub enum GroupKind {
+    Query,
+    Bundle,
+}
+
+impl GroupKind {
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Self::Query => "query",
+            Self::Bundle => "bundle",
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! From Rust names to the names in a file and on the event bus.
 
-use syn::Ident;
 use syn::ext::IdentExt;
+use syn::{Ident, PathSegment, Type};
 
 use crate::model::{Body, Case, Item, Name};
 
@@ -35,6 +35,15 @@ impl Case {
 /// An identifier without its `r#`.
 pub fn plain(ident: &Ident) -> String {
     ident.unraw().to_string()
+}
+
+/// `View<Q>` of `ecs_core::View<Q>`.
+pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match ty {
+        Type::Group(group) => last_segment(&group.elem),
+        Type::Path(path) => path.path.segments.last(),
+        _ => None,
+    }
 }
 
 /// `cast_shadow` is `castShadow`. Leading underscores stay, so that `_x` and `x` differ.

@@ -55,17 +55,19 @@ pub use diagnostic::{Diagnostic, Position, SceneError, SceneErrorKind};
 #[doc(hidden)]
 pub use ecs_core::{__columns, __private};
 pub use ecs_core::{
-    AnyComponent, AnyEvent, Bundle, Cause, Changes, Chunks, ComponentAdded, ComponentDisabled,
-    ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Entity,
-    EntityActivated, EntityBuilder, EntityCreated, EntityDeactivated, EntityDestroyed, EntityMut,
-    EntityRef, EntityRemoved, Field, FieldMut, Fields, FieldsMut, Filter, HookContext, Lifecycle,
-    Mut, ParentChanged, Query, QueryIter, ReadError, ReadOnlyQuery, Ref, SceneLoaderEvents,
-    Subscription, System, SystemAdded, SystemContext, SystemDisabled, SystemEnabled, SystemRemoved,
-    TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value, Watch, With, Without, World,
-    WorldContext, WorldError, WorldPaused, WorldResumed, WriteError, format, register, schema,
+    AnyComponent, AnyEvent, Cause, Changes, Chunks, Commands, ComponentAdded, ComponentDisabled,
+    ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Entities,
+    Entity, EntityActivated, EntityBuilder, EntityCreated, EntityDeactivated, EntityDestroyed,
+    EntityMut, EntityRef, EntityRemoved, Field, FieldMut, Fields, FieldsMut, Filter, HookContext,
+    Lifecycle, Mut, Or, ParentChanged, QueryIter, ReadError, ReadOnlyQuery, Ref, Res, ResMut,
+    SceneLoaderEvents, Subscription, System, SystemAdded, SystemContext, SystemDisabled,
+    SystemEnabled, SystemFn, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted,
+    Value, View, ViewQuery, Watch, With, Without, World, WorldContext, WorldError, WorldPaused,
+    WorldResumed, WriteError, format, register, schema,
 };
 pub use ecs_derive::{
-    SceneComponent as Component, SceneData as Data, SceneEvent as Event, scene_system as system,
+    SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,
+    SceneQuery as Query, scene_system as system,
 };
 pub use json_schema::SceneSchema;
 pub use load::{SceneInstance, SceneLoader};
@@ -78,7 +80,7 @@ pub use world::SceneExt;
 
 /// These names bring the derives of `ecs-core` too. Behind a glob, ours take their place.
 mod traits {
-    pub use ecs_core::{Component, Event};
+    pub use ecs_core::{Bundle, Component, Event, Query};
 }
 
 /// The one import of a program: `use ecs_scene::prelude::*;`.

@@ -1,4 +1,4 @@
-//! The four macros, as a user sees them. Nothing that they generate may raise a warning.
+//! The macros, as a user sees them. Nothing that they generate may raise a warning.
 //!
 //! The whole program shares the registry, so a type that a scene names needs a name of its own.
 
@@ -11,6 +11,7 @@ mod defaults;
 mod events;
 mod fields;
 mod generics;
+mod groups;
 mod hooks;
 mod hygiene;
 mod names;

@@ -3,9 +3,11 @@
 #![forbid(unsafe_code)]
 
 mod columns;
+mod commands;
 mod destructors;
 mod entities;
 mod events;
+mod fixed_step;
 mod hierarchy;
 mod hooks;
 mod lifecycle;
@@ -15,12 +17,16 @@ mod on_dead;
 mod panics;
 #[cfg(feature = "rayon")]
 mod parallel;
+#[cfg(feature = "rayon")]
+mod parallel_systems;
 mod queries;
 mod queue;
 mod respawn;
 mod signals;
 mod states;
 mod support;
+mod system_params;
 mod systems;
 mod tracking;
+mod views;
 mod watches;

@@ -2,8 +2,10 @@
 //! systems. These are lists: the world does the calling, and is `W` to them.
 
 mod bus;
+mod clock;
 mod event;
 mod lifecycle;
+mod order;
 mod queue;
 mod schedule;
 mod subscribers;
@@ -14,7 +16,9 @@ pub(crate) use bus::{Bus, Call, Owner, Recipients, Topic};
 pub(crate) use event::channel_of;
 pub use event::{AnyEvent, Event, Subject};
 pub use lifecycle::*;
+pub use order::Rule;
 pub(crate) use queue::Queue;
-pub(crate) use schedule::{Schedule, SystemId};
+pub use schedule::Pass;
+pub(crate) use schedule::{Schedule, Settings, SystemId};
 pub(crate) use watches::Watches;
 pub use watches::{Changes, Watch};

@@ -1,89 +1,149 @@
 use std::any::TypeId;
 use std::cmp::Reverse;
+use std::time::Duration;
 
 use sync_wrapper::SyncWrapper;
 
-/// Identifies a system in a world, and sorts systems into their running order.
+use super::clock::FixedClock;
+use super::order::{self, Edge, Rule};
+
+/// Identifies a system in a world. It is higher for one that was added later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SystemId {
-    priority: Reverse<i32>,
-    serial: u64,
+pub(crate) struct SystemId(pub(crate) u64);
+
+/// One of the two passes of an update over the systems.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    /// `on_fixed_update`.
+    Fixed,
+    /// `on_update`.
+    Update,
+}
+
+/// What is asked of a system once, when it is added.
+pub(crate) struct Settings {
+    /// `None` for a closure, and for a system that is on its way out.
+    pub(crate) type_id: Option<TypeId>,
+    /// What events call it.
+    pub(crate) name: &'static str,
+    /// What messages call it, which tells closures and instances of a generic type apart.
+    pub(crate) label: String,
+    pub(crate) priority: i32,
+    pub(crate) pauseable: bool,
+    pub(crate) rules: Vec<Rule>,
 }
 
 pub(crate) struct Entry<S> {
     pub(crate) id: SystemId,
-    /// `None` for a closure, and for a system that is on its way out.
-    pub(crate) type_id: Option<TypeId>,
-    pub(crate) name: &'static str,
+    pub(crate) settings: Settings,
     pub(crate) enabled: bool,
     /// Removed while its own code was running; it goes when that returns.
     pub(crate) leaving: bool,
-    pauseable: bool,
+    /// By pass: whether it is known to do nothing there.
+    idle: [bool; 2],
+    /// By pass: how long it took when it was last measured.
+    #[cfg(feature = "rayon")]
+    pub(crate) cost: [Duration; 2],
+    /// What was measured of it in the last update.
+    pub(crate) time: Duration,
     /// Taken out while the system's own code runs.
     pub(crate) system: SyncWrapper<Option<S>>,
 }
 
-/// A world's systems, in running order, and its clock.
+/// A world's systems, and its clock.
 pub(crate) struct Schedule<S> {
-    entries: Vec<Entry<S>>,
+    /// In running order, once arranged. During an update each keeps its position: a new one goes to
+    /// the end, and a removed one stays behind, disabled.
+    pub(crate) entries: Vec<Entry<S>>,
+    /// The position of each system that has not been removed, in order of id.
+    positions: Vec<(SystemId, usize)>,
+    is_arranged: bool,
     added: u64,
+    /// By pass: how many entries are not idle.
+    working: [usize; 2],
+    /// By pass: how many more may go unmeasured.
+    #[cfg(feature = "rayon")]
+    pub(crate) unmeasured: [u32; 2],
+    /// Whether every system is measured in every update.
+    pub(crate) timing: bool,
     pub(crate) paused: bool,
+    /// Whether this update overlooks the pause.
+    pub(crate) stepping: bool,
     pub(crate) updating: bool,
     pub(crate) time_scale: f32,
+    pub(crate) fixed: FixedClock,
 }
 
 impl<S> Default for Schedule<S> {
     fn default() -> Self {
         Self {
             entries: Vec::new(),
+            positions: Vec::new(),
+            is_arranged: true,
             added: 0,
+            working: [0; 2],
+            #[cfg(feature = "rayon")]
+            unmeasured: [0; 2],
+            timing: false,
             paused: false,
+            stepping: false,
             updating: false,
             time_scale: 1.0,
+            fixed: FixedClock::default(),
         }
     }
 }
 
 impl<S> Schedule<S> {
-    pub(crate) fn insert(
-        &mut self,
-        system: S,
-        priority: i32,
-        pauseable: bool,
-        type_id: Option<TypeId>,
-        name: &'static str,
-    ) -> SystemId {
-        let id = SystemId {
-            priority: Reverse(priority),
-            serial: self.added,
-        };
+    pub(crate) fn insert(&mut self, system: S, settings: Settings) -> SystemId {
+        let id = SystemId(self.added);
         self.added += 1;
-        let entry = Entry {
+        self.positions.push((id, self.entries.len()));
+        self.entries.push(Entry {
             id,
-            type_id,
-            name,
+            settings,
             enabled: true,
             leaving: false,
-            pauseable,
+            idle: [false; 2],
+            #[cfg(feature = "rayon")]
+            cost: [Duration::ZERO; 2],
+            time: Duration::ZERO,
             system: SyncWrapper::new(Some(system)),
-        };
-        self.entries.insert(self.position_after(Some(id)), entry);
+        });
+        self.working = self.working.map(|count| count + 1);
+        self.is_arranged = false;
         id
     }
 
     pub(crate) fn remove(&mut self, id: SystemId) {
-        self.entries.retain(|entry| entry.id != id);
+        self.set_idle(id, Pass::Fixed);
+        self.set_idle(id, Pass::Update);
+        self.positions.retain(|&(other, _)| other != id);
+        self.is_arranged = false;
+        // A cycle is for the next update to report.
+        _ = self.arrange();
+    }
+
+    /// Notes that a system does nothing in a pass, which then goes by it.
+    pub(crate) fn set_idle(&mut self, id: SystemId, pass: Pass) {
+        let entry = self.entry(id);
+        if entry.is_some_and(|entry| !std::mem::replace(&mut entry.idle[pass as usize], true)) {
+            self.working[pass as usize] -= 1;
+        }
     }
 
     pub(crate) fn of_type(&self, type_id: TypeId) -> Option<&Entry<S>> {
-        self.entries
-            .iter()
-            .find(|entry| entry.type_id == Some(type_id))
+        (self.entries.iter()).find(|entry| entry.settings.type_id == Some(type_id))
+    }
+
+    fn position(&self, id: SystemId) -> Option<usize> {
+        let found = self.positions.binary_search_by_key(&id, |&(id, _)| id);
+        Some(self.positions[found.ok()?].1)
     }
 
     pub(crate) fn entry(&mut self, id: SystemId) -> Option<&mut Entry<S>> {
-        let position = self.entries.binary_search_by_key(&id, |entry| entry.id);
-        Some(&mut self.entries[position.ok()?])
+        let position = self.position(id)?;
+        Some(&mut self.entries[position])
     }
 
     pub(crate) fn is_busy(&mut self, id: SystemId) -> bool {
@@ -91,26 +151,73 @@ impl<S> Schedule<S> {
             .is_some_and(|entry| entry.system.get_mut().is_none())
     }
 
-    pub(crate) fn ids(&self) -> Vec<SystemId> {
-        self.entries.iter().map(|entry| entry.id).collect()
+    /// In running order, or in that of priorities while the rules form a cycle.
+    pub(crate) fn ids(&mut self) -> Vec<SystemId> {
+        _ = self.arrange();
+        let ids = self.entries.iter().map(|entry| entry.id);
+        ids.filter(|&id| self.position(id).is_some()).collect()
     }
 
-    /// How many systems have ever been added.
-    pub(crate) fn added(&self) -> u64 {
-        self.added
+    #[inline]
+    pub(crate) fn has_work(&self, pass: Pass) -> bool {
+        self.working[pass as usize] > 0
     }
 
-    /// The next to run among the first `added` ever added. Going by id, and not by position, lets
-    /// systems come and go during an update.
-    pub(crate) fn next_due(&self, after: Option<SystemId>, added: u64) -> Option<SystemId> {
-        let is_due = |entry: &&Entry<S>| {
-            entry.id.serial < added && entry.enabled && !(self.paused && entry.pauseable)
-        };
-        let rest = &self.entries[self.position_after(after)..];
-        rest.iter().find(is_due).map(|entry| entry.id)
+    /// Whether pauseable systems rest.
+    #[inline]
+    pub(crate) fn is_resting(&self) -> bool {
+        self.paused && !self.stepping
     }
 
-    fn position_after(&self, id: Option<SystemId>) -> usize {
-        self.entries.partition_point(|entry| Some(entry.id) <= id)
+    #[inline]
+    pub(crate) fn is_due(&self, position: usize, pass: Pass) -> bool {
+        let entry = &self.entries[position];
+        entry.enabled
+            && !entry.idle[pass as usize]
+            && !(self.is_resting() && entry.settings.pauseable)
     }
+
+    /// Puts the entries in running order, unless an update is under way. The error is a cycle, in
+    /// which each system must run before the next.
+    #[inline]
+    pub(crate) fn arrange(&mut self) -> Result<(), Vec<String>> {
+        if self.is_arranged || self.updating {
+            return Ok(());
+        }
+        self.rearrange()
+    }
+
+    #[cold]
+    fn rearrange(&mut self) -> Result<(), Vec<String>> {
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.retain(|entry| self.position(entry.id).is_some());
+        entries.sort_by_key(|entry| (Reverse(entry.settings.priority), entry.id));
+        let sorted = order::sort(entries.len(), &edges(&entries));
+        if let Ok(order) = &sorted {
+            let mut waiting: Vec<_> = entries.drain(..).map(Some).collect();
+            entries.extend(order.iter().filter_map(|&nth| waiting[nth].take()));
+        }
+        self.positions = entries.iter().map(|entry| entry.id).zip(0..).collect();
+        self.positions.sort_unstable();
+        (self.entries, self.is_arranged) = (entries, sorted.is_ok());
+        #[cfg(feature = "rayon")]
+        self.unmeasured.fill(0);
+        let label = |nth: usize| self.entries[nth].settings.label.clone();
+        (sorted.map(drop)).map_err(|cycle| cycle.into_iter().map(label).collect())
+    }
+}
+
+fn edges<S>(entries: &[Entry<S>]) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for (own, entry) in entries.iter().enumerate() {
+        for &Rule { other, is_before } in &entry.settings.rules {
+            let is_other = |entry: &Entry<S>| entry.settings.type_id == Some(other);
+            edges.extend(entries.iter().position(is_other).map(|other| Edge {
+                first: if is_before { own } else { other },
+                second: if is_before { other } else { own },
+                is_before,
+            }));
+        }
+    }
+    edges
 }

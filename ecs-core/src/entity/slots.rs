@@ -83,6 +83,15 @@ impl Slots {
         Entity::new(index, 1)
     }
 
+    /// What `reserve` would return after `earlier` other calls of it.
+    #[inline]
+    pub(crate) fn upcoming(&self, earlier: usize) -> Entity {
+        match self.free.iter().nth_back(earlier) {
+            Some(&index) => Entity::new(index, self.slots[index as usize].generation + 1),
+            None => Entity::new(self.fresh_indices(earlier - self.free.len() + 1).end - 1, 1),
+        }
+    }
+
     #[inline]
     fn fresh_indices(&self, count: usize) -> std::ops::Range<u32> {
         let end = u32::try_from(self.slots.len() + count);

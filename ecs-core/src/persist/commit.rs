@@ -51,9 +51,7 @@ impl Import<'_> {
             }
             for system in systems {
                 if !stages.world().has_system_of((system.id)()) {
-                    stages.run(system.add);
-                    let system = system.type_name();
-                    stages.run(|world| world.deliver(SceneLoaderEvents::SystemCreated { system }));
+                    system.start_for_scene(stages);
                 }
             }
             stages.run(|world| {

@@ -11,6 +11,12 @@ pub struct Access {
     pub(crate) writes: bool,
 }
 
+impl Access {
+    pub(crate) fn clashes_with(&self, other: &Self) -> bool {
+        self.component == other.component && (self.writes || other.writes)
+    }
+}
+
 /// A query's claims.
 pub type Accesses = SmallVec<[Access; 8]>;
 
@@ -26,13 +32,12 @@ pub(crate) fn accesses_of<Q: Query>() -> Accesses {
 fn sort_and_check(accesses: &mut Accesses, query: &str) {
     accesses.sort_unstable_by_key(|access| access.component.index());
     accesses.dedup_by(|a, b| {
-        let same = a.component == b.component;
         assert!(
-            !(same && (a.writes || b.writes)),
+            !a.clashes_with(b),
             "the query {query} borrows {} mutably and a second time; name it once",
             a.component.type_name()
         );
-        same
+        a.component == b.component
     });
 }
 

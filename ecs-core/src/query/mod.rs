@@ -2,31 +2,46 @@
 //! entities.
 
 mod borrows;
+mod condition;
 mod filter;
 mod iter;
+mod or;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod structs;
 mod terms;
 mod tracking;
 mod tuples;
+mod view;
+mod view_terms;
 
-pub(crate) use borrows::{Access, Accesses, Borrows, Lender, OneRow, accesses_of};
+pub(crate) use borrows::{Access, Borrows, OneRow, accesses_of};
+pub use borrows::{Accesses, Lender};
+pub use condition::Condition;
 pub(crate) use filter::Facet;
 pub use filter::Filter;
 pub(crate) use iter::MatchedTables;
 pub use iter::{Chunks, QueryIter};
+use or::FilterTerm;
+pub use or::Or;
+pub use sealed::Sealed;
+pub use structs::{FromItem, QueryStruct};
 pub use terms::{With, Without};
 pub(crate) use tracking::{Previous, Tracker};
+pub(crate) use tuples::for_tuples;
+pub use view::{Row, View};
+pub use view_terms::{SealedView, ViewQuery};
 
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Ref, Tables};
 
 mod sealed {
+    /// Keeps `Query` to this crate and its derive.
     pub trait Sealed {}
 }
 
-/// What a query asks for: [`Entity`], `&T`, `&mut T`, `Option<Q>`, [`With`], [`Without`], or a
-/// tuple of up to twelve of these.
+/// What a query asks for: [`Entity`], `&T`, `&mut T`, `Option<Q>`, [`With`], [`Without`], [`Or`],
+/// a tuple of up to twelve of these, or a struct of them with `#[derive(Query)]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query",
     note = "write `&T` or `&mut T` for a component `T`, or a tuple of such terms"

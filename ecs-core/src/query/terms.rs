@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::slice::Iter;
 
 use super::sealed::Sealed;
-use super::{Access, Accesses, Lender, Query, ReadOnlyQuery, Values};
+use super::{Access, Accesses, FilterTerm, Lender, Or, Query, ReadOnlyQuery, Values};
 use crate::entity::Entity;
 use crate::storage::{
     AnyComponent, Columns, ComponentType, Mut, Ref, RowSet, STORED, Tables, VecColumns, index_of,
@@ -257,16 +257,16 @@ impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
 }
 
 /// A query term that keeps the entities that have `T`, without borrowing it. Its item is `()`.
-pub struct With<T>(PhantomData<fn() -> T>);
+pub struct With<T>(pub(super) PhantomData<fn() -> T>);
 
 /// A query term that keeps the entities that lack `T`. Its item is `()`.
-pub struct Without<T>(PhantomData<fn() -> T>);
+pub struct Without<T>(pub(super) PhantomData<fn() -> T>);
 
 macro_rules! valueless_term {
-    ([$($param:ident)?] $term:ty, $tables:pat, $block:pat => $matches:expr) => {
-        impl<$($param: AnyComponent)?> Sealed for $term {}
+    ([$($params:tt)*] $term:ty, $tables:pat, $block:pat => $matches:expr) => {
+        impl<$($params)*> Sealed for $term {}
 
-        impl<$($param: AnyComponent)?> Query for $term {
+        impl<$($params)*> Query for $term {
             type Item<'w> = ();
             type Chunk<'w> = ();
             type Cursor<'w> = ();
@@ -297,7 +297,7 @@ macro_rules! valueless_term {
             fn item<'w>(_: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {}
         }
 
-        impl<$($param: AnyComponent)?> ReadOnlyQuery for $term {
+        impl<$($params)*> ReadOnlyQuery for $term {
             fn read<'w>(_: &'w impl Values, _: Entity) -> Option<Self::Item<'w>> {
                 Some(())
             }
@@ -305,6 +305,7 @@ macro_rules! valueless_term {
     };
 }
 
-valueless_term!([T] With<T>, tables, block => tables.with_type(index_of::<T>(), block));
-valueless_term!([T] Without<T>, tables, block => !tables.with_type(index_of::<T>(), block));
+valueless_term!([T: AnyComponent] With<T>, tables, block => tables.with_type(index_of::<T>(), block));
+valueless_term!([T: AnyComponent] Without<T>, tables, block => !tables.with_type(index_of::<T>(), block));
+valueless_term!([T: FilterTerm] Or<T>, tables, block => T::any_tables(tables, block));
 valueless_term!([] (), _, _ => u64::MAX);

@@ -15,8 +15,19 @@ macro_rules! nested {
     (@$form:ident $only:tt) => { $only };
 }
 
+/// Calls a macro for tuples of one to twelve, with a type's name and a value's for each place.
+macro_rules! for_tuples {
+    ($apply:ident) => { for_tuples!($apply: A a B b C c D d E e F f G g H h I i J j K k L l); };
+    ($apply:ident:) => {};
+    ($apply:ident: $first:ident $value:ident $($rest:ident)*) => {
+        $apply!($first $value $($rest)*);
+        for_tuples!($apply: $($rest)*);
+    };
+}
+
+pub(crate) use for_tuples;
+
 macro_rules! tuple_query {
-    () => {};
     ($($term:ident $value:ident)+) => {
         impl<$($term: Query),+> Sealed for ($($term,)+) {}
 
@@ -73,12 +84,7 @@ macro_rules! tuple_query {
                 Some(($($term::read(values, entity)?,)+))
             }
         }
-
-        tuple_query!(@shorter $($term $value)+);
-    };
-    (@shorter $first:ident $first_value:ident $($rest:ident)*) => {
-        tuple_query!($($rest)*);
     };
 }
 
-tuple_query!(A a B b C c D d E e F f G g H h I i J j K k L l);
+for_tuples!(tuple_query);

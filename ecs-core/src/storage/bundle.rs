@@ -2,11 +2,15 @@ use std::any::Any;
 
 use super::{AnyComponent, ComponentType, STORED, Storage, Store, index_of};
 
+pub use sealed::Sealed;
+
 mod sealed {
+    /// Keeps `Bundle` to this crate and its derive.
     pub trait Sealed {}
 }
 
-/// What an entity is spawned with: one component, or a tuple of up to twelve bundles.
+/// What an entity is spawned with: one component, a tuple of up to twelve bundles, or a struct of
+/// bundles with `#[derive(Bundle)]`.
 ///
 /// If a type comes twice, the later value replaces the earlier one.
 #[diagnostic::on_unimplemented(
@@ -117,3 +121,57 @@ macro_rules! tuple_bundles {
 }
 
 tuple_bundles!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+
+/// The part of a derived bundle that depends on its fields.
+#[allow(missing_docs)]
+pub trait BundleStruct {
+    type Parts: Bundle;
+
+    fn into_parts(self) -> Self::Parts;
+}
+
+/// Implements `Bundle` for a [`BundleStruct`]. A blanket impl would overlap that of components.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __bundle_struct {
+    ([$($params:tt)*] $own:ty [$($bounds:tt)*]) => {
+        $crate::__bundle_struct! {
+            @with <$own as $crate::__private::BundleStruct>::Parts, [$($params)*] $own [$($bounds)*]
+        }
+    };
+    (@with $parts:ty, [$($params:tt)*] $own:ty [$($bounds:tt)*]) => {
+        impl $($params)* $crate::__private::SealedBundle for $own $($bounds)* {}
+
+        impl $($params)* $crate::Bundle for $own $($bounds)* {
+            const LEN: usize = <$parts as $crate::Bundle>::LEN;
+
+            type Stores = <$parts as $crate::Bundle>::Stores;
+
+            fn list(__types: &mut ::std::vec::Vec<$crate::ComponentType>) {
+                <$parts as $crate::Bundle>::list(__types);
+            }
+
+            #[inline]
+            fn store(self, __storage: &mut $crate::__private::Storage, __table: usize) {
+                $crate::Bundle::store($crate::__private::BundleStruct::into_parts(self), __storage, __table);
+            }
+
+            fn take_stores(
+                __storage: &mut $crate::__private::Storage,
+                __table: usize,
+                __more: usize,
+            ) -> Self::Stores {
+                <$parts as $crate::Bundle>::take_stores(__storage, __table, __more)
+            }
+
+            #[inline]
+            fn push(self, __stores: &mut Self::Stores, __table: usize) {
+                $crate::Bundle::push($crate::__private::BundleStruct::into_parts(self), __stores, __table);
+            }
+
+            fn return_stores(__stores: Self::Stores, __storage: &mut $crate::__private::Storage) {
+                <$parts as $crate::Bundle>::return_stores(__stores, __storage);
+            }
+        }
+    };
+}

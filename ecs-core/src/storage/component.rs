@@ -93,8 +93,8 @@ pub struct TypeInfo {
     name: &'static str,
     pub(crate) type_name: &'static str,
     path: fn() -> &'static str,
-    pub(super) new_store: fn() -> Box<dyn AnyStore>,
     pub(super) has_references: bool,
+    pub(crate) new_store: fn() -> Box<dyn AnyStore>,
     pub(crate) hooks: Option<Opaque>,
     pub(crate) codec: Opaque,
 }

@@ -19,7 +19,7 @@ mod writes;
 use std::any::TypeId;
 
 pub(crate) use buffer::{AnyBuffer, Buffer};
-pub use bundle::Bundle;
+pub use bundle::{Bundle, BundleStruct, Sealed};
 pub use columns::{ColumnCursor, Columns, VecColumns};
 pub(crate) use component::index_of;
 pub use component::{

@@ -1,7 +1,8 @@
 use std::any::Any;
 
 use super::{
-    AnyComponent, Columns, FieldVisitor, Mut, ReaderId, Ref, RowSet, Tables, WriteLog, index_of,
+    AnyComponent, Columns, FieldVisitor, Mut, ReaderId, Ref, RowSet, STORED, Tables, WriteLog,
+    index_of,
 };
 use crate::entity::{Entity, Location};
 use crate::panic::PendingPanic;
@@ -22,6 +23,10 @@ pub trait AnyStore: Any + Send + Sync {
 
     /// Lets go of `dead` in the fields that say `clear`. The caller marks the row.
     fn clear_references(&mut self, location: Location, dead: Entity);
+
+    /// Exchanges one table's column with a second store of the type that has no readers, and later
+    /// back again. What is marked there meanwhile reaches this store's log.
+    fn swap_table(&mut self, other: &mut dyn AnyStore, table: usize);
 
     /// Frees every column. They must be empty.
     fn drop_columns(&mut self);
@@ -70,6 +75,42 @@ impl<C: AnyComponent> Store<C> {
         Some(value)
     }
 
+    /// The value at each location that is given. They must exist, and differ.
+    pub(crate) fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        locations: [Option<Location>; N],
+    ) -> [Option<Mut<'_, C>>; N] {
+        let mut order: [usize; N] = std::array::from_fn(|nth| nth);
+        order.sort_unstable_by_key(|&nth| locations[nth].map(|at| (at.table, at.row)));
+        let lengths = locations.map(|at| at.map_or(0, |at| self.columns.rows_in(at.table())));
+        let mut values = std::array::from_fn(|_| None);
+        // What is left of the present table's column, and where that starts.
+        let (mut cursor, mut left) = (self.columns.cursor(), None::<(Location, _)>);
+        for (nth, at) in order
+            .into_iter()
+            .filter_map(|nth| Some((nth, locations[nth]?)))
+        {
+            let (skipped, mut rest) = match left {
+                Some((start, rest)) if start.table == at.table => (at.row() - start.row(), rest),
+                _ => (
+                    at.row(),
+                    C::Columns::slice_mut(&mut cursor, at.table(), lengths[nth]),
+                ),
+            };
+            C::Columns::split_off_mut(&mut rest, skipped);
+            values[nth] = C::Columns::rows_mut(C::Columns::split_off_mut(&mut rest, 1)).next();
+            left = Some((
+                Location {
+                    row: at.row + 1,
+                    ..at
+                },
+                rest,
+            ));
+            self.log.mark(at);
+        }
+        values
+    }
+
     /// The caller marks what it changes or lends mutably, if there is a set to mark it in.
     #[inline]
     pub(crate) fn columns_and_marks(&mut self) -> (&mut C::Columns, Option<&mut RowSet>) {
@@ -93,16 +134,6 @@ impl<C: AnyComponent> Store<C> {
         for (at, entity) in self.log.read(reader).rows(tables, index_of::<C>()) {
             (self.columns).with_value(at.table(), at.row(), |value| visit(entity, value));
         }
-    }
-
-    /// Exchanges one table's column with a second store that has no readers, and later back again.
-    /// What is marked there meanwhile reaches this store's log.
-    pub(crate) fn swap_table(&mut self, other: &mut Self, table: usize) {
-        self.columns.grow(table + 1);
-        other.columns.grow(table + 1);
-        self.columns.swap_column(&mut other.columns, table);
-        self.log.adopt_marks(&mut other.log, table);
-        other.log.adopt_marks(&mut self.log, table);
     }
 
     pub(crate) fn reserve(&mut self, table: usize, more: usize) {
@@ -168,6 +199,13 @@ impl<C: AnyComponent> AnyStore for Store<C> {
         {
             (references.clear)(value, dead);
         }
+    }
+
+    fn swap_table(&mut self, other: &mut dyn AnyStore, table: usize) {
+        let other = other.typed_mut::<C>().expect(STORED);
+        other.columns.grow(table + 1);
+        self.columns.swap_column(&mut other.columns, table);
+        self.log.adopt_marks(&mut other.log, table);
     }
 
     fn drop_columns(&mut self) {

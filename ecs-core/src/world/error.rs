@@ -50,6 +50,16 @@ pub enum WorldError {
         parent: Entity,
     },
 
+    /// The world lacks a resource that a parameter asks for.
+    #[error(
+        "the world has no resource {resource}; insert one first, or wrap the parameter in `Option`"
+    )]
+    #[non_exhaustive]
+    MissingResource {
+        /// The resource's type.
+        resource: String,
+    },
+
     /// No component has the scene name.
     #[error("no component is named {name:?}{}", Hint(suggestion, LINKER_HINT))]
     #[non_exhaustive]

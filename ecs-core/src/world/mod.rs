@@ -6,6 +6,7 @@
 //! are `pub(crate)`, and `staging` has the rest of what it may use.
 
 mod builder;
+mod commands;
 mod components;
 mod context;
 mod delivery;
@@ -19,38 +20,57 @@ mod hook_context;
 mod hooks;
 mod insert;
 mod lifecycle;
+mod param;
+mod param_claim;
+mod param_entities;
+mod param_plan;
+mod param_resources;
 mod queries;
 mod queued;
 mod references;
 mod remove;
 mod resources;
+mod run;
 mod signals;
 mod staging;
 mod states;
 mod system;
 mod system_context;
+mod system_fn;
+#[cfg(feature = "rayon")]
+mod system_groups;
+pub mod system_info;
 mod systems;
+mod update;
 mod watch;
 
-use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use builder::EntityBuilder;
+pub use commands::Commands;
 pub use context::WorldContext;
 pub use entity_ref::{EntityMut, EntityRef};
 pub(crate) use error::describe;
 pub use error::{ReadError, WorldError};
-use foldhash::HashMap;
 pub use hook_context::HookContext;
 pub use hooks::{HookProbe, Hooks, NoHooks};
 pub use lifecycle::{ComponentId, Lifecycle};
+pub use param::Param;
+pub use param_claim::{Claim, Declared};
+pub use param_entities::Entities;
+pub use param_plan::Lent;
+use param_plan::Plans;
+pub use param_resources::{Res, ResMut};
+use resources::Resources;
+pub use run::Signature;
 use signals::Signal;
 pub(crate) use staging::SideData;
-use system::AnySystem;
 pub(crate) use system::systems_named;
-pub use system::{System, SystemSubmission};
+pub use system::{DefaultProbe, NoDefault, System, SystemSubmission};
 pub use system_context::SystemContext;
+pub use system_fn::SystemFn;
+use systems::Scheduled;
 
 use crate::dispatch::{Bus, Queue, Recipients, Schedule, Watches};
 use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
@@ -96,13 +116,14 @@ pub struct World {
     hierarchy: Hierarchy,
     /// The components of each entity that are disabled.
     disabled: SparseMap<Vec<ComponentType>>,
-    resources: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
+    resources: Resources,
     side_data: Option<Box<dyn SideData>>,
 
     bus: Bus<World>,
     signals: Vec<Signal>,
     watches: Watches,
-    schedule: Schedule<Box<dyn AnySystem>>,
+    schedule: Schedule<Box<Scheduled>>,
+    plans: Plans,
 
     queue: Queue<World>,
     /// Events for systems that were running when the events were raised.
@@ -137,12 +158,13 @@ impl World {
             tags: Tags::default(),
             hierarchy: Hierarchy::default(),
             disabled: SparseMap::default(),
-            resources: HashMap::default(),
+            resources: Resources::default(),
             side_data: None,
             bus: Bus::new(),
             signals: Vec::new(),
             watches: Watches::new(),
             schedule: Schedule::default(),
+            plans: Plans::default(),
             queue: Queue::new(),
             deferred: Queue::new(),
             reserved: Vec::new(),

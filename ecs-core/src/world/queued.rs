@@ -1,20 +1,50 @@
-//! The verbs of [`WorldContext`] that wait their turn.
+//! The verbs that wait their turn, which [`WorldContext`] and [`Commands`] share.
 
-use super::{EntityBuilder, World, WorldContext, WorldError};
+use super::{Commands, EntityBuilder, World, WorldContext, WorldError};
 use crate::dispatch::{Cause, Event};
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Bundle, ComponentType};
 
+/// What the verbs are made of. `Commands` has the same four.
 impl WorldContext<'_> {
     #[inline]
     pub(crate) fn queue(&mut self, job: impl FnOnce(&mut World) + Send + 'static) {
         self.world.queue.push(job);
     }
 
-    /// Queues an unnamed entity, and returns its handle at once.
-    pub fn spawn(&mut self, components: impl Bundle) -> Entity {
+    #[inline]
+    pub(crate) fn reserve(&mut self) -> Entity {
         let entity = self.world.storage.slots.reserve();
         self.world.reserved.push(entity);
+        entity
+    }
+
+    fn reserve_named(&mut self, name: &str) -> Result<Entity, WorldError> {
+        let entity = self.world.reserve(Some(name))?;
+        self.world.reserved.push(entity);
+        Ok(entity)
+    }
+
+    #[inline]
+    fn release_name(&mut self, entity: Entity) {
+        if self.world.storage.slots.locate_loosely(entity).is_some() {
+            self.world.names.mark_leaving(entity);
+        }
+    }
+}
+
+/// Writes the same methods for both types. A trait would have to be imported.
+macro_rules! for_both {
+    ($($verbs:tt)*) => {
+        impl WorldContext<'_> { $($verbs)* }
+        impl Commands<'_> { $($verbs)* }
+    };
+}
+
+for_both! {
+    /// Queues an unnamed entity, and returns its handle at once.
+    pub fn spawn(&mut self, components: impl Bundle) -> Entity {
+        let entity = self.reserve();
         self.queue(move |world| world.spawn_now(entity, components));
         entity
     }
@@ -26,8 +56,10 @@ impl WorldContext<'_> {
     /// If its name is taken just now. The name of an entity that is being destroyed, or whose
     /// removal has been queued, is free.
     pub fn add_entity(&mut self, builder: EntityBuilder) -> Result<Entity, WorldError> {
-        let entity = self.world.reserve(builder.name())?;
-        self.world.reserved.push(entity);
+        let entity = match builder.name() {
+            Some(name) => self.reserve_named(name)?,
+            None => self.reserve(),
+        };
         self.queue(move |world| builder.build(world, entity));
         Ok(entity)
     }
@@ -35,9 +67,7 @@ impl WorldContext<'_> {
     /// Queues [`World::remove_entity`].
     #[doc(alias = "despawn", alias = "destroy")]
     pub fn remove_entity(&mut self, entity: Entity) {
-        if self.world.storage.slots.locate_loosely(entity).is_some() {
-            self.world.names.mark_leaving(entity);
-        }
+        self.release_name(entity);
         self.queue(move |world| _ = world.destroy_now(entity, Cause::Destroyed));
     }
 

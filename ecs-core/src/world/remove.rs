@@ -202,6 +202,7 @@ impl World {
             side_data.clear();
         }
         self.dead_targets.clear();
+        self.schedule.fixed.set_remainder(0.0);
         self.drop_queue();
     }
 }

@@ -1,8 +1,47 @@
 //! The values that a world has one of.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
+
+use foldhash::HashMap;
 
 use super::World;
+
+pub(super) type BoxedResource = Box<dyn Any + Send + Sync>;
+
+/// A type keeps its slot for good, so that a system looks it up only once.
+#[derive(Default)]
+pub(super) struct Resources {
+    pub(super) slots: Vec<Option<BoxedResource>>,
+    slot_of: HashMap<TypeId, usize>,
+}
+
+impl Resources {
+    pub(super) fn slot(&mut self, id: TypeId) -> usize {
+        *self.slot_of.entry(id).or_insert_with(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        })
+    }
+
+    pub(super) fn insert(&mut self, id: TypeId, value: BoxedResource) -> Option<BoxedResource> {
+        let slot = self.slot(id);
+        self.slots[slot].replace(value)
+    }
+
+    pub(super) fn remove(&mut self, id: &TypeId) -> Option<BoxedResource> {
+        self.slots[*self.slot_of.get(id)?].take()
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: &TypeId) -> Option<&BoxedResource> {
+        self.slots[*self.slot_of.get(id)?].as_ref()
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, id: &TypeId) -> Option<&mut BoxedResource> {
+        self.slots[*self.slot_of.get(id)?].as_mut()
+    }
+}
 
 impl World {
     /// Stores the world's one value of type `T`, and returns the one that it replaces. Resources

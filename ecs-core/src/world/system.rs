@@ -1,15 +1,18 @@
 //! The trait of systems, and the registry of those that scenes can start.
 
 use std::any::{Any, TypeId, type_name};
+use std::marker::PhantomData;
 
-use super::{SystemContext, World};
+use super::flush::Stages;
+use super::{Lent, Signature, SystemContext, World};
 use crate::codec::json::type_head;
-use crate::dispatch::SystemId;
+use crate::dispatch::{Pass, Rule, SceneLoaderEvents, SystemId};
 
 /// Logic that runs on every [`World::update`]. A world has at most one system of each type.
 ///
 /// With `#[system]` on the impl, a scene that uses `"Velocity"` starts `VelocitySystem` from its
-/// `Default`.
+/// `Default`. That attribute also lets the two update methods take the parameters of
+/// [`World::run`] in place of the world, and has `before` and `after`.
 ///
 /// ```
 /// # use ecs_core::prelude::*;
@@ -32,7 +35,15 @@ use crate::dispatch::SystemId;
 #[allow(unused_variables)]
 pub trait System: Sized + Send + 'static {
     /// Runs once an update. `dt` is in seconds, multiplied by the world's time scale.
-    fn on_update(&mut self, world: &mut World, dt: f32) {}
+    fn on_update(&mut self, world: &mut World, dt: f32) {
+        world.run_by_default(self, Pass::Update, dt);
+    }
+
+    /// Runs before any `on_update`, once for each whole [fixed step](World::set_fixed_step) that has
+    /// passed. `dt` is always that step: the time scale changes how many there are.
+    fn on_fixed_update(&mut self, world: &mut World, dt: f32) {
+        world.run_by_default(self, Pass::Fixed, dt);
+    }
 
     /// Runs when the system is added: the place to subscribe to events.
     fn on_initialize(&mut self, ctx: &mut SystemContext<Self>) {}
@@ -49,11 +60,40 @@ pub trait System: Sized + Send + 'static {
     fn pauseable(&self) -> bool {
         true
     }
+
+    #[doc(hidden)]
+    fn __rules(&self) -> Vec<Rule> {
+        Vec::new()
+    }
+
+    /// `Some` if the pass is for `__call`.
+    #[doc(hidden)]
+    fn __signature(&self, pass: Pass) -> Option<Signature> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn __call(&mut self, pass: Pass, lent: &mut Lent<'_>) {}
+}
+
+impl Rule {
+    /// Before `S`.
+    pub fn before<S: System>() -> Self {
+        let (other, is_before) = (TypeId::of::<S>(), true);
+        Self { other, is_before }
+    }
+
+    /// After `S`.
+    pub fn after<S: System>() -> Self {
+        let (other, is_before) = (TypeId::of::<S>(), false);
+        Self { other, is_before }
+    }
 }
 
 pub(super) trait AnySystem: Any + Send {
     fn initialize(&mut self, world: &mut World, id: SystemId);
-    fn update(&mut self, world: &mut World, dt: f32);
+    fn update(&mut self, pass: Pass, world: &mut World, dt: f32);
+    fn call(&mut self, pass: Pass, lent: &mut Lent<'_>);
     fn shut_down(&mut self, world: &mut World);
 }
 
@@ -62,21 +102,19 @@ impl<S: System> AnySystem for S {
         self.on_initialize(&mut SystemContext::new(world, id));
     }
 
-    fn update(&mut self, world: &mut World, dt: f32) {
-        self.on_update(world, dt);
+    fn update(&mut self, pass: Pass, world: &mut World, dt: f32) {
+        match pass {
+            Pass::Fixed => self.on_fixed_update(world, dt),
+            Pass::Update => self.on_update(world, dt),
+        }
+    }
+
+    fn call(&mut self, pass: Pass, lent: &mut Lent<'_>) {
+        self.__call(pass, lent);
     }
 
     fn shut_down(&mut self, world: &mut World) {
         self.on_shutdown(world);
-    }
-}
-
-/// A system made of a closure.
-pub(super) struct Closure<F>(pub(super) F);
-
-impl<F: FnMut(&mut World, f32) + Send + 'static> System for Closure<F> {
-    fn on_update(&mut self, world: &mut World, dt: f32) {
-        (self.0)(world, dt);
     }
 }
 
@@ -85,7 +123,8 @@ pub struct SystemSubmission {
     scene_name: &'static str,
     pub(crate) id: fn() -> TypeId,
     path: fn() -> &'static str,
-    pub(crate) add: fn(&mut World),
+    /// `None` for a system without `Default`.
+    pub(super) add: Option<fn(&mut World)>,
 }
 
 inventory::collect!(SystemSubmission);
@@ -93,18 +132,51 @@ inventory::collect!(SystemSubmission);
 impl SystemSubmission {
     /// Describes `S`, which starts with a scene that uses the component `scene_name`.
     pub const fn of<S: System + Default>(scene_name: &'static str) -> Self {
+        Self::new::<S>(scene_name, DefaultProbe::<S>::ADD)
+    }
+
+    /// The same for a system that may lack `Default`.
+    pub const fn new<S: System>(scene_name: &'static str, add: Option<fn(&mut World)>) -> Self {
         Self {
             scene_name,
             id: TypeId::of::<S>,
             path: type_name::<S>,
-            add: |world| world.add_system(S::default()),
+            add,
         }
     }
 
-    pub(crate) fn type_name(&self) -> &'static str {
+    pub(crate) fn start_for_scene(&self, stages: &mut Stages) {
+        let system = self.type_name();
+        let Some(add) = self.add else {
+            return log::warn!(
+                "a scene cannot start {system}, which has no `Default`; derive that, or add the \
+                 system before loading"
+            );
+        };
+        stages.run(add);
+        stages.run(|world| world.deliver(SceneLoaderEvents::SystemCreated { system }));
+    }
+
+    fn type_name(&self) -> &'static str {
         type_head((self.path)())
     }
 }
+
+/// Detects `Default`: the inherent `ADD` shadows that of [`NoDefault`] where it applies.
+pub struct DefaultProbe<S>(PhantomData<S>);
+
+impl<S: System + Default> DefaultProbe<S> {
+    /// Adds the system.
+    pub const ADD: Option<fn(&mut World)> = Some(|world| world.add_system(S::default()));
+}
+
+/// The fallback of [`DefaultProbe`].
+pub trait NoDefault {
+    /// Only the program can add the system.
+    const ADD: Option<fn(&mut World)> = None;
+}
+
+impl<S> NoDefault for DefaultProbe<S> {}
 
 /// The systems whose component names pass the test, in name order: the linker's order varies.
 pub(crate) fn systems_named(is_used: impl Fn(&str) -> bool) -> Vec<&'static SystemSubmission> {
@@ -112,4 +184,11 @@ pub(crate) fn systems_named(is_used: impl Fn(&str) -> bool) -> Vec<&'static Syst
     let mut used: Vec<_> = all.filter(|system| is_used(system.scene_name)).collect();
     used.sort_by_key(|system| (system.scene_name, system.type_name(), (system.path)()));
     used
+}
+
+/// A type's name as a program would write it: `View<&Health>` for `a::View<'_, &b::Health>`.
+pub(super) fn short_name(path: &str) -> String {
+    let path = path.replace("'_, ", "").replace("<'_>", "");
+    let words = path.split_inclusive(['<', '>', '(', ')', '[', '&', ' ', ',']);
+    words.filter_map(|word| word.rsplit("::").next()).collect()
 }

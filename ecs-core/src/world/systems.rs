@@ -2,45 +2,86 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use super::system::{AnySystem, Closure, systems_named};
-use super::{System, World};
+use super::param_plan::Plan;
+use super::system::{AnySystem, short_name, systems_named};
+use super::{System, SystemFn, World};
 use crate::codec::json::type_head;
 use crate::dispatch::{
-    Owner, SystemAdded, SystemDisabled, SystemEnabled, SystemId, SystemRemoved, UpdateEnded,
-    UpdateStarted, WorldPaused, WorldResumed,
+    Owner, Pass, Settings, SystemAdded, SystemDisabled, SystemEnabled, SystemId, SystemRemoved,
+    WorldPaused, WorldResumed,
 };
 
+const PASSES: [Pass; 2] = [Pass::Fixed, Pass::Update];
+
+/// A system in a world.
+pub(super) struct Scheduled<S: ?Sized = dyn AnySystem> {
+    /// By pass: the plan of the method, if it takes parameters.
+    pub(super) plans: [Option<Plan>; 2],
+    pub(super) system: S,
+}
+
 impl World {
-    /// Adds a system and runs its `on_initialize`. A second one of a type replaces the first.
+    /// Adds a system and runs its `on_initialize`. A second one of a type replaces the first,
+    /// unless that type is [`SystemFn`].
     ///
     /// A system that is added during an update first runs in the next one.
     pub fn add_system<S: System>(&mut self, system: S) {
         self.remove_system::<S>();
-        self.insert_system(system, Some(TypeId::of::<S>()), type_name::<S>());
+        let path = type_name::<S>();
+        let closure = (&system as &dyn Any).downcast_ref::<SystemFn>();
+        let only_pass = closure.map(|closure| closure.pass);
+        let settings = Settings {
+            type_id: closure.is_none().then(TypeId::of::<S>),
+            name: closure.map_or(type_head(path), |closure| closure.name),
+            label: closure.map_or_else(|| short_name(path), SystemFn::label),
+            priority: system.priority(),
+            pauseable: system.pauseable(),
+            rules: system.__rules(),
+        };
+        let plans = PASSES.map(|pass| Some(Plan::new(system.__signature(pass)?, self)));
+        let id = (self.schedule).insert(Box::new(Scheduled { plans, system }), settings);
+        for pass in PASSES {
+            if only_pass.is_some_and(|only| only != pass) {
+                self.schedule.set_idle(id, pass);
+            }
+        }
+        self.start_system(id);
     }
 
-    /// Adds a closure as a system of priority 0, for the life of the world.
+    /// Adds a closure as a system of priority 0, for the life of the world. For parameters, an
+    /// order or the fixed step, add a [`SystemFn`].
+    #[track_caller]
     pub fn add_system_fn<F: FnMut(&mut World, f32) + Send + 'static>(&mut self, on_update: F) {
-        self.insert_system(Closure(on_update), None, type_name::<F>());
+        self.add_system(SystemFn::with_world(on_update));
     }
 
-    /// Adds, in name order, every `#[system]` of the program that is not yet there. A game that
-    /// calls this first runs the same systems whatever its files hold.
+    /// Adds, in name order, every `#[system]` of the program that has a `Default` and is not yet
+    /// there. A game that calls this first runs the same systems whatever its files hold.
     pub fn start_systems(&mut self) {
         self.in_stages(|stages| {
             for system in systems_named(|_| true) {
-                if !stages.world().has_system_of((system.id)()) {
-                    stages.run(system.add);
+                if let Some(add) = system.add
+                    && !stages.world().has_system_of((system.id)())
+                {
+                    stages.run(add);
                 }
             }
         });
     }
 
-    fn insert_system<S: System>(&mut self, system: S, type_id: Option<TypeId>, path: &'static str) {
-        let (priority, pauseable) = (system.priority(), system.pauseable());
-        let name = type_head(path);
-        let id = (self.schedule).insert(Box::new(system), priority, pauseable, type_id, name);
-        self.start_system(id);
+    /// What `on_update` and `on_fixed_update` do unless a system writes them with `&mut World`.
+    #[track_caller]
+    pub(super) fn run_by_default<S: System>(&mut self, system: &mut S, pass: Pass, dt: f32) {
+        if let Some(signature) = system.__signature(pass) {
+            // Only user code comes here, such as a system that wraps another.
+            let plan = self.plan_of(signature);
+            if let Some(obstacle) = plan.obstacle(self) {
+                obstacle.raise(&short_name(type_name::<S>()));
+            }
+            self.run_unscheduled(signature, plan, dt, |lent| system.__call(pass, lent));
+        } else if let Some(id) = self.system_id::<S>() {
+            self.schedule.set_idle(id, pass);
+        }
     }
 
     /// Runs a system's `on_shutdown`, ends its listeners and drops it. Returns whether the world
@@ -58,19 +99,24 @@ impl World {
     /// The world's system of type `S`, unless that system is running.
     pub fn system_mut<S: System>(&mut self) -> Option<&mut S> {
         let entry = self.schedule.entry(self.system_id::<S>()?)?;
-        (entry.system.get_mut().as_deref_mut()? as &mut dyn Any).downcast_mut()
+        (&mut entry.system.get_mut().as_mut()?.system as &mut dyn Any).downcast_mut()
     }
 
     /// Enables or disables a system. Returns whether anything changed.
     ///
     /// A disabled system is not updated, but still hears events.
     pub fn set_system_enabled<S: System>(&mut self, enabled: bool) -> bool {
-        let entry = self.system_id::<S>().and_then(|id| self.schedule.entry(id));
-        let Some(entry) = entry.filter(|entry| entry.enabled != enabled) else {
+        let id = self.system_id::<S>();
+        id.is_some_and(|id| self.set_enabled_by_id(id, enabled))
+    }
+
+    pub(super) fn set_enabled_by_id(&mut self, id: SystemId, enabled: bool) -> bool {
+        let entry = self.schedule.entry(id);
+        let Some(entry) = entry.filter(|entry| entry.enabled != enabled && !entry.leaving) else {
             return false;
         };
         entry.enabled = enabled;
-        let system = entry.name;
+        let system = entry.settings.name;
         if enabled {
             let name = format!("system.{system}.enabled");
             self.emit(SystemEnabled { system, name });
@@ -86,35 +132,6 @@ impl World {
         self.schedule
             .of_type(TypeId::of::<S>())
             .is_some_and(|entry| entry.enabled)
-    }
-
-    /// Runs the systems: higher priority first, then in the order added. `dt` is in seconds.
-    ///
-    /// # Panics
-    ///
-    /// If it is called during an update.
-    #[track_caller]
-    pub fn update(&mut self, dt: f32) {
-        assert!(
-            !self.schedule.updating,
-            "`update` was called during an update; call the other system's logic as a function"
-        );
-        self.schedule.updating = true;
-        let dt = dt * self.schedule.time_scale;
-        let added = self.schedule.added();
-        self.in_stages(|stages| {
-            stages.run(|world| {
-                world.drop_tombstones();
-                world.deliver(UpdateStarted { dt });
-            });
-            let mut last = None;
-            while let Some(id) = stages.world().schedule.next_due(last, added) {
-                stages.run(|world| world.run_system(id, |system, world| system.update(world, dt)));
-                last = Some(id);
-            }
-            stages.run(|world| world.deliver(UpdateEnded { dt }));
-            stages.world().schedule.updating = false;
-        });
     }
 
     /// Rests the pauseable systems until [`resume`](Self::resume).
@@ -159,7 +176,10 @@ impl World {
     }
 
     fn start_system(&mut self, id: SystemId) {
-        let system = self.schedule.entry(id).map_or("", |entry| entry.name);
+        let system = self
+            .schedule
+            .entry(id)
+            .map_or("", |entry| entry.settings.name);
         self.in_stages(|stages| {
             stages.run(|world| {
                 world.lend_system(id, |system, world| system.initialize(world, id));
@@ -170,12 +190,6 @@ impl World {
         });
     }
 
-    fn run_system(&mut self, id: SystemId, code: impl FnOnce(&mut dyn AnySystem, &mut World)) {
-        self.lend_system(id, code);
-        self.deliver_deferred();
-        self.finish_removal(id);
-    }
-
     /// Takes a system out of the schedule for the length of a call, which so has both the system
     /// and the world. Does nothing if the system is out already.
     pub(super) fn lend_system(
@@ -183,16 +197,16 @@ impl World {
         id: SystemId,
         code: impl FnOnce(&mut dyn AnySystem, &mut World),
     ) {
-        let Some(mut system) = self
+        let Some(mut scheduled) = self
             .schedule
             .entry(id)
             .and_then(|entry| entry.system.get_mut().take())
         else {
             return;
         };
-        self.catching(|world| code(&mut *system, world));
+        self.catching(|world| code(&mut scheduled.system, world));
         if let Some(entry) = self.schedule.entry(id) {
-            *entry.system.get_mut() = Some(system);
+            *entry.system.get_mut() = Some(scheduled);
         }
     }
 
@@ -206,9 +220,9 @@ impl World {
         let Some(entry) = self.schedule.entry(id) else {
             return;
         };
-        (entry.type_id, entry.enabled, entry.leaving) = (None, false, true);
-        let name = entry.name;
-        let Some(mut system) = entry.system.get_mut().take() else {
+        (entry.settings.type_id, entry.enabled, entry.leaving) = (None, false, true);
+        let name = entry.settings.name;
+        let Some(mut scheduled) = entry.system.get_mut().take() else {
             return;
         };
         self.schedule.remove(id);
@@ -217,7 +231,10 @@ impl World {
         self.in_stages(|stages| {
             // What the system's last listeners queued comes before its shutdown.
             stages.run(|_| {});
-            stages.run(move |world| system.shut_down(world));
+            stages.run(move |world| {
+                scheduled.system.shut_down(world);
+                drop(scheduled);
+            });
             stages.run(|world| world.deliver(SystemRemoved { system: name }));
         });
     }

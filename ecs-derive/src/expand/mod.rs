@@ -9,11 +9,13 @@ mod component;
 mod data;
 mod defaults;
 mod event;
+mod group;
 mod layout;
 mod read;
 mod references;
 mod stub;
 mod swap;
+mod system;
 mod threads;
 mod types;
 mod values;
@@ -23,8 +25,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Generics, Path};
 
-use crate::model::{Derive, Item, System};
+use crate::model::{Derive, Item};
+pub use group::group;
 pub use stub::stub;
+pub use system::system;
 
 pub fn item(item: &Item, root: &Path) -> TokenStream {
     let target = Target::new(item, bounds::of(item));
@@ -39,12 +43,6 @@ pub fn item(item: &Item, root: &Path) -> TokenStream {
     });
     let thread_safety = threads::require_safe(item);
     scoped(root, quote!(#code #build #thread_safety))
-}
-
-pub fn system(system: &System, root: &Path) -> TokenStream {
-    let (ty, name) = (&system.ty, &system.name.text);
-    let submission = quote!(__p::SystemSubmission::of::<#ty>(#name));
-    scoped(root, submit(submission))
 }
 
 fn submit(submission: TokenStream) -> TokenStream {

@@ -2,6 +2,7 @@
 //!
 //! Parsing goes on after a mistake and always gives a model, from which a stub can be made.
 
+mod group;
 mod keys;
 mod options;
 mod system;
@@ -15,6 +16,7 @@ use syn::{Data, DeriveInput};
 use crate::errors::Errors;
 use crate::model::{Body, Case, Derive, Field, Fields, Item, Name, Options, Style, Variant};
 use crate::naming::{self, plain};
+pub use group::group;
 pub use keys::COMPONENT_ONLY;
 use keys::Place;
 pub use system::system;

@@ -1,13 +1,15 @@
 //! The second stage: the rules that involve more than one token.
 
+mod system;
+
 use std::collections::HashSet;
 
 use syn::Type;
-use syn::spanned::Spanned;
 
 use crate::errors::Errors;
-use crate::model::{Body, Derive, Item, Name, Options, Style, System};
+use crate::model::{Body, Derive, Group, GroupKind, Item, Name, Options, Style};
 use crate::naming;
+pub use system::system;
 
 /// Keys that sit beside a component's fields in a file.
 pub const RESERVED: [&str; 2] = ["_enabled", "_value"];
@@ -28,15 +30,16 @@ pub fn item(item: &Item, errors: &mut Errors) {
     }
 }
 
-pub fn system(system: &System, errors: &mut Errors) {
-    if let Some(parameter) = system.generics.params.first() {
-        let message = "a scene cannot choose a system's parameters; implement `System` for one \
-                       concrete type, or remove `#[system]` and call `world.add_system`";
-        errors.at(parameter.span(), message);
-    }
-    if system.name.text.is_empty() {
-        let message = "write the scene name of the component that starts this system";
-        errors.at(system.name.span, message);
+pub fn group(group: &Group, errors: &mut Errors) {
+    let (allowed, message) = match group.kind {
+        GroupKind::Query => (
+            1,
+            "a query borrows for one lifetime; use the first for every field",
+        ),
+        GroupKind::Bundle => (0, "a bundle owns its components; remove the lifetime"),
+    };
+    if let Some(extra) = group.generics.lifetimes().nth(allowed) {
+        errors.at(extra.lifetime.span(), message);
     }
 }
 

@@ -1,0 +1,52 @@
+//! What a closure or a system can ask for by the types of its parameters.
+//!
+//! Each parameter states a [`Claim`]. From those a plan finds clashes, once. For each run the
+//! plan takes what is written out of the world; the rest is read from `&World`, which several
+//! threads can share.
+
+use super::{Claim, Lent};
+use crate::query::{View, ViewQuery};
+
+/// A type that a closure or a system's method can take.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a parameter that a system can take",
+    label = "not a parameter",
+    note = "write `View<..>` for components, `Res<T>` or `ResMut<T>` for a resource, `Commands`, \
+            `Entities`, or `f32` for the time"
+)]
+pub trait Param {
+    /// The same type, borrowing for `'w`.
+    type Item<'w>;
+
+    /// What it borrows.
+    fn claim() -> Claim;
+
+    /// Parameters must be fetched in the order in which they were declared.
+    fn fetch<'w>(lent: &mut Lent<'w>) -> Self::Item<'w>;
+}
+
+impl<Q: ViewQuery> Param for View<'_, Q> {
+    type Item<'w> = View<'w, Q>;
+
+    fn claim() -> Claim {
+        Claim::view::<Q>()
+    }
+
+    #[inline]
+    fn fetch<'w>(lent: &mut Lent<'w>) -> View<'w, Q> {
+        View::new(&lent.world.storage, lent)
+    }
+}
+
+impl Param for f32 {
+    type Item<'w> = f32;
+
+    fn claim() -> Claim {
+        Claim::Time
+    }
+
+    #[inline]
+    fn fetch(lent: &mut Lent<'_>) -> f32 {
+        lent.dt
+    }
+}

@@ -1,0 +1,235 @@
+//! Taking what a function writes out of the world, and putting it back.
+
+use std::slice::IterMut;
+
+use foldhash::HashMap;
+
+use super::commands::CommandBuffer;
+use super::param_claim::{ResourceClaim, mistake};
+use super::resources::BoxedResource;
+use super::system::short_name;
+use super::{Claim, Declared, Signature, World, WorldError};
+use crate::query::Lender;
+use crate::storage::{AnyStore, ComponentType, Storage, Tables};
+
+/// The plans of functions that are not scheduled, by the address of their signature. Signatures that
+/// the linker has merged are alike, so they can share one. A plan is out while it runs.
+pub(super) type Plans = HashMap<usize, Option<Box<Plan>>>;
+
+/// The parameters of one function in one world, and while it runs, all that it writes.
+pub(super) struct Plan {
+    params: Vec<Declared>,
+    mistake: Option<String>,
+    /// One for each `&mut T` of each view, in order.
+    stores: Vec<WrittenStore>,
+    resources: Vec<LentResource>,
+    commands: Option<Box<CommandBuffer>>,
+}
+
+struct WrittenStore {
+    component: ComponentType,
+    matches: fn(&Tables, usize) -> u64,
+    /// Whether another view of the function has the same type, in other tables.
+    is_shared: bool,
+    /// During a run: the world's store, or `spare` with the columns of the view's tables.
+    store: Option<Box<dyn AnyStore>>,
+    spare: Option<Box<dyn AnyStore>>,
+}
+
+pub(super) struct LentResource {
+    claim: ResourceClaim,
+    param: usize,
+    pub(super) slot: usize,
+    /// During a run, if the parameter writes it.
+    pub(super) value: Option<BoxedResource>,
+}
+
+/// Why a function cannot run.
+pub(super) enum Obstacle<'p> {
+    Mistake(&'p str),
+    Missing { label: &'p str, path: &'static str },
+}
+
+impl Obstacle<'_> {
+    #[cold]
+    #[track_caller]
+    pub(super) fn raise(self, function: &str) -> ! {
+        match self {
+            Self::Mistake(mistake) => panic!("in {function}, {mistake}"),
+            Self::Missing { label, path } => panic!("in {function}, {label}: {}", missing(path)),
+        }
+    }
+}
+
+pub(super) fn missing(path: &str) -> WorldError {
+    let resource = short_name(path);
+    WorldError::MissingResource { resource }
+}
+
+impl Plan {
+    pub(super) fn new(signature: Signature, world: &mut World) -> Self {
+        let params = signature();
+        let (mut stores, mut resources, mut commands) = (Vec::new(), Vec::new(), None);
+        let borrowers = |component| params.iter().filter(move |it| it.claim.borrows(component));
+        for (param, declared) in params.iter().enumerate() {
+            match &declared.claim {
+                Claim::View(view) => {
+                    let written = view.accesses.iter().filter(|access| access.writes);
+                    stores.extend(written.map(|access| WrittenStore {
+                        component: access.component,
+                        matches: view.matches,
+                        is_shared: borrowers(access.component).count() > 1,
+                        store: None,
+                        spare: None,
+                    }));
+                }
+                &Claim::Resource(claim) => resources.push(LentResource {
+                    claim,
+                    param,
+                    slot: world.resources.slot(claim.id),
+                    value: None,
+                }),
+                Claim::Commands => commands = Some(Box::new(CommandBuffer::new())),
+                Claim::Time | Claim::Nothing => {}
+            }
+        }
+        Self {
+            mistake: mistake(&params),
+            params,
+            stores,
+            resources,
+            commands,
+        }
+    }
+
+    #[inline]
+    pub(super) fn obstacle(&self, world: &World) -> Option<Obstacle<'_>> {
+        if let Some(mistake) = &self.mistake {
+            return Some(Obstacle::Mistake(mistake));
+        }
+        let mut needed = self.resources.iter().filter(|it| !it.claim.is_optional);
+        let missing = needed.find(|it| world.resources.slots[it.slot].is_none())?;
+        Some(Obstacle::Missing {
+            label: &self.params[missing.param].label,
+            path: missing.claim.path,
+        })
+    }
+
+    /// Whether this function and a later one give the same result at once as in turn.
+    #[cfg(feature = "rayon")]
+    pub(super) fn can_run_beside(&self, later: &Self) -> bool {
+        let is_free = |a: &Declared| !later.params.iter().any(|b| a.claim.clashes_with(&b.claim));
+        self.commands.is_none() && self.params.iter().all(is_free)
+    }
+
+    /// Takes what the function writes. If others run beside it, they keep the tables that its views
+    /// do not match.
+    #[inline]
+    pub(super) fn take(&mut self, world: &mut World, is_alone: bool) {
+        self.swap(world, is_alone);
+        if let Some(commands) = &mut self.commands {
+            commands.open(world);
+        }
+    }
+
+    /// Takes the stores and resources that the function writes, or gives them back.
+    #[inline]
+    pub(super) fn swap(&mut self, world: &mut World, is_alone: bool) {
+        for written in &mut self.stores {
+            if written.is_shared || !is_alone {
+                written.swap_tables(&mut world.storage);
+            } else {
+                written.swap_store(&mut world.storage);
+            }
+        }
+        for resource in self.resources.iter_mut().filter(|it| it.claim.writes) {
+            std::mem::swap(
+                &mut resource.value,
+                &mut world.resources.slots[resource.slot],
+            );
+        }
+    }
+
+    /// Hands the commands to the world, whose next flush runs them.
+    #[inline]
+    pub(super) fn submit(&mut self, world: &mut World) {
+        if let Some(commands) = &mut self.commands {
+            commands.submit(world);
+        }
+    }
+
+    /// For after `take`.
+    #[inline]
+    pub(super) fn lend<'w>(&'w mut self, world: &'w World, dt: f32) -> Lent<'w> {
+        Lent {
+            world,
+            stores: self.stores.iter_mut(),
+            resources: self.resources.iter_mut(),
+            commands: self.commands.as_deref_mut(),
+            dt,
+        }
+    }
+
+    /// Runs a function that has no obstacle. Its commands and its panic wait for the next flush.
+    #[inline]
+    pub(super) fn run(&mut self, world: &mut World, dt: f32, f: impl FnOnce(&mut Lent)) {
+        self.take(world, true);
+        world.catching(|world| f(&mut self.lend(world, dt)));
+        self.swap(world, true);
+        self.submit(world);
+    }
+}
+
+impl WrittenStore {
+    /// Takes the whole store, or gives it back.
+    #[inline]
+    fn swap_store(&mut self, storage: &mut Storage) {
+        if let Some(store) = storage.stores.get_mut(self.component.index()) {
+            std::mem::swap(store, &mut self.store);
+        }
+    }
+
+    /// Takes the columns of the view's tables, or gives them back.
+    fn swap_tables(&mut self, storage: &mut Storage) {
+        let is_out = self.store.is_some();
+        let spare = self.store.take().or_else(|| self.spare.take());
+        let mut spare = spare.unwrap_or_else(self.component.info().new_store);
+        let (index, tables) = (self.component.index(), &storage.tables);
+        if let Some(Some(store)) = storage.stores.get_mut(index) {
+            // Not only the occupied tables: `View::get` reaches inactive entities too.
+            for block in 0..tables.occupied().len() {
+                let mut bits = tables.with_type(index, block) & (self.matches)(tables, block);
+                while bits != 0 {
+                    store.swap_table(&mut *spare, block * 64 + bits.trailing_zeros() as usize);
+                    bits &= bits - 1;
+                }
+            }
+        }
+        *(if is_out {
+            &mut self.spare
+        } else {
+            &mut self.store
+        }) = Some(spare);
+    }
+}
+
+/// What the parameters of one run are fetched from, each in its turn.
+pub struct Lent<'w> {
+    pub(super) world: &'w World,
+    stores: IterMut<'w, WrittenStore>,
+    pub(super) resources: IterMut<'w, LentResource>,
+    pub(super) commands: Option<&'w mut CommandBuffer>,
+    pub(super) dt: f32,
+}
+
+impl<'w> Lender<'w> for Lent<'w> {
+    #[inline]
+    fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
+        self.world.storage.stores.get(index)?.as_deref()
+    }
+
+    #[inline]
+    fn unique(&mut self, _index: usize) -> Option<&'w mut dyn AnyStore> {
+        self.stores.next()?.store.as_deref_mut()
+    }
+}

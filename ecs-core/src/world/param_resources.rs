@@ -1,0 +1,74 @@
+use std::ops::{Deref, DerefMut};
+
+use super::{Claim, Lent, Param};
+
+const PRESENT: &str = "a function does not run without its resources";
+
+/// A parameter that reads a resource. `Option<Res<T>>` is for one that may be missing.
+#[derive(Debug)]
+pub struct Res<'w, T>(&'w T);
+
+/// A parameter that reads and writes a resource. `Option<ResMut<T>>` is for one that may be missing.
+#[derive(Debug)]
+pub struct ResMut<'w, T>(&'w mut T);
+
+impl<T> Deref for Res<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+impl<T> Deref for ResMut<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+impl<T> DerefMut for ResMut<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        self.0
+    }
+}
+
+macro_rules! resource_param {
+    ($param:ident, writes: $writes:literal, |$world:pat_param, $lent:ident| $value:expr) => {
+        impl<T: 'static> Param for Option<$param<'_, T>> {
+            type Item<'w> = Option<$param<'w, T>>;
+
+            fn claim() -> Claim {
+                Claim::resource::<T>($writes, true)
+            }
+
+            #[inline]
+            fn fetch<'w>(lent: &mut Lent<'w>) -> Self::Item<'w> {
+                let ($world, $lent) = (lent.world, lent.resources.next()?);
+                $value.map($param)
+            }
+        }
+
+        impl<T: 'static> Param for $param<'_, T> {
+            type Item<'w> = $param<'w, T>;
+
+            fn claim() -> Claim {
+                Claim::resource::<T>($writes, false)
+            }
+
+            #[inline]
+            fn fetch<'w>(lent: &mut Lent<'w>) -> Self::Item<'w> {
+                Option::<Self>::fetch(lent).expect(PRESENT)
+            }
+        }
+    };
+}
+
+resource_param!(Res, writes: false, |world, lent| {
+    world.resources.slots[lent.slot].as_ref()?.downcast_ref()
+});
+resource_param!(ResMut, writes: true, |_, lent| lent.value.as_mut()?.downcast_mut());

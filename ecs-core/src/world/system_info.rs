@@ -1,0 +1,52 @@
+//! What a tool that inspects a running world may see of its systems, and do to them.
+
+use std::time::Duration;
+
+use super::World;
+use crate::dispatch::SystemId;
+
+/// One of a world's systems.
+#[derive(Clone, Debug)]
+pub struct SystemInfo {
+    /// No other system of the world has it, or ever will.
+    pub id: u64,
+    /// Its type without paths, or where a closure was added.
+    pub name: String,
+    /// Whether it is enabled.
+    pub enabled: bool,
+    /// Its own time in the last update, fixed steps included, while timing is on.
+    pub time: Option<Duration>,
+}
+
+/// The systems, in running order.
+pub fn list_systems(world: &mut World) -> Vec<SystemInfo> {
+    let (ids, timing) = (world.schedule.ids(), world.schedule.timing);
+    let describe = |id: SystemId| {
+        let entry = world.schedule.entry(id)?;
+        Some(SystemInfo {
+            id: id.0,
+            name: entry.settings.label.clone(),
+            enabled: entry.enabled,
+            time: timing.then_some(entry.time),
+        })
+    };
+    ids.into_iter().filter_map(describe).collect()
+}
+
+/// Like [`World::set_system_enabled`], by id.
+pub fn set_system_enabled(world: &mut World, id: u64, enabled: bool) -> bool {
+    world.set_enabled_by_id(SystemId(id), enabled)
+}
+
+/// Switches the measuring of each system's time on or off.
+pub fn set_system_timing(world: &mut World, timing: bool) {
+    if std::mem::replace(&mut world.schedule.timing, timing) != timing {
+        (world.schedule.entries.iter_mut()).for_each(|entry| entry.time = Duration::ZERO);
+    }
+}
+
+/// Runs one update in which no system rests. A paused world stays paused, and says so meanwhile.
+#[track_caller]
+pub fn step(world: &mut World, dt: f32) {
+    world.update_or_step(dt, true);
+}

@@ -6,13 +6,13 @@ use crate::contenders::{Bevy, Contender, Hecs, Ours, Plain, Shipyard};
 const VISITS: usize = 10_000_000;
 
 #[derive(Clone, Copy)]
-struct Population {
-    entities: usize,
-    tables: usize,
+pub(super) struct Population {
+    pub(super) entities: usize,
+    pub(super) tables: usize,
 }
 
 impl Population {
-    fn lap<C: Contender>(self, walk: fn(&mut C)) -> impl Fn() -> Lap {
+    pub(super) fn lap<C: Contender>(self, walk: fn(&mut C)) -> impl Fn() -> Lap {
         move || {
             let mut world = C::default();
             for nth in 0..self.entities {

@@ -6,10 +6,12 @@
 mod callbacks;
 mod columns;
 mod iterate;
+#[cfg(feature = "rayon")]
 mod parallel;
 mod runner;
 mod scenes;
 mod structure;
+mod systems;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -100,6 +102,8 @@ fn all() -> Vec<Race> {
     races.extend(structure::races());
     races.extend(callbacks::races());
     races.extend(scenes::races());
+    races.extend(systems::races());
+    #[cfg(feature = "rayon")]
     races.push(parallel::race());
     races
 }

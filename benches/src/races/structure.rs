@@ -43,7 +43,7 @@ fn spawn_batch<C: Contender>() -> Lap {
     }
 }
 
-fn get<C: Contender>(get_each: fn(&mut C, &[C::Id]) -> u64) -> impl Fn() -> Lap {
+pub(super) fn get<C: Contender>(get_each: fn(&mut C, &[C::Id]) -> u64) -> impl Fn() -> Lap {
     move || {
         let (mut world, ids) = shuffled::<C>();
         let (time, check) = timed(|| {

@@ -72,9 +72,9 @@ pub use dispatch::{
     SystemAdded, SystemDisabled, SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded,
     UpdateStarted, Watch, WorldPaused, WorldResumed,
 };
-pub use ecs_derive::{Bundle, Component, Data, Event, Query, system};
+pub use ecs_derive::{Bundle, Component, Data, Event, Query, Resource, system};
 pub use entity::Entity;
-pub use persist::{format, register};
+pub use persist::{Resource, format, register, register_resource};
 pub use query::{
     Chunks, Filter, Or, Query, QueryIter, ReadOnlyQuery, View, ViewQuery, With, Without,
 };
@@ -119,6 +119,10 @@ pub mod __private {
     pub use crate::codec::data::private::*;
     pub use crate::dispatch::{Pass, Rule, Subject};
     pub use crate::entity::{MapValues, NoTargets, TargetProbe};
+    pub use crate::persist::{
+        AnyResource, CloneResource, ExportResources, ImportResources, Migrated, ResourceDefinition,
+        ResourceType, entity_migration,
+    };
     pub use crate::persist::{
         ComponentSubmission, Definition, EventSubmission, ImportInstance, Json, Misread, Missing,
         NotThreadSafe, Saved, SceneChange, SceneRecord, ThreadProbe, find_restored, migrated,

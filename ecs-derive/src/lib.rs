@@ -86,6 +86,7 @@ macro_rules! entry_points {
     (
         $root:path:
         $Component:ident $component:ident, $Data:ident $data:ident, $Event:ident $event:ident,
+        $Resource:ident $resource:ident,
         $Query:ident $query:ident, $Bundle:ident $bundle:ident, $system:ident
     ) => {
         #[doc = include_str!("docs/component.md")]
@@ -98,6 +99,12 @@ macro_rules! entry_points {
         #[proc_macro_derive($Data, attributes(component, data, serde))]
         pub fn $data(input: TokenStream) -> TokenStream {
             derive(input, Derive::Data, parse_quote!($root))
+        }
+
+        #[doc = include_str!("docs/resource.md")]
+        #[proc_macro_derive($Resource, attributes(component, resource, serde))]
+        pub fn $resource(input: TokenStream) -> TokenStream {
+            derive(input, Derive::Resource, parse_quote!($root))
         }
 
         #[doc = include_str!("docs/event.md")]
@@ -126,10 +133,11 @@ macro_rules! entry_points {
     };
 }
 
-entry_points!(::ecs_core: Component component, Data data, Event event, Query query, Bundle bundle, system);
+entry_points!(::ecs_core: Component component, Data data, Event event, Resource resource, Query query, Bundle bundle, system);
 entry_points!(
     ::ecs_scene:
     SceneComponent scene_component, SceneData scene_data, SceneEvent scene_event,
+    SceneResource scene_resource,
     SceneQuery scene_query, SceneBundle scene_bundle, scene_system
 );
 

@@ -25,6 +25,7 @@ pub enum Derive {
     Component,
     Data,
     Event,
+    Resource,
 }
 
 impl Derive {
@@ -34,6 +35,7 @@ impl Derive {
             Self::Component => "component",
             Self::Data => "data",
             Self::Event => "event",
+            Self::Resource => "resource",
         }
     }
 }
@@ -120,6 +122,7 @@ pub struct Options {
     pub on_dead: Option<Ident>,
     pub version: Option<u32>,
     pub migrate: Option<ExprPath>,
+    pub migrate_entity: Option<ExprPath>,
     pub root: Option<Path>,
 }
 
@@ -182,7 +185,9 @@ impl Item {
 
     /// The `default =` that makes the derive implement `Default`, if there is one.
     pub fn default_trigger(&self) -> Option<&Ident> {
-        let (Derive::Component, Body::Struct(fields)) = (self.derive, &self.body) else {
+        let (Derive::Component | Derive::Resource, Body::Struct(fields)) =
+            (self.derive, &self.body)
+        else {
             return None;
         };
         let mut options = fields.all.iter().map(|field| &field.options);

@@ -63,11 +63,11 @@ pub use ecs_core::{
     SceneLoaderEvents, Subscription, System, SystemAdded, SystemContext, SystemDisabled,
     SystemEnabled, SystemFn, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted,
     Value, View, ViewQuery, Watch, With, Without, World, WorldContext, WorldError, WorldPaused,
-    WorldResumed, WriteError, format, register, schema,
+    WorldResumed, WriteError, format, register, register_resource, schema,
 };
 pub use ecs_derive::{
     SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,
-    SceneQuery as Query, scene_system as system,
+    SceneQuery as Query, SceneResource as Resource, scene_system as system,
 };
 pub use json_schema::SceneSchema;
 pub use load::{SceneInstance, SceneLoader};
@@ -80,7 +80,7 @@ pub use world::SceneExt;
 
 /// These names bring the derives of `ecs-core` too. Behind a glob, ours take their place.
 mod traits {
-    pub use ecs_core::{Bundle, Component, Event, Query};
+    pub use ecs_core::{Bundle, Component, Event, Query, Resource};
 }
 
 /// The one import of a program: `use ecs_scene::prelude::*;`.

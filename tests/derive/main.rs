@@ -15,6 +15,7 @@ mod groups;
 mod hooks;
 mod hygiene;
 mod names;
+mod resources;
 mod serde_attributes;
 mod shapes;
 mod systems;

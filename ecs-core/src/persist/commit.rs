@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::import::{Declared, Import, ImportMode};
 use super::instance::SceneChange;
 use super::record::next_serial;
+use super::resource_files;
 use super::unknown::FileData;
 use super::values::Values;
 use crate::dispatch::{Cause, SceneLoaderEvents};
@@ -22,6 +23,7 @@ impl Import<'_> {
         let mut values = take(&mut self.values);
         let (edits, name) = (take(&mut self.edits), self.name.take());
         let (scene, kept_edits) = (self.scene.take(), take(&mut self.kept_edits));
+        let resource_edits = take(&mut self.resource_edits);
         let mentioned = self.mentioned_keys(&declared, scene.as_ref());
         self.free_before = None;
         let (metadata, old_metadata) = (self.metadata.take(), self.old_metadata.take());
@@ -49,6 +51,14 @@ impl Import<'_> {
             if let Some(change) = scene {
                 change_scenes(stages.world(), change);
             }
+            stages.run(|world| {
+                if mode == ImportMode::Restore {
+                    resource_files::reset_all(world);
+                }
+                resource_edits
+                    .into_iter()
+                    .for_each(|edit| world.catching(edit));
+            });
             for system in systems {
                 if !stages.world().has_system_of((system.id)()) {
                     system.start_for_scene(stages);

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
+use super::resource::ResourceInfo;
 use super::values::{Values, encode_stored, new_values, schema_of};
 use crate::codec::Encoder;
 use crate::codec::data::{Codec, SwapFn};
@@ -14,18 +15,24 @@ use crate::entity::Entity;
 use crate::storage::{AnyComponent, ComponentType, Opaque, Ref};
 use crate::world::World;
 
-pub(super) type Migrate = fn(u32, &mut Value) -> Result<(), String>;
+/// Gets the version that a value was saved at.
+pub type Migrate = fn(u32, &mut Value) -> Result<(), String>;
 
 /// The part of `#[derive(Component)]` that is about files.
 pub trait Saved: AnyComponent {
     /// What the derive knows.
     const DEFINITION: Definition<Self>;
 
+    /// Present if the type stands in for a resource.
+    const RESOURCE: Option<&'static ResourceInfo> = None;
+
     /// The same with the type erased, for the type's [`TypeInfo`](crate::storage::TypeInfo).
     const CODEC: Opaque = &CodecInfo {
         aliases: Self::DEFINITION.aliases,
         version: Self::DEFINITION.version,
         migrate: Self::DEFINITION.migrate,
+        migrate_entity: Self::DEFINITION.migrate_entity,
+        resource: Self::RESOURCE,
         is_transient: Self::DEFINITION.json.is_none(),
         encode: encode_stored::<Self>,
         schema: schema_of::<Self>,
@@ -43,6 +50,8 @@ pub(super) struct CodecInfo {
     aliases: &'static [&'static str],
     version: u32,
     migrate: Option<Migrate>,
+    migrate_entity: Option<Migrate>,
+    pub(super) resource: Option<&'static ResourceInfo>,
     is_transient: bool,
     encode: Encode,
     schema: fn() -> Schema,
@@ -115,6 +124,8 @@ pub struct Definition<C: AnyComponent> {
     pub version: u32,
     /// Brings an older saved form up to date.
     pub migrate: Option<Migrate>,
+    /// Does so with all the components of the entity.
+    pub migrate_entity: Option<Migrate>,
     /// Absent if the type is transient.
     pub json: Option<Json<C>>,
 }
@@ -132,4 +143,28 @@ pub struct Json<C: AnyComponent> {
 /// Lets a migration fail with any error that can be displayed.
 pub fn migrated<E: Display>(result: Result<(), E>) -> Result<(), String> {
     result.map_err(|error| error.to_string())
+}
+
+/// What a `migrate_entity` function may return.
+#[diagnostic::on_unimplemented(message = "a migration returns `()` or `Result<(), impl Display>`")]
+pub trait Migrated {
+    /// With the error as its text.
+    fn into_result(self) -> Result<(), String>;
+}
+
+impl Migrated for () {
+    fn into_result(self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+impl<E: Display> Migrated for Result<(), E> {
+    fn into_result(self) -> Result<(), String> {
+        migrated(self)
+    }
+}
+
+/// A type's `migrate_entity` function.
+pub fn entity_migration(component: ComponentType) -> Option<Migrate> {
+    component.codec().migrate_entity
 }

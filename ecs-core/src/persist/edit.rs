@@ -25,6 +25,25 @@ pub struct Normalized {
     pub(super) missing: HashSet<Box<str>>,
 }
 
+impl Normalized {
+    pub(super) fn whole(&self, component: ComponentType, world: &World) -> Option<Decoded> {
+        Decoded::reread(world, component, &self.text)
+    }
+
+    /// The exact text `live`, with the changes from `before` to this.
+    pub(super) fn merged(
+        &self,
+        before: &Self,
+        live: &str,
+        component: ComponentType,
+        world: &World,
+    ) -> Option<Decoded> {
+        let merged = Decoded::reread(world, component, &merge(&before.text, &self.text, live));
+        // A merge can mix two variants of an enum; the edit then wins whole.
+        merged.or_else(|| self.whole(component, world))
+    }
+}
+
 /// New items by name. `None` drops the old one.
 type Changes<T> = Vec<(Box<str>, Option<T>)>;
 
@@ -111,9 +130,8 @@ impl Import<'_> {
         self.use_type(component);
         let (before, after) = (before.cloned(), after.clone());
         self.later(entity, move |world| {
-            let whole = |world: &World| Decoded::reread(world, component, &after.text);
             let Some(before) = before.filter(|_| world.has_index(entity, component.index())) else {
-                if let Some(mut value) = whole(world) {
+                if let Some(mut value) = after.whole(component, world) {
                     value.state.enabled = !after.disabled;
                     value.add(world, entity, Cause::Loaded);
                 }
@@ -121,10 +139,7 @@ impl Import<'_> {
             };
             if before.text != after.text {
                 let live = world.exact_text(entity, component).unwrap_or_default();
-                let merged =
-                    Decoded::reread(world, component, &merge(&before.text, &after.text, &live));
-                // A merge can mix two variants of an enum; the edit then wins whole.
-                if let Some(value) = merged.or_else(|| whole(world)) {
+                if let Some(value) = after.merged(&before, &live, component, world) {
                     value.apply(world, entity, &live, Cause::Loaded);
                 }
             }

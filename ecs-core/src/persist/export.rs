@@ -231,7 +231,7 @@ pub fn write_versions<'a>(versions: impl IntoIterator<Item = (&'a str, u32)>, wr
     }
 }
 
-fn refusal(component: &str, why: &str) -> WriteError {
+pub(super) fn refusal(component: &str, why: &str) -> WriteError {
     let mut error = WriteError::new(why.to_owned());
     error.prefix_path(component);
     error

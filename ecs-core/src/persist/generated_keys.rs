@@ -60,6 +60,7 @@ fn held_keys(world: &World, entities: &[Entity], pinned: &HashSet<&str>) -> Hash
     for (serial, _, value) in data.scenes.entries().filter(|entry| seen.insert(entry.1)) {
         value.for_each_string(&mut |text| hold(text, serial));
     }
+    data.resources.for_each_string(&mut |text| hold(text, 0));
     for unknown in entities.iter().filter_map(|&entity| world.unknown(entity)) {
         unknown.for_each_string(&mut |text| hold(text, unknown.serial));
     }

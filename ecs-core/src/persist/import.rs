@@ -55,6 +55,7 @@ pub struct Import<'w> {
     pub(super) scene: Option<SceneChange>,
     pub(super) edits: Vec<Edit>,
     pub(super) kept_edits: Vec<KeptEdits>,
+    pub(super) resource_edits: Vec<Edit>,
     /// Present in a restore, until it is committed.
     pub(super) free_before: Option<FreeList>,
 }
@@ -78,6 +79,7 @@ impl<'w> Import<'w> {
             scene: None,
             edits: Vec::new(),
             kept_edits: Vec::new(),
+            resource_edits: Vec::new(),
         }
     }
 

@@ -120,7 +120,11 @@ impl World {
             .ok_or(WorldError::DeadEntity { entity })
     }
 
-    fn read_component(&self, component: ComponentType, json: &str) -> Result<Decoded, WorldError> {
+    pub(super) fn read_component(
+        &self,
+        component: ComponentType,
+        json: &str,
+    ) -> Result<Decoded, WorldError> {
         read_all(component.name(), json, |reader, problems| {
             Decoded::read(component, reader, &ByName(self), problems)
         })
@@ -128,7 +132,7 @@ impl World {
 
     /// Reads `patch` with the members of `live` that it lacks put after its own, where they move no
     /// position in a message.
-    fn read_patch(
+    pub(super) fn read_patch(
         &self,
         component: ComponentType,
         patch: &str,

@@ -3,7 +3,7 @@
 use super::references::{ByHandle, ByName};
 use super::values::{ComponentState, Values};
 use crate::codec::data::Change;
-use crate::codec::json::{Problem, Reader, Resolve, WriteError, Writer};
+use crate::codec::json::{ENABLED_KEY, Problem, Reader, Resolve, WriteError, Writer};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Buffer, ComponentType};
@@ -24,7 +24,13 @@ impl Decoded {
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
         let mut value = (component.codec().new_values)();
+        let start = reader.offset();
         let state = value.decode(reader, references, problems)?;
+        if !state.enabled && component.codec().resource.is_some() {
+            let problem = Problem::error(start..reader.offset(), "a resource cannot be disabled");
+            problems.push(problem.with_path(ENABLED_KEY.to_owned()));
+            return None;
+        }
         Some(Self {
             component,
             value,

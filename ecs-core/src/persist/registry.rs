@@ -2,6 +2,7 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
 use foldhash::HashMap;
 
+use super::resource::ResourceSubmission;
 use crate::codec::json::{letters, suggest};
 use crate::query::Filter;
 use crate::storage::{AnyComponent, ComponentType};
@@ -12,8 +13,9 @@ pub struct ComponentSubmission(pub fn() -> ComponentType);
 
 inventory::collect!(ComponentSubmission);
 
-#[derive(Default)]
 struct Registry {
+    /// What a type's name may end in.
+    suffix: &'static str,
     /// In name order, since the linker's order varies.
     all: Vec<ComponentType>,
     /// By every name that a type answers to, folded.
@@ -21,11 +23,17 @@ struct Registry {
 }
 
 static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
-    let mut registry = Registry::default();
-    for submission in inventory::iter::<ComponentSubmission> {
-        registry.add(submission.0());
-    }
-    RwLock::new(registry)
+    let submitted = inventory::iter::<ComponentSubmission>.into_iter();
+    Registry::of("Component", submitted.map(|submission| submission.0()))
+});
+
+/// The stand-ins of the saved resources, whose names are apart from those of components.
+static RESOURCES: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
+    let submitted = inventory::iter::<ResourceSubmission>.into_iter();
+    Registry::of(
+        "Resource",
+        submitted.filter_map(|submission| submission.0()),
+    )
 });
 
 fn registry() -> RwLockReadGuard<'static, Registry> {
@@ -41,16 +49,58 @@ pub fn register<C: AnyComponent>() {
     registry.add(ComponentType::of::<C>());
 }
 
-/// One form for all spellings of a name: lower case, without separators or the suffix.
-fn fold(name: &str) -> String {
-    let mut folded: String = letters(name).collect();
-    if let Some(stem) = folded.strip_suffix("component") {
-        folded.truncate(stem.len());
-    }
-    folded
+pub(super) fn add_resource(stand_in: ComponentType) {
+    (RESOURCES.write().unwrap_or_else(PoisonError::into_inner)).add(stand_in);
+}
+
+pub(super) fn all_resources() -> Vec<ComponentType> {
+    (RESOURCES.read().unwrap_or_else(PoisonError::into_inner).all).clone()
+}
+
+pub(super) fn look_up_resource(name: &str) -> Lookup {
+    Lookup::of((RESOURCES.read().unwrap_or_else(PoisonError::into_inner)).named(name))
 }
 
 impl Registry {
+    fn of(suffix: &'static str, types: impl Iterator<Item = ComponentType>) -> RwLock<Self> {
+        let mut registry = Self {
+            suffix,
+            all: Vec::new(),
+            by_spelling: HashMap::default(),
+        };
+        types.for_each(|component| registry.add(component));
+        RwLock::new(registry)
+    }
+
+    /// One form for all spellings of a name: lower case, without separators or the suffix.
+    fn fold(&self, name: &str) -> String {
+        let mut folded: String = letters(name).collect();
+        let stem = folded.len().saturating_sub(self.suffix.len());
+        if folded.as_bytes()[stem..].eq_ignore_ascii_case(self.suffix.as_bytes()) {
+            folded.truncate(stem);
+        }
+        folded
+    }
+
+    fn named(&self, name: &str) -> Result<ComponentType, WorldError> {
+        let path = |it: &ComponentType| it.codec().resource.map_or(it.path(), |info| (info.path)());
+        match self.best_fits(name)[..] {
+            [only] => Ok(only),
+            [] => {
+                let known = self.all.iter().map(|component| component.name());
+                let stem = name.strip_suffix(self.suffix).unwrap_or(name);
+                Err(WorldError::UnknownComponent {
+                    name: name.to_owned(),
+                    suggestion: suggest(stem, known).map(str::to_owned),
+                })
+            }
+            ref several => Err(WorldError::AmbiguousName {
+                name: name.to_owned(),
+                types: several.iter().map(path).collect(),
+            }),
+        }
+    }
+
     fn add(&mut self, component: ComponentType) {
         let Err(position) = self
             .all
@@ -60,7 +110,7 @@ impl Registry {
         };
         self.all.insert(position, component);
         for name in [component.name()].iter().chain(component.aliases()) {
-            let types = self.by_spelling.entry(fold(name)).or_default();
+            let types = self.by_spelling.entry(self.fold(name)).or_default();
             if !types.contains(&component) {
                 types.push(component);
             }
@@ -71,10 +121,10 @@ impl Registry {
     fn best_fits(&self, name: &str) -> Vec<ComponentType> {
         let mut fits = self
             .by_spelling
-            .get(&fold(name))
+            .get(&self.fold(name))
             .cloned()
             .unwrap_or_default();
-        let stem = name.strip_suffix("Component");
+        let stem = name.strip_suffix(self.suffix);
         let distance = |component: &ComponentType| {
             let exactness = [
                 component.name() == name,
@@ -106,6 +156,16 @@ pub enum Lookup {
     Refused(String),
 }
 
+impl Lookup {
+    fn of(found: Result<ComponentType, WorldError>) -> Self {
+        match found {
+            Ok(component) => Self::Found(component),
+            Err(WorldError::UnknownComponent { suggestion, .. }) => Self::Unknown { suggestion },
+            Err(error) => Self::Refused(error.to_string()),
+        }
+    }
+}
+
 impl ComponentType {
     /// Every registered type, in name order.
     pub fn all() -> Vec<Self> {
@@ -119,31 +179,12 @@ impl ComponentType {
     ///
     /// If the name fits no type, or more than one. The error suggests the nearest name.
     pub fn named(name: &str) -> Result<Self, WorldError> {
-        let registry = registry();
-        match registry.best_fits(name)[..] {
-            [only] => Ok(only),
-            [] => {
-                let known = registry.all.iter().map(|component| component.name());
-                let stem = name.strip_suffix("Component").unwrap_or(name);
-                Err(WorldError::UnknownComponent {
-                    name: name.to_owned(),
-                    suggestion: suggest(stem, known).map(str::to_owned),
-                })
-            }
-            ref several => Err(WorldError::AmbiguousName {
-                name: name.to_owned(),
-                types: several.iter().map(|component| component.path()).collect(),
-            }),
-        }
+        registry().named(name)
     }
 
     /// Like [`named`](Self::named), for a loader, to which an unknown name is no error.
     pub fn lookup(name: &str) -> Lookup {
-        match Self::named(name).and_then(Self::with_json) {
-            Ok(component) => Lookup::Found(component),
-            Err(WorldError::UnknownComponent { suggestion, .. }) => Lookup::Unknown { suggestion },
-            Err(error) => Lookup::Refused(error.to_string()),
-        }
+        Lookup::of(Self::named(name).and_then(Self::with_json))
     }
 
     pub(super) fn with_json(self) -> Result<Self, WorldError> {

@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use super::{ComponentSubmission, EventSubmission};
+use super::{ComponentSubmission, EventSubmission, Resource, ResourceSubmission};
 use crate::dispatch::{Event, WorldPaused};
 use crate::storage::{AnyComponent, ComponentType};
 
@@ -32,6 +32,11 @@ impl<T: Event> ThreadProbe<T> {
     pub const EVENT: EventSubmission = EventSubmission::of::<T>();
 }
 
+impl<T: Resource> ThreadProbe<T> {
+    /// Registers `T`.
+    pub const RESOURCE: ResourceSubmission = ResourceSubmission::of::<T>();
+}
+
 /// The negative answers. A program that gets one does not compile, so the submissions never run.
 #[allow(missing_docs)]
 pub trait NotThreadSafe {
@@ -39,6 +44,7 @@ pub trait NotThreadSafe {
     const SEND_AND_SYNC: bool = false;
     const COMPONENT: ComponentSubmission = ComponentSubmission(|| unreachable!());
     const EVENT: EventSubmission = EventSubmission::of::<WorldPaused>();
+    const RESOURCE: ResourceSubmission = ResourceSubmission(|| None);
 }
 
 impl<T> NotThreadSafe for ThreadProbe<T> {}

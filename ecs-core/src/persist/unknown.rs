@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::resource_files::UnknownResources;
 use super::scenes::Scenes;
 use crate::codec::json::{Raw, UnknownFields};
 use crate::entity::{Entity, SparseMap};
@@ -53,6 +54,7 @@ impl UnknownData {
 pub(super) struct FileData {
     unknown: SparseMap<Option<Box<UnknownData>>>,
     pub(super) scenes: Scenes,
+    pub(super) resources: UnknownResources,
     /// The named entities of the latest restore, sorted.
     pub(super) restored: Arc<[Entity]>,
     /// The first entity to pin each key. It may have died.

@@ -52,11 +52,11 @@ pub fn to_be_held(item: &Item) -> Generics {
     let shared = quote!(::core::marker::Send + ::core::marker::Sync + 'static);
     let bounds = &mut generics.make_where_clause().predicates;
     match item.derive {
-        Derive::Component => bounds.push(parse_quote!(#binder #ty: #shared)),
+        Derive::Component | Derive::Resource => bounds.push(parse_quote!(#binder #ty: #shared)),
         Derive::Event => bounds.push(parse_quote!(#binder #ty: ::core::marker::Send + 'static)),
         Derive::Data => {}
     }
-    if item.derive == Derive::Component && item.options.has("clone") {
+    if matches!(item.derive, Derive::Component | Derive::Resource) && item.options.has("clone") {
         bounds.push(parse_quote!(#binder #ty: ::core::clone::Clone));
     }
     if item.has_columns() && !item.is_generic() {

@@ -11,7 +11,31 @@ use crate::naming::plain;
 
 pub fn expand(target: &Target) -> TokenStream {
     let (item, ty) = (target.item, &target.ty);
-    let migrate = option(item.options.migrate.as_ref().map(|path| {
+    let (migrate, migrate_entity) = (migrate(item), migrate_entity(item));
+    let hooks = match item.options.key("hooks") {
+        Some(key) => option(Some(quote_spanned!(key.span()=> __p::Hooks::<Self>::of()))),
+        None if item.is_generic() => option(None),
+        None => quote!(__p::HookProbe::<Self>::HOOKS),
+    };
+    let json = option((!item.options.has("transient")).then(|| {
+        let fields = json(item);
+        quote!(__p::Json { #fields })
+    }));
+    let mut code = impls(
+        target,
+        hooks,
+        quote!(migrate: #migrate, migrate_entity: #migrate_entity, json: #json),
+    );
+    if !item.is_generic() {
+        let submission = quote!(__p::ThreadProbe::<#ty>::COMPONENT);
+        code.extend(submit(submission));
+        code.extend(refuse_destructor(target));
+    }
+    code
+}
+
+pub fn migrate(item: &Item) -> TokenStream {
+    option(item.options.migrate.as_ref().map(|path| {
         // Given this type, a function with another signature is one error that shows the right one.
         let signature = quote! {
             fn(::core::primitive::u32, &mut __root::Value) -> ::core::result::Result<(), _>
@@ -20,20 +44,16 @@ pub fn expand(target: &Target) -> TokenStream {
             let __migrate: #signature = #path;
             __p::migrated(__migrate(__from, __value))
         })
-    }));
-    let hooks = match item.options.key("hooks") {
-        Some(key) => option(Some(quote_spanned!(key.span()=> __p::Hooks::<Self>::of()))),
-        None if item.is_generic() => option(None),
-        None => quote!(__p::HookProbe::<Self>::HOOKS),
-    };
-    let json = option((!item.options.has("transient")).then(|| json(item)));
-    let mut code = impls(target, hooks, quote!(migrate: #migrate, json: #json));
-    if !item.is_generic() {
-        let submission = quote!(__p::ThreadProbe::<#ty>::COMPONENT);
-        code.extend(submit(submission));
-        code.extend(refuse_destructor(target));
-    }
-    code
+    }))
+}
+
+fn migrate_entity(item: &Item) -> TokenStream {
+    option(item.options.migrate_entity.as_ref().map(|path| {
+        quote!(|__from, __value| {
+            let __migrate: fn(::core::primitive::u32, &mut __root::Value) -> _ = #path;
+            __p::Migrated::into_result(__migrate(__from, __value))
+        })
+    }))
 }
 
 /// Storing a value in columns would run its destructor. The compiler itself refuses to move a field
@@ -91,7 +111,7 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
 }
 
 /// A marker has nothing to copy, so it needs no `Clone`.
-fn clone(item: &Item) -> TokenStream {
+pub fn clone(item: &Item) -> TokenStream {
     match &item.body {
         Body::Struct(fields) if fields.all.iter().all(|field| is_phantom(&field.ty)) => {
             let members = fields.all.iter().map(|field| &field.member);
@@ -106,7 +126,8 @@ fn clone(item: &Item) -> TokenStream {
     }
 }
 
-fn json(item: &Item) -> TokenStream {
+/// The fields `codec`, `write` and `swap_fields` of a definition.
+pub fn json(item: &Item) -> TokenStream {
     let default = defaults::of_type(item);
     let (codec, write) = if item.options.has("serde") {
         let ty = super::types::own(item);
@@ -114,15 +135,14 @@ fn json(item: &Item) -> TokenStream {
         (quote!(__p::Codec::<#ty>::serde(#default)), write)
     } else {
         let write = write::value(item, quote!(__this));
-        (quote!(__p::Codec::derived(#default)), write)
+        let role = super::read::role(item);
+        (quote!(__p::Codec::derived::<__p::#role>(#default)), write)
     };
     let swap_fields = swap_fields(item);
     quote! {
-        __p::Json {
-            codec: #codec,
-            write: |__this, __serializer| #write,
-            swap_fields: #swap_fields,
-        }
+        codec: #codec,
+        write: |__this, __serializer| #write,
+        swap_fields: #swap_fields,
     }
 }
 

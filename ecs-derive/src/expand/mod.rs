@@ -13,6 +13,7 @@ mod group;
 mod layout;
 mod read;
 mod references;
+mod resource;
 mod stub;
 mod swap;
 mod system;
@@ -36,6 +37,7 @@ pub fn item(item: &Item, root: &Path) -> TokenStream {
         Derive::Component => component::expand(&target),
         Derive::Data => data::expand(&target),
         Derive::Event => event::expand(&target),
+        Derive::Resource => resource::expand(&target),
     };
     let build = item.options.has_own_format(item.derive).then(|| {
         let (adapters, build) = (values::adapters(&target), read::build(&target));

@@ -22,11 +22,7 @@ pub fn build(target: &Target) -> TokenStream {
         ));
         quote!(::core::result::Result::Err(#error))
     });
-    let role = match item.derive {
-        Derive::Component => quote!(AsComponent),
-        Derive::Data => quote!(AsData),
-        Derive::Event => quote!(AsEvent),
-    };
+    let role = role(item);
     let values = forms.iter().flat_map(|form| &form.values);
     let plain = values.map(|value| value.is_plain());
     let mut code = target.implement(
@@ -158,5 +154,15 @@ fn read_or(read: Option<&Ident>, fallback: TokenStream) -> TokenStream {
                 ::core::option::Option::None => #fallback,
             }
         },
+    }
+}
+
+/// The type in `__p` that tells this derive's `Build` from those of others.
+pub fn role(item: &Item) -> TokenStream {
+    match item.derive {
+        Derive::Component => quote!(AsComponent),
+        Derive::Data => quote!(AsData),
+        Derive::Event => quote!(AsEvent),
+        Derive::Resource => quote!(AsResource),
     }
 }

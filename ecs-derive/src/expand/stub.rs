@@ -4,16 +4,19 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Path;
 
-use super::{Target, bounds, component, data, event, option, scoped};
+use super::{Target, bounds, component, data, event, option, resource, scoped};
 use crate::model::{Derive, Item};
 
 pub fn stub(item: &Item, root: &Path) -> TokenStream {
     let target = Target::new(item, bounds::to_be_held(item));
     let (none, never) = (option(None), quote!(::core::unreachable!()));
     let code = match item.derive {
-        Derive::Component => {
-            component::impls(&target, none.clone(), quote!(migrate: #none, json: #none))
-        }
+        Derive::Component => component::impls(
+            &target,
+            none.clone(),
+            quote!(migrate: #none, migrate_entity: #none, json: #none),
+        ),
+        Derive::Resource => resource::impls(&target, none),
         Derive::Data => data::impls(&target, never.clone(), never),
         Derive::Event => {
             let accessors = event::accessors(never.clone(), never);

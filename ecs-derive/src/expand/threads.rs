@@ -9,7 +9,7 @@ use crate::model::{Derive, Item};
 /// A constant that says whether `ty` has the auto traits that `item` needs.
 pub fn is_safe(item: &Item, ty: &impl ToTokens) -> TokenStream {
     match item.derive {
-        Derive::Component => quote!(__p::ThreadProbe::<#ty>::SEND_AND_SYNC),
+        Derive::Component | Derive::Resource => quote!(__p::ThreadProbe::<#ty>::SEND_AND_SYNC),
         Derive::Event => quote!(__p::ThreadProbe::<#ty>::SEND),
         Derive::Data => quote!(true),
     }
@@ -21,6 +21,7 @@ pub fn require_safe(item: &Item) -> Option<TokenStream> {
         _ if item.is_generic() => return None,
         Derive::Data => return None,
         Derive::Component => ("`Send + Sync`", "a component"),
+        Derive::Resource => ("`Send + Sync`", "a resource"),
         Derive::Event => ("`Send`", "an event"),
     };
     // The user may vouch for the whole type, unless its fields are stored apart.

@@ -20,7 +20,7 @@ impl Place {
 }
 
 /// The keys on a type that mean nothing to `Data`.
-pub const COMPONENT_ONLY: [&str; 9] = [
+pub const COMPONENT_ONLY: [&str; 10] = [
     "name",
     "alias",
     "serde",
@@ -30,9 +30,10 @@ pub const COMPONENT_ONLY: [&str; 9] = [
     "clone",
     "version",
     "migrate",
+    "migrate_entity",
 ];
 
-/// The keys of `#[component(..)]`, `#[data(..)]` or `#[event(..)]`.
+/// The keys of `#[component(..)]`, `#[data(..)]`, `#[event(..)]` or `#[resource(..)]`.
 pub fn ours(attribute: Derive, place: Place) -> Vec<&'static str> {
     const SHARED: [&str; 3] = ["default", "rename_all", "crate"];
     match (attribute, place) {
@@ -44,8 +45,28 @@ pub fn ours(attribute: Derive, place: Place) -> Vec<&'static str> {
         (_, Place::Variant) => vec!["alias", "rename", "rename_all", "skip"],
         (Derive::Component, Place::Type) => [&COMPONENT_ONLY[..], &SHARED].concat(),
         (Derive::Data, Place::Type) => SHARED.to_vec(),
+        (Derive::Resource, Place::Type) => {
+            let own = [
+                "name",
+                "alias",
+                "serde",
+                "transient",
+                "clone",
+                "version",
+                "migrate",
+            ];
+            [&own[..], &SHARED].concat()
+        }
         (Derive::Event, Place::Type) => vec!["name", "prefix", "transient", "rename_all", "crate"],
     }
+}
+
+/// Whether a key of `#[component(..)]` means something to a resource.
+pub fn is_resource_key(key: &str) -> bool {
+    let places = [Place::Type, Place::Field, Place::Variant];
+    places
+        .into_iter()
+        .any(|place| ours(Derive::Resource, place).contains(&key))
 }
 
 /// The keys of `#[serde(..)]` that the derives honour.
@@ -62,7 +83,7 @@ pub fn serde(derive: Derive, place: Place) -> &'static [&'static str] {
 pub fn example(key: &str) -> &'static str {
     match key {
         "version" => "2",
-        "migrate" => "path::to::function",
+        "migrate" | "migrate_entity" => "path::to::function",
         "with" => "path::to::module",
         "crate" => "path::to::ecs_core",
         "default" => "100",
@@ -113,6 +134,9 @@ pub fn unsupported_serde(what: &str, derive: Derive) -> String {
     let advice = match derive {
         Derive::Component => {
             "derive `Serialize` and `Deserialize`, and add `#[component(serde)]` to the type"
+        }
+        Derive::Resource => {
+            "derive `Serialize` and `Deserialize`, and add `#[resource(serde)]` to the type"
         }
         Derive::Data => {
             "derive `Serialize` and `Deserialize` in place of `Data`, \

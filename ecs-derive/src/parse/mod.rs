@@ -17,8 +17,8 @@ use crate::errors::Errors;
 use crate::model::{Body, Case, Derive, Field, Fields, Item, Name, Options, Style, Variant};
 use crate::naming::{self, plain};
 pub use group::group;
-pub use keys::COMPONENT_ONLY;
 use keys::Place;
+pub use keys::{COMPONENT_ONLY, is_resource_key};
 pub use system::system;
 
 pub fn item(input: DeriveInput, derive: Derive, errors: &mut Errors) -> Item {
@@ -49,7 +49,12 @@ pub fn item(input: DeriveInput, derive: Derive, errors: &mut Errors) -> Item {
     let mut generics = parser.without_self(&input.generics);
     generics.where_clause = parser.without_self(&input.generics.where_clause);
     let type_name = plain(ident);
-    let stem = naming::without_suffix(&type_name, &["Component"]).to_owned();
+    let suffix = if derive == Derive::Resource {
+        "Resource"
+    } else {
+        "Component"
+    };
+    let stem = naming::without_suffix(&type_name, &[suffix]).to_owned();
     let name = options.name.clone();
     Item {
         derive,

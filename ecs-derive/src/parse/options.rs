@@ -19,7 +19,8 @@ pub fn ours(attrs: &[Attribute], derive: Derive, place: Place, errors: &mut Erro
     // One type may be both a component and data, so each of the two reads the other's attribute.
     let spellings: &[Derive] = match derive {
         Derive::Event => &[Derive::Event],
-        _ => &[Derive::Component, Derive::Data],
+        Derive::Component => &[Derive::Component, Derive::Data],
+        Derive::Data | Derive::Resource => &[Derive::Component, Derive::Data, Derive::Resource],
     };
     for attr in attrs {
         let mut spellings = spellings.iter();
@@ -40,7 +41,10 @@ pub fn ours(attrs: &[Attribute], derive: Derive, place: Place, errors: &mut Erro
             if key != "alias" && options.keys.contains(key) {
                 return Err(meta.error(format!("`{key}` is given twice; remove one")));
             }
-            options.keys.push(key.clone());
+            // `Data` checks that the type of a component's key is a component.
+            if !(derive == Derive::Data && spelling == Derive::Resource) {
+                options.keys.push(key.clone());
+            }
             read(&mut options, key, meta, place)
         });
     }
@@ -123,6 +127,7 @@ fn read(options: &mut Options, key: &Ident, meta: &ParseNestedMeta, place: Place
         "with" => options.with = Some(path(key, meta)?),
         "migrate" => options.migrate = Some(path(key, meta)?),
         "on_dead" => options.on_dead = Some(on_dead(&path(key, meta)?)?),
+        "migrate_entity" => options.migrate_entity = Some(path(key, meta)?),
         "crate" => options.root = Some(path(key, meta)?),
         "version" => options.version = Some(version(&value(key, meta)?)?),
         "default" if place == Place::Field && meta.input.peek(Token![=]) => {

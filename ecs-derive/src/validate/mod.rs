@@ -9,6 +9,7 @@ use syn::Type;
 use crate::errors::Errors;
 use crate::model::{Body, Derive, Group, GroupKind, Item, Name, Options, Style};
 use crate::naming;
+use crate::parse::is_resource_key;
 pub use system::system;
 
 /// Keys that sit beside a component's fields in a file.
@@ -24,6 +25,7 @@ pub fn item(item: &Item, errors: &mut Errors) {
         Derive::Component => component(item, errors),
         Derive::Data => {}
         Derive::Event => event(item, errors),
+        Derive::Resource => resource(item, errors),
     }
     if item.options.has_own_format(item.derive) {
         format(item, errors);
@@ -43,11 +45,31 @@ pub fn group(group: &Group, errors: &mut Errors) {
     }
 }
 
+/// A resource takes `#[component(..)]` too, but not what is about entities.
+fn resource(item: &Item, errors: &mut Errors) {
+    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
+    let keys = item
+        .options
+        .keys
+        .iter()
+        .chain(fields.flat_map(|field| &field.options.keys));
+    for key in keys.filter(|key| !is_resource_key(&key.to_string())) {
+        errors.at(
+            key.span(),
+            format!("`{key}` does not apply to a resource; remove it"),
+        );
+    }
+    if errors.is_empty() {
+        component(item, errors);
+    }
+}
+
 fn component(item: &Item, errors: &mut Errors) {
-    let options = &item.options;
+    let (options, noun) = (&item.options, item.derive.attribute());
     for name in spellings(&item.name, options) {
         if name.text.is_empty() {
-            let message = "a component's name cannot be empty; write the name that scenes use";
+            let message =
+                format!("a {noun}'s name cannot be empty; write the name that scenes use");
             errors.at(name.span, message);
         }
     }
@@ -59,16 +81,17 @@ fn component(item: &Item, errors: &mut Errors) {
         errors.at(derived, message);
     }
 
-    let not_in_a_file = ["serde", "version", "migrate"].map(|key| options.key(key));
+    let not_in_a_file =
+        ["serde", "version", "migrate", "migrate_entity"].map(|key| options.key(key));
+    let migration = options.key("migrate").or(options.key("migrate_entity"));
     if options.has("transient") {
         if let Some(key) = not_in_a_file.into_iter().flatten().next() {
-            let message = format!(
-                "a `transient` component is never in a file; remove `{key}` or `transient`"
-            );
+            let message =
+                format!("a `transient` {noun} is never in a file; remove `{key}` or `transient`");
             errors.at(key.span(), message);
         }
-    } else if let (Some(key), None | Some(1)) = (options.key("migrate"), options.version) {
-        let message = "`migrate` never runs at version 1; write `version = 2, migrate = ...`";
+    } else if let (Some(key), None | Some(1)) = (migration, options.version) {
+        let message = format!("`{key}` never runs at version 1; write `version = 2, {key} = ...`");
         errors.at(key.span(), message);
     } else if options.has("serde") {
         left_to_serde(item, errors);
@@ -100,7 +123,8 @@ fn left_to_serde(item: &Item, errors: &mut Errors) {
     }
     for key in keys {
         let message = format!(
-            "with `#[component(serde)]`, serde decides the format; move `{key}` into `#[serde(...)]`"
+            "with `#[{}(serde)]`, serde decides the format; move `{key}` into `#[serde(...)]`",
+            item.derive.attribute()
         );
         errors.at(key.span(), message);
     }

@@ -2,7 +2,7 @@ use serde::de::DeserializeOwned;
 
 use super::{DecodeError, Decoder};
 use crate::codec::layout::trace::{Trace, trace};
-use crate::codec::layout::{AsComponent, AsEvent, Build, Layout};
+use crate::codec::layout::{AsEvent, Build, Layout};
 
 /// How a component or an event's payload is read.
 pub struct Codec<T> {
@@ -35,13 +35,13 @@ impl Form {
 }
 
 impl<T> Codec<T> {
-    /// Reads a component through its derived layout.
-    pub const fn derived(default: Option<fn() -> T>) -> Self
+    /// Reads a component or a resource through its derived layout.
+    pub const fn derived<Role>(default: Option<fn() -> T>) -> Self
     where
-        T: Build<AsComponent>,
+        T: Build<Role>,
     {
         Self {
-            read: read_built::<T, AsComponent>,
+            read: read_built::<T, Role>,
             default,
             form: Form::Derived(T::LAYOUT, std::any::type_name::<T>),
             is_plain: || T::fields_are_plain(8),

@@ -25,54 +25,132 @@ pub fn migrate_text(
     offset: usize,
     migrate: impl FnOnce(&mut Value) -> Result<(), Problem>,
 ) -> Result<String, Problem> {
-    let mut huge = BTreeMap::new();
-    Reader::at(text, offset).tree(0, &mut |number| {
-        let (size, digits) = size_and_digits(&number);
-        // From here on, an integer may not fit an `i64`.
-        if size >= i64::MAX as f64 {
-            huge.entry((size.to_bits(), digits)).or_insert(number.span);
-        }
-        Ok(Value::Null)
-    })?;
-    let (mut floats, mut originals, mut last) = (HashMap::default(), HashMap::default(), 0.0_f64);
-    for ((bits, digits), span) in huge {
-        last = f64::from_bits(bits).max(last.next_up());
-        if last.is_infinite() {
-            return Err(Problem::error(
-                span,
-                "this number is too large to be migrated",
+    let numbers = HugeNumbers::of([(text, offset)])?;
+    let (mut value, wrapping) = numbers.read(text, offset)?;
+    migrate(&mut value)?;
+    Ok(numbers.write(value, wrapping, &text[offset..]))
+}
+
+/// Lends `migrate` one object of all these names and texts, each as [`migrate_text`] would.
+///
+/// Returns the components that it leaves, the old ones first. One that it has not changed has no
+/// new text.
+///
+/// # Errors
+/// Fails if a text is broken, if `migrate` fails, or if it leaves no object.
+pub fn migrate_components(
+    components: &[(&str, &str)],
+    migrate: impl FnOnce(&mut Value) -> Result<(), String>,
+) -> Result<Vec<(String, Option<String>)>, String> {
+    let explain = |problem: Problem| problem.message().to_owned();
+    let numbers =
+        HugeNumbers::of(components.iter().map(|&(_, text)| (text, 0))).map_err(explain)?;
+    let before = components.iter().map(|(_, text)| numbers.read(text, 0));
+    let before: Vec<_> = before.collect::<Result<_, _>>().map_err(explain)?;
+    let all = components.iter().zip(&before);
+    let mut all: Value = all
+        .map(|(&(name, _), (value, _))| (name, value.clone()))
+        .collect();
+    migrate(&mut all)?;
+    let Value::Object(mut all) = all else {
+        return Err("it must leave an object of components by name".to_owned());
+    };
+    let mut after = Vec::new();
+    for (&(name, text), (old, wrapping)) in components.iter().zip(before) {
+        if let Some(new) = all.remove(name) {
+            after.push((
+                name.to_owned(),
+                (new != old).then(|| numbers.write(new, wrapping, text)),
             ));
         }
-        floats.insert(digits, last);
-        originals.insert(last.to_bits(), digits);
     }
-    let mut value = Reader::at(text, offset).tree(0, &mut |number| {
-        let (size, digits) = size_and_digits(&number);
-        let size = *floats.get(digits).unwrap_or(&size);
-        Ok(if digits == number.text() { size } else { -size }.into())
-    })?;
+    // The order of a map depends on the features of `serde_json`.
+    for (name, new) in BTreeMap::from_iter(all) {
+        after.push((name, Some(numbers.write(new, Wrapping::default(), ""))));
+    }
+    Ok(after)
+}
 
-    let enabled = value
-        .as_object_mut()
-        .and_then(|all| all.remove(ENABLED_KEY));
-    let was_wrapped = (value.as_object()).is_some_and(|all| all.keys().eq([VALUE_KEY]));
-    if was_wrapped {
-        value = value[VALUE_KEY].take();
+/// What a component's text has around its value.
+#[derive(Default)]
+struct Wrapping {
+    enabled: Option<Value>,
+    was_wrapped: bool,
+}
+
+/// The float that stands for each number past 64 bits, and the way back.
+#[derive(Default)]
+struct HugeNumbers<'a> {
+    floats: HashMap<&'a str, f64>,
+    originals: HashMap<u64, &'a str>,
+}
+
+impl<'a> HugeNumbers<'a> {
+    /// Of the values at these offsets of these texts.
+    fn of(values: impl IntoIterator<Item = (&'a str, usize)>) -> Result<Self, Problem> {
+        let mut huge = BTreeMap::new();
+        for (text, offset) in values {
+            Reader::at(text, offset).tree(0, &mut |number| {
+                let (size, digits) = size_and_digits(&number);
+                // From here on, an integer may not fit an `i64`.
+                if size >= i64::MAX as f64 {
+                    huge.entry((size.to_bits(), digits)).or_insert(number.span);
+                }
+                Ok(Value::Null)
+            })?;
+        }
+        let (mut numbers, mut last) = (Self::default(), 0.0_f64);
+        for ((bits, digits), span) in huge {
+            last = f64::from_bits(bits).max(last.next_up());
+            if last.is_infinite() {
+                return Err(Problem::error(
+                    span,
+                    "this number is too large to be migrated",
+                ));
+            }
+            numbers.floats.insert(digits, last);
+            numbers.originals.insert(last.to_bits(), digits);
+        }
+        Ok(numbers)
     }
-    migrate(&mut value)?;
-    let wraps = match value.as_object() {
-        Some(fields) => was_wrapped && fields.keys().any(|key| is_reserved(key)),
-        None => enabled.is_some(),
-    };
-    if wraps {
-        value = json!({ VALUE_KEY: value });
+
+    fn read(&self, text: &str, offset: usize) -> Result<(Value, Wrapping), Problem> {
+        let mut value = Reader::at(text, offset).tree(0, &mut |number| {
+            let (size, digits) = size_and_digits(&number);
+            let size = *self.floats.get(digits).unwrap_or(&size);
+            Ok(if digits == number.text() { size } else { -size }.into())
+        })?;
+        let enabled = value
+            .as_object_mut()
+            .and_then(|all| all.remove(ENABLED_KEY));
+        let was_wrapped = (value.as_object()).is_some_and(|all| all.keys().eq([VALUE_KEY]));
+        if was_wrapped {
+            value = value[VALUE_KEY].take();
+        }
+        Ok((
+            value,
+            Wrapping {
+                enabled,
+                was_wrapped,
+            },
+        ))
     }
-    if let Some(enabled) = enabled {
-        value[ENABLED_KEY] = enabled;
+
+    fn write(&self, mut value: Value, wrapping: Wrapping, old: &str) -> String {
+        let wraps = match value.as_object() {
+            Some(fields) => wrapping.was_wrapped && fields.keys().any(|key| is_reserved(key)),
+            None => wrapping.enabled.is_some(),
+        };
+        if wraps {
+            value = json!({ VALUE_KEY: value });
+        }
+        if let Some(enabled) = wrapping.enabled {
+            value[ENABLED_KEY] = enabled;
+        }
+        let mut writer = Writer::compact();
+        write(&mut writer, &value, old, &self.originals);
+        writer.finish()
     }
-    let mut writer = Writer::compact();
-    write(&mut writer, &value, &text[offset..], &originals);
-    Ok(writer.finish())
 }
 
 fn size_and_digits<'a>(number: &Number<'a>) -> (f64, &'a str) {

@@ -16,7 +16,7 @@ mod unknown;
 mod write_error;
 mod writer;
 
-pub use migrate::migrate_text;
+pub use migrate::{migrate_components, migrate_text};
 pub use problem::Problem;
 pub(super) use reader::{Key, Number, keeps_number_text, non_finite};
 pub use reader::{Kind, Reader};

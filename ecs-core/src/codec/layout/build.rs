@@ -8,6 +8,9 @@ pub enum AsComponent {}
 /// Marks the [`Build`] that `#[derive(Data)]` writes.
 pub enum AsData {}
 
+/// Marks the [`Build`] that `#[derive(Resource)]` writes.
+pub enum AsResource {}
+
 /// Marks the [`Build`] that `#[derive(Event)]` writes.
 pub enum AsEvent {}
 

@@ -7,7 +7,7 @@ mod plain;
 pub(super) mod shape;
 pub(super) mod trace;
 
-pub use build::{AsComponent, AsData, AsEvent, Build, FieldSource};
+pub use build::{AsComponent, AsData, AsEvent, AsResource, Build, FieldSource};
 pub use plain::Plain;
 use trace::Trace;
 

@@ -117,11 +117,14 @@ pub mod __private {
     pub use inventory;
 
     pub use crate::codec::data::private::*;
+    pub use crate::codec::{field_index, is_missing_field};
     pub use crate::dispatch::{Pass, Rule, Subject};
     pub use crate::entity::{MapValues, NoTargets, TargetProbe};
     pub use crate::persist::{
-        AnyResource, CloneResource, ExportResources, ImportResources, Migrated, ResourceDefinition,
-        ResourceType, entity_migration,
+        AnyResource, Blueprint, BlueprintEntity, CloneResource, EntityFields, ExportResources,
+        ImportParents, ImportResources, Migrated, Prefab, PrefabValue, ResourceDefinition,
+        ResourceType, are_in_creation_order, define_prefab, entity_migration, prefab_named,
+        prefab_names, use_component, write_known_keys,
     };
     pub use crate::persist::{
         ComponentSubmission, Definition, EventSubmission, ImportInstance, Json, Misread, Missing,

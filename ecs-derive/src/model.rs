@@ -45,6 +45,8 @@ pub struct Item {
     pub ident: Ident,
     pub vis: Visibility,
     pub generics: Generics,
+    /// Whether it is `repr(packed)`, so that its fields cannot be borrowed.
+    pub is_packed: bool,
     /// The name in a scene.
     pub name: Name,
     pub options: Options,

@@ -42,6 +42,7 @@ mod cli;
 mod diagnostic;
 mod json_schema;
 mod load;
+mod prefab;
 mod save;
 mod scene;
 mod slots;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use ecs_scene::prelude::*;
 
-#[derive(Data, Default)]
+#[derive(Data, Clone, Default)]
 enum Shape {
     #[default]
     Point,
@@ -18,7 +18,7 @@ enum Shape {
     },
 }
 
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 struct BodyComponent {
     #[component(alias = "at")]
     position: [f32; 3],
@@ -30,7 +30,7 @@ struct BodyComponent {
     extra: Value,
 }
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 struct FollowComponent {
     target: Entity,
 }
@@ -68,6 +68,28 @@ fn rename_hp(_from: u32, value: &mut Value) -> Result<(), &'static str> {
 const LEVEL: &str = r#"{ "entities": { "Old": { "tags": ["a"], "components": {
     "Body": { "mass": 2, "odd": 1 }, "Spark": {}, "Label": "old", "Odd": [] } } } }"#;
 
+/// Its includes never reach the file system.
+fn loader() -> SceneLoader {
+    SceneLoader::new().includes(|path| match path.rsplit('/').next() {
+        Some("a.json") => Ok(r#"{ "formatVersion": 2, "include": ["b.json"] }"#.to_owned()),
+        Some("b.json") => Ok(r#"{ "formatVersion": 2, "prefabs": { "Lib": {
+            "components": { "Spark": { "life": 1 }, "Health": { "odd": 1 } } } } }"#.to_owned()),
+        _ => Err(std::io::ErrorKind::NotFound.into()),
+    })
+}
+
+/// Spawns and duplicates each prefab. One that is refused leaves nothing behind.
+fn spawn_prefabs(world: &mut World) {
+    let names = ecs_scene::__private::prefab_names(world).into_iter();
+    for name in names.map(str::to_owned).collect::<Vec<_>>() {
+        let before = world.len();
+        match world.spawn_prefab(&name) {
+            Ok(root) => _ = world.duplicate(root).unwrap(),
+            Err(_) => assert_eq!(world.len(), before),
+        }
+    }
+}
+
 fn assert_printable(text: String) {
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'));
 }
@@ -75,7 +97,7 @@ fn assert_printable(text: String) {
 /// A failure changes nothing, and a success gives a world whose save restores to the same save.
 fn check(apply: impl FnOnce(&mut World, &mut SceneInstance) -> Result<(), SceneError>) {
     let mut world = World::new();
-    let mut level = world.instantiate(&Scene::parse(LEVEL).unwrap()).unwrap();
+    let mut level = loader().instantiate(&Scene::parse(LEVEL).unwrap(), &mut world).unwrap();
     let before = world.to_json().unwrap();
     let result = apply(&mut world, &mut level);
     let after = world.to_json().unwrap();
@@ -94,8 +116,8 @@ fn check_short_cut(bytes: &[u8]) {
     std::fs::write(&path, bytes).unwrap();
     let (mut direct, mut in_two_steps) = (World::new(), World::new());
     let results = [
-        direct.load_scene(&path),
-        Scene::read(&path).and_then(|scene| in_two_steps.instantiate(&scene)),
+        loader().load(&path, &mut direct),
+        (loader().read(&path)).and_then(|scene| loader().instantiate(&scene, &mut in_two_steps)),
     ];
     std::fs::remove_file(&path).unwrap();
     let [first, second] = results.map(|result| match result {
@@ -113,13 +135,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Err(error) => return assert_printable(error.to_string()),
     };
     check(|world, _| {
-        let loaded = world.instantiate(&scene);
+        let loaded = loader().instantiate(&scene, world);
         let loaded = loaded.inspect_err(|error| assert_printable(error.to_string()))?;
         for warning in loaded.warnings() {
             assert_printable(warning.to_string());
         }
+        spawn_prefabs(world);
         Ok(())
     });
-    check(|world, _| world.restore_scene(&scene).map(drop));
+    check(|world, _| loader().restore_scene(&scene, world).map(drop));
     check(|world, level| world.reload(level, &scene));
 });

@@ -114,13 +114,13 @@ fn a_newer_component_is_refused_with_both_versions_and_nothing_changes() {
 
 #[test]
 fn a_newer_format_is_refused_with_both_versions() {
-    let newer = r#"{ "formatVersion": 2, "entities": {} }"#;
+    let newer = r#"{ "formatVersion": 3, "entities": {} }"#;
     for text in [newer.to_owned(), format!(r#"{{ "sceneData": {newer} }}"#)] {
         let error = Scene::parse(text).unwrap_err();
         assert_eq!(error.kind(), SceneErrorKind::Newer);
         assert_says(
             &error,
-            "format version 2, but this program reads only up to version 1",
+            "format version 3, but this program reads only up to version 2",
         );
     }
 }

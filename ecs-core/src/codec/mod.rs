@@ -18,5 +18,7 @@ mod layout;
 pub mod schema;
 
 pub(crate) use decode::decode;
+pub use decode::is_missing_field;
 pub use encode::Encoder;
 pub(crate) use encode::{Verifier, encode, fingerprint_lists};
+pub use layout::field_index;

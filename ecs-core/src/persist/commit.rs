@@ -24,6 +24,7 @@ impl Import<'_> {
         let (edits, name) = (take(&mut self.edits), self.name.take());
         let (scene, kept_edits) = (self.scene.take(), take(&mut self.kept_edits));
         let resource_edits = take(&mut self.resource_edits);
+        let (prefabs, links) = (take(&mut self.prefabs), take(&mut self.links));
         let mentioned = self.mentioned_keys(&declared, scene.as_ref());
         self.free_before = None;
         let (metadata, old_metadata) = (self.metadata.take(), self.old_metadata.take());
@@ -59,12 +60,21 @@ impl Import<'_> {
                     .into_iter()
                     .for_each(|edit| world.catching(edit));
             });
+            for prefab in prefabs {
+                prefab.add_to(stages.world());
+            }
             for system in systems {
                 if !stages.world().has_system_of((system.id)()) {
                     system.start_for_scene(stages);
                 }
             }
             stages.run(|world| {
+                for (child, parent) in links {
+                    // A listener may have destroyed a parent that is not the file's own.
+                    if world.storage().slots.locate_loosely(parent).is_some() {
+                        world.link_reserved(child, parent);
+                    }
+                }
                 let is_observed = place(world, &declared, &types, &mut values);
                 kept_edits.into_iter().for_each(|edits| edits.apply(world));
                 edits.into_iter().for_each(|edit| world.catching(edit));

@@ -18,6 +18,9 @@ use crate::world::World;
 /// Gets the version that a value was saved at.
 pub type Migrate = fn(u32, &mut Value) -> Result<(), String>;
 
+/// See [`Saved::ENTITY_FIELDS`].
+pub type EntityFields<C> = fn(&mut C, &mut dyn FnMut(&mut dyn Any));
+
 /// The part of `#[derive(Component)]` that is about files.
 pub trait Saved: AnyComponent {
     /// What the derive knows.
@@ -25,6 +28,9 @@ pub trait Saved: AnyComponent {
 
     /// Present if the type stands in for a resource.
     const RESOURCE: Option<&'static ResourceInfo> = None;
+
+    /// Shows a visitor each field whose type is written with `Entity`, for copies to exchange.
+    const ENTITY_FIELDS: Option<EntityFields<Self>> = None;
 
     /// The same with the type erased, for the type's [`TypeInfo`](crate::storage::TypeInfo).
     const CODEC: Opaque = &CodecInfo {

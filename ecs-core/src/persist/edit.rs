@@ -66,7 +66,7 @@ impl KeptEdits {
 
 /// Each change waits for [`commit`](Import::commit), and is dropped if its entity is dead by then.
 impl Import<'_> {
-    fn later(&mut self, entity: Entity, change: impl FnOnce(&mut World) + 'static) {
+    pub(super) fn later(&mut self, entity: Entity, change: impl FnOnce(&mut World) + 'static) {
         self.edits.push(Box::new(move |world| {
             if world.is_alive(entity) {
                 change(world);

@@ -179,13 +179,33 @@ pub fn write_entity(
     entity: Entity,
     writer: &mut Writer,
 ) -> Result<(), WriteError> {
+    writer.begin_object();
+    write_known_keys(world, export, entity, writer)?;
+    for (key, value) in world.unknown(entity).iter().flat_map(|data| &data.keys) {
+        writer.key(key);
+        writer.raw(value);
+    }
+    writer.end_object();
+    Ok(())
+}
+
+/// The members of [`write_entity`]'s object that format 1 knows.
+///
+/// # Errors
+///
+/// As `write_entity`.
+pub fn write_known_keys(
+    world: &World,
+    export: Option<&Export>,
+    entity: Entity,
+    writer: &mut Writer,
+) -> Result<(), WriteError> {
     let write_active = |writer: &mut Writer| {
         if !world.is_active(entity) {
             writer.key("active");
             writer.boolean(false);
         }
     };
-    writer.begin_object();
     if let Some(export) = export {
         if !export.is_named(entity) {
             writer.key("unnamed");
@@ -206,15 +226,14 @@ pub fn write_entity(
     }
     writer.key("components");
     match export {
-        Some(export) => export.write_components(entity, writer)?,
-        None => write_components(world, entity, &ByName(world), writer)?,
+        Some(export) => export.write_components(entity, writer),
+        None => write_components(world, entity, &ByName(world), writer),
     }
-    for (key, value) in world.unknown(entity).iter().flat_map(|data| &data.keys) {
-        writer.key(key);
-        writer.raw(value);
-    }
-    writer.end_object();
-    Ok(())
+}
+
+/// Whether these live entities come in the order in which a save lists them.
+pub fn are_in_creation_order(world: &World, entities: impl Iterator<Item = Entity>) -> bool {
+    entities.is_sorted_by_key(|entity| world.storage().slots.order(entity))
 }
 
 /// Writes the key `componentVersions`, unless there are none.

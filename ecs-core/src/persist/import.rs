@@ -4,8 +4,9 @@ use super::edit::KeptEdits;
 use super::instance::SceneChange;
 use super::keys::{Clash, Keys, Resolver};
 use super::metadata::Metadata;
+use super::prefab::Loaded;
 use super::unknown::UnknownComponent;
-use super::values::Values;
+use super::values::{ComponentState, Values};
 use crate::codec::json::{Problem, Raw, Reader};
 use crate::entity::{Entity, FreeList};
 use crate::storage::ComponentType;
@@ -53,6 +54,9 @@ pub struct Import<'w> {
     pub(super) metadata: Option<Metadata>,
     pub(super) old_metadata: Option<Metadata>,
     pub(super) scene: Option<SceneChange>,
+    pub(super) prefabs: Vec<Loaded>,
+    /// Each declared child with its parent.
+    pub(super) links: Vec<(Entity, Entity)>,
     pub(super) edits: Vec<Edit>,
     pub(super) kept_edits: Vec<KeptEdits>,
     pub(super) resource_edits: Vec<Edit>,
@@ -77,6 +81,8 @@ impl<'w> Import<'w> {
             metadata: None,
             old_metadata: None,
             scene: None,
+            prefabs: Vec::new(),
+            links: Vec::new(),
             edits: Vec::new(),
             kept_edits: Vec::new(),
             resource_edits: Vec::new(),
@@ -195,6 +201,20 @@ impl<'w> Import<'w> {
             problems.push(reader.skip().map_or_else(|syntax| syntax, repeated));
             return;
         }
+        self.add_value(entity, component, |values, resolver| {
+            values.decode(reader, resolver, problems)
+        });
+    }
+
+    /// Gives a declared entity a component that it lacks, if `push` adds one to the buffer.
+    #[inline]
+    pub(super) fn add_value(
+        &mut self,
+        entity: Entity,
+        component: ComponentType,
+        push: impl FnOnce(&mut dyn Values, &Resolver) -> Option<ComponentState>,
+    ) {
+        self.turn_to(entity);
         if self
             .values
             .get(component.index())
@@ -208,10 +228,8 @@ impl<'w> Import<'w> {
             keys: &self.keys,
             world: self.world,
         };
-        if let Some(state) = values.decode(reader, &resolver, problems) {
-            self.world.set_disabled(entity, component, !state.enabled);
-            self.world
-                .add_unknown_fields(entity, component, state.unknown);
+        if let Some(state) = push(&mut **values, &resolver) {
+            state.apply(self.world, entity, component);
             self.types.push(component);
             self.declared[self.current].components += 1;
         }

@@ -3,6 +3,7 @@
 
 mod commit;
 mod definition;
+mod duplicate;
 mod edit;
 mod events;
 mod export;
@@ -13,7 +14,11 @@ mod instance;
 mod keys;
 mod metadata;
 mod named;
+mod parents;
 mod patch;
+mod prefab;
+mod prefab_spawn;
+mod prefab_value;
 mod record;
 mod references;
 mod registry;
@@ -25,11 +30,15 @@ mod thread_probe;
 mod unknown;
 mod values;
 
-pub use definition::{Definition, Json, Migrated, Saved, entity_migration, migrated};
+pub use definition::{Definition, EntityFields, Json, Migrated, Saved, entity_migration, migrated};
 pub use events::EventSubmission;
-pub use export::{write_entity, write_versions};
+pub use export::{are_in_creation_order, write_entity, write_known_keys, write_versions};
 pub use instance::{ImportInstance, SceneChange, find_restored};
 pub use keys::{Misread, Missing, stand_in};
+pub use parents::ImportParents;
+pub use prefab::{Prefab, define_prefab, prefab_named, prefab_names, use_component};
+pub use prefab_spawn::{Blueprint, BlueprintEntity};
+pub use prefab_value::PrefabValue;
 pub use record::SceneRecord;
 pub use registry::{ComponentSubmission, register};
 pub use resource::{

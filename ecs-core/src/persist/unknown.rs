@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::prefab::Prefabs;
 use super::resource_files::UnknownResources;
 use super::scenes::Scenes;
 use crate::codec::json::{Raw, UnknownFields};
@@ -12,6 +13,7 @@ use crate::entity::{Entity, SparseMap};
 use crate::storage::ComponentType;
 use crate::world::{SideData, World};
 
+#[derive(Clone)]
 pub(super) struct UnknownComponent {
     pub(super) name: Box<str>,
     pub(super) data: Raw,
@@ -54,6 +56,7 @@ impl UnknownData {
 pub(super) struct FileData {
     unknown: SparseMap<Option<Box<UnknownData>>>,
     pub(super) scenes: Scenes,
+    pub(super) prefabs: Prefabs,
     pub(super) resources: UnknownResources,
     /// The named entities of the latest restore, sorted.
     pub(super) restored: Arc<[Entity]>,

@@ -36,7 +36,16 @@ impl<C> Buffer<C> {
 
     /// The oldest value.
     pub(crate) fn peek(&self) -> &C {
-        &self.values[usize::from(self.is_reversed) * (self.values.len() - 1)]
+        &self.values[self.oldest()]
+    }
+
+    pub(crate) fn peek_mut(&mut self) -> &mut C {
+        let oldest = self.oldest();
+        &mut self.values[oldest]
+    }
+
+    fn oldest(&self) -> usize {
+        usize::from(self.is_reversed) * (self.values.len() - 1)
     }
 
     #[inline]

@@ -167,13 +167,14 @@ impl Storage {
         self.slots.place(entities, first);
     }
 
-    /// Keeps only the last value of each type that has been pushed for a table's next row.
+    /// Drops all but the last `keep` of each type's values that have been pushed for rows which a
+    /// table does not have yet.
     #[cold]
-    pub(crate) fn drop_repeats(&mut self, table: u32, panic: &mut PendingPanic) {
+    pub(crate) fn drop_unplaced(&mut self, table: u32, keep: u32, panic: &mut PendingPanic) {
         let next = self.tables[table as usize].entities.len() as u32;
         for component in self.tables[table as usize].types() {
             let store = self.stores[component.index()].as_mut().expect(STORED);
-            for row in (next..store.rows_in(table as usize) as u32 - 1).rev() {
+            for row in (next..store.rows_in(table as usize) as u32 - keep).rev() {
                 store.drop_row(Location { table, row }, panic);
             }
         }

@@ -66,6 +66,10 @@ impl CommandBuffer {
 
 /// What the verbs in `queued.rs` are made of.
 impl Commands<'_> {
+    pub(crate) fn world(&self) -> &World {
+        self.world
+    }
+
     #[inline]
     pub(crate) fn queue(&mut self, job: impl FnOnce(&mut World) + Send + 'static) {
         self.buffer.queue.push(job);

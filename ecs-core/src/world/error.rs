@@ -70,6 +70,39 @@ pub enum WorldError {
         suggestion: Option<String>,
     },
 
+    /// No scene has given the world a prefab of the name.
+    #[error(
+        "no prefab is named {name:?}{}",
+        Hint(suggestion, "; load a scene that defines it first")
+    )]
+    #[non_exhaustive]
+    UnknownPrefab {
+        /// The name as it was given.
+        name: String,
+        /// The nearest known name.
+        suggestion: Option<String>,
+    },
+
+    /// The prefab refers to an entity that the world lacks, or leaves out a required field.
+    #[error("cannot spawn the prefab {name:?}: {reason}")]
+    #[non_exhaustive]
+    Unspawnable {
+        /// The prefab's name.
+        name: String,
+        /// The component, and what it lacks.
+        reason: String,
+    },
+
+    /// A component can be copied neither by `Clone` nor through JSON.
+    #[error(
+        "{component:?} cannot be copied through JSON, so an entity with one cannot be duplicated; derive `Clone` for it"
+    )]
+    #[non_exhaustive]
+    Uncopyable {
+        /// The component.
+        component: ComponentType,
+    },
+
     /// No event has the name.
     #[error("no event is named {name:?}{}", Hint(suggestion, ""))]
     #[non_exhaustive]

@@ -44,7 +44,7 @@ impl World {
         let table = self.storage.table_for_bundle::<B>();
         bundle.store(&mut self.storage, table as usize);
         if self.storage.tables[table as usize].types().len() < B::LEN {
-            self.storage.drop_repeats(table, &mut self.panic);
+            self.storage.drop_unplaced(table, 1, &mut self.panic);
         }
         self.place(table, &[entity])
     }

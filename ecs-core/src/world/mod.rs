@@ -62,6 +62,7 @@ pub use param_entities::Entities;
 pub use param_plan::Lent;
 use param_plan::Plans;
 pub use param_resources::{Res, ResMut};
+pub(crate) use queued::for_both;
 use resources::Resources;
 pub use run::Signature;
 use signals::Signal;

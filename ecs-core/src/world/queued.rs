@@ -40,6 +40,7 @@ macro_rules! for_both {
         impl Commands<'_> { $($verbs)* }
     };
 }
+pub(crate) use for_both;
 
 for_both! {
     /// Queues an unnamed entity, and returns its handle at once.

@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 
 use super::World;
 use crate::entity::{Entity, FreeList, Names};
-use crate::storage::{ComponentType, Storage};
+use crate::storage::{AnyComponent, Bundle, ComponentType, Storage};
 
 /// Data that a later layer keeps about entities. The world only says when some is out of date.
 pub(crate) trait SideData: Any + Send + Sync {
@@ -82,6 +82,42 @@ impl World {
 
     pub(crate) fn table_for(&mut self, is_active: bool, types: &[ComponentType]) -> u32 {
         self.storage.table_for(is_active, types)
+    }
+
+    /// Lets `push` add values to the ends of columns, for entities that are about to be placed.
+    #[inline]
+    pub(crate) fn push_unplaced(&mut self, push: impl FnOnce(&mut Storage)) {
+        push(&mut self.storage);
+    }
+
+    /// Completes the values of a table's next row.
+    #[inline]
+    pub(crate) fn push_bundle<B: Bundle>(&mut self, table: u32, bundle: B) {
+        bundle.store(&mut self.storage, table as usize);
+        if B::LEN > 1 {
+            self.storage.drop_unplaced(table, 1, &mut self.panic);
+        }
+    }
+
+    /// Undoes every push to a table whose entity has not been placed.
+    pub(crate) fn drop_unplaced(&mut self, table: u32) {
+        self.storage.drop_unplaced(table, 0, &mut self.panic);
+    }
+
+    /// Places a reserved entity whose values have been pushed. Returns whether to `notify_spawn`.
+    #[inline]
+    pub(crate) fn place_pushed(&mut self, table: u32, entity: Entity) -> bool {
+        self.place(table, &[entity])
+    }
+
+    /// Looks at the whole value of a component that a live entity has.
+    pub(crate) fn with_stored<C: AnyComponent, R>(
+        &mut self,
+        entity: Entity,
+        read: fn(&C) -> R,
+    ) -> R {
+        let location = self.storage.slots.location(entity);
+        self.storage.stored::<C>().with_value(location, read)
     }
 
     pub(crate) fn has_system_of(&self, type_id: TypeId) -> bool {

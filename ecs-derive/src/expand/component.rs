@@ -1,10 +1,10 @@
 //! `#[derive(Component)]`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::GenericParam;
 
-use super::types::is_phantom;
+use super::types::{is_phantom, is_plain, mentions};
 use super::{Target, bounds, defaults, layout, option, require, submit, swap, write};
 use crate::model::{Body, Item};
 use crate::naming::plain;
@@ -99,15 +99,36 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
             #index_cache
         },
     );
+    let entity_fields = entity_fields(item);
     let saved = target.implement(
         quote!(__p::Saved),
         quote! {
             const DEFINITION: __p::Definition<Self> =
                 __p::Definition { aliases: #aliases, doc: #doc, version: #version, #saved };
+            #entity_fields
         },
     );
     let default = defaults::implement(item);
     quote!(#base #checks #saved #storage #default)
+}
+
+/// Lets a clone have its references exchanged without a pass through JSON.
+fn entity_fields(item: &Item) -> Option<TokenStream> {
+    let Body::Struct(fields) = &item.body else {
+        return None;
+    };
+    let entity = format_ident!("Entity");
+    let fields = fields
+        .all
+        .iter()
+        .filter(|field| is_plain(&field.ty) && mentions(&field.ty, &entity));
+    let members: Vec<_> = fields.map(|field| &field.member).collect();
+    (!members.is_empty() && !item.is_packed).then(|| {
+        quote! {
+            const ENTITY_FIELDS: ::core::option::Option<__p::EntityFields<Self>> =
+                ::core::option::Option::Some(|__this, __visit| { #(__visit(&mut __this.#members);)* });
+        }
+    })
 }
 
 /// A marker has nothing to copy, so it needs no `Clone`.

@@ -48,6 +48,11 @@ pub fn item(input: DeriveInput, derive: Derive, errors: &mut Errors) -> Item {
     };
     let mut generics = parser.without_self(&input.generics);
     generics.where_clause = parser.without_self(&input.generics.where_clause);
+    let mut reprs = input
+        .attrs
+        .iter()
+        .filter(|attr| attr.path().is_ident("repr"));
+    let is_packed = reprs.any(|attr| attr.to_token_stream().to_string().contains("packed"));
     let type_name = plain(ident);
     let suffix = if derive == Derive::Resource {
         "Resource"
@@ -63,6 +68,7 @@ pub fn item(input: DeriveInput, derive: Derive, errors: &mut Errors) -> Item {
         ident: input.ident,
         vis: input.vis,
         generics,
+        is_packed,
         options,
         body,
     }

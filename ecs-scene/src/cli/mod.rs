@@ -114,7 +114,7 @@ impl Cli {
         let scene = Scene::read(file)?;
         let loader = SceneLoader::new().strict(strict);
         // A save already holds what `setup` and the hooks spawned, so it must be restored.
-        if scene.index().format_version.is_some() {
+        if scene.index().is_save {
             loader.restore_scene(&scene, world)
         } else {
             loader.instantiate(&scene, world)

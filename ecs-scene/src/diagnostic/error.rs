@@ -36,16 +36,17 @@ pub struct SceneError {
 }
 
 impl SceneError {
-    pub(crate) fn new(kind: SceneErrorKind, source: &Arc<Source>, problems: Vec<Problem>) -> Self {
-        Self {
-            kind,
-            diagnostics: Diagnostic::list(source, problems),
-        }
+    pub(crate) fn new(kind: SceneErrorKind, source: &Arc<Source>, problem: Problem) -> Self {
+        Self::of_all(kind, vec![Diagnostic::new(source, problem)])
+    }
+
+    pub(crate) fn of_all(kind: SceneErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { kind, diagnostics }
     }
 
     /// A problem that has no place in the text of `file`. Its span is ignored.
     pub(crate) fn unplaced(kind: SceneErrorKind, file: &str, problem: Problem) -> Self {
-        Self::new(kind, &Source::unread(file), vec![problem])
+        Self::new(kind, &Source::unread(file), problem)
     }
 
     pub(crate) fn io(action: &str, path: &Path, error: &io::Error) -> Self {

@@ -15,7 +15,7 @@ use ecs_core::format::Problem;
 pub use error::{SceneError, SceneErrorKind};
 pub use source::Position;
 pub(crate) use source::Source;
-pub(crate) use text::{clipped, counted, quoted};
+pub(crate) use text::{chain, child_path, clipped, counted, quoted};
 
 /// One error or warning.
 ///
@@ -27,16 +27,13 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// Puts the problems of one file in the order of their places.
-    pub(crate) fn list(source: &Arc<Source>, mut problems: Vec<Problem>) -> Vec<Self> {
-        problems.sort_by_key(|problem| problem.span().start);
-        problems
-            .into_iter()
-            .map(|problem| Self {
-                source: Arc::clone(source),
-                problem,
-            })
-            .collect()
+    pub(crate) fn new(source: &Arc<Source>, problem: Problem) -> Self {
+        let source = Arc::clone(source);
+        Self { source, problem }
+    }
+
+    pub(crate) fn parts(&self) -> (&Arc<Source>, &Problem) {
+        (&self.source, &self.problem)
     }
 
     /// True for an error, false for a warning.

@@ -1,5 +1,6 @@
 //! A JSON Schema of a whole scene, made from the registry.
 
+mod formats;
 mod node;
 mod shapes;
 
@@ -52,11 +53,12 @@ impl SceneSchema {
     /// The schema's text. The same components always give the same bytes.
     pub fn to_json(&self) -> String {
         let mut translator = Translator::new(self.strict);
+        let (partial, whole) = components(&mut translator);
         let entities = Node::typed("object")
             .described("The entities by name, in the order of their creation.")
-            .with("additionalProperties", self.entity(&mut translator));
+            .with("additionalProperties", self.entity(partial));
         let format_version = Node::typed("integer")
-            .described("Saves have this. Leave it out of a scene that you write.")
+            .described("2 allows prefabs and hierarchy. 1 marks a save; leave it out of a scene that you write.")
             .with("minimum", Node::json(1))
             .with("maximum", Node::json(FORMAT_VERSION));
         let properties = Node::new()
@@ -75,19 +77,20 @@ impl SceneSchema {
             .with("$schema", "http://json-schema.org/draft-07/schema#")
             .with("title", "Scene")
             .with("type", "object")
-            .with("required", Node::list(["entities"]))
-            .with("properties", properties)
-            .with("definitions", translator.into_definitions());
+            .with("properties", properties);
+        let definitions = formats::define(translator.into_definitions(), whole, self.strict);
+        let schema = formats::distinguish(schema, self.strict).with("definitions", definitions);
 
         let mut writer = Writer::new();
         schema.write(&mut writer);
         writer.finish()
     }
 
-    fn entity(&self, translator: &mut Translator) -> Node {
+    /// What holds for an entity or a prefab in either format.
+    fn entity(&self, components: Node) -> Node {
         let components = Node::typed("object")
             .described("The entity's components by name.")
-            .with("properties", components(translator))
+            .with("properties", components)
             .with("additionalProperties", !self.strict);
         let tags = Node::typed("array")
             .described("Words that filters can select the entity by.")
@@ -109,13 +112,12 @@ impl SceneSchema {
                 ),
             )
             .with("componentVersions", versions().unlisted());
-        Node::typed("object")
-            .with("properties", properties)
-            .with("additionalProperties", !self.strict)
+        Node::typed("object").with("properties", properties)
     }
 }
 
-fn components(translator: &mut Translator) -> Node {
+/// Each component as an override may have it, and again those of which a whole value needs more.
+fn components(translator: &mut Translator) -> (Node, Node) {
     let mut keys = BTreeSet::new();
     for component in ComponentType::all() {
         keys.extend([
@@ -125,18 +127,26 @@ fn components(translator: &mut Translator) -> Node {
         keys.extend(component.aliases().iter().map(|&alias| alias.to_owned()));
     }
     // The loader's own look-up settles what a key means when types compete for it.
-    let entry = |key: String| {
-        let node = match ComponentType::lookup(&key) {
-            Lookup::Found(component) if component.name() == key => {
-                translator.component(&component.schema())
-            }
-            Lookup::Found(component) => translator.component(&component.schema()).unlisted(),
-            Lookup::Refused(reason) => Node::any_of(Vec::new()).described(&reason).unlisted(),
-            _ => return None,
-        };
-        Some((key, node))
+    let mut entry = |key: &str, is_partial| match ComponentType::lookup(key) {
+        Lookup::Found(component) => {
+            let node = translator.component(&component.schema(), is_partial);
+            Some(if component.name() == key {
+                node
+            } else {
+                node.unlisted()
+            })
+        }
+        Lookup::Refused(reason) => Some(Node::any_of(Vec::new()).described(&reason).unlisted()),
+        _ => None,
     };
-    Node::Object(keys.into_iter().filter_map(entry).collect())
+    let (mut partials, mut wholes) = (Vec::new(), Vec::new());
+    for key in keys {
+        if let Some((partial, whole)) = entry(&key, true).zip(entry(&key, false)) {
+            wholes.extend((whole != partial).then(|| (key.clone(), whole)));
+            partials.push((key, partial));
+        }
+    }
+    (Node::Object(partials), Node::Object(wholes))
 }
 
 fn versions() -> Node {

@@ -2,7 +2,7 @@
 
 use ecs_core::format::{Reader, Writer};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Node {
     Object(Vec<(String, Node)>),
     Array(Vec<Node>),
@@ -36,6 +36,13 @@ impl Node {
             1 => choices.remove(0),
             _ => Self::new().with("anyOf", Self::Array(choices)),
         }
+    }
+
+    /// The schema that is found at this path of the whole one.
+    pub fn reference(path: &str) -> Self {
+        // Draft 7 ignores whatever stands beside a `$ref`, such as a description.
+        let reference = Self::new().with("$ref", &*format!("#/{path}"));
+        Self::new().with("allOf", Self::list([reference]))
     }
 
     /// Sets a key of an object.

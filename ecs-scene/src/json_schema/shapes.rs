@@ -7,6 +7,8 @@ use super::Node;
 
 pub(super) struct Translator {
     strict: bool,
+    /// Whether the current value may be an override, which needs none of its fields.
+    is_partial: bool,
     /// The named types around the current one. One that turns out to hold itself gets a number.
     enclosing: Vec<(&'static str, Option<usize>)>,
     /// The schemas of those types, by number.
@@ -35,6 +37,7 @@ impl Translator {
     pub fn new(strict: bool) -> Self {
         Self {
             strict,
+            is_partial: false,
             enclosing: Vec::new(),
             definitions: Vec::new(),
         }
@@ -49,7 +52,8 @@ impl Translator {
         )
     }
 
-    pub fn component(&mut self, schema: &Schema) -> Node {
+    pub fn component(&mut self, schema: &Schema, is_partial: bool) -> Node {
+        self.is_partial = is_partial;
         let mut forms = vec![self.shape(schema.shape(), Level::Outermost)];
         let is_plain = |record: &Record| {
             !record
@@ -66,7 +70,7 @@ impl Translator {
                 !self.strict,
             );
             forms.push(wrapper.with("required", Node::list([VALUE_KEY])));
-            if schema.default().is_some() {
+            if is_partial || schema.default().is_some() {
                 forms.push(object(Node::new(), Level::Outermost, false));
             }
         }
@@ -77,6 +81,15 @@ impl Translator {
     }
 
     fn shape(&mut self, shape: &Shape, level: Level) -> Node {
+        // An override replaces any other shape whole.
+        let is_partial = self.is_partial && matches!(shape, Shape::Record(_) | Shape::Option(_));
+        let outer = std::mem::replace(&mut self.is_partial, is_partial);
+        let node = self.translate(shape, level);
+        self.is_partial = outer;
+        node
+    }
+
+    fn translate(&mut self, shape: &Shape, level: Level) -> Node {
         match shape {
             Shape::Null => Node::typed("null"),
             Shape::Bool => Node::typed("boolean"),
@@ -156,7 +169,7 @@ impl Translator {
             for alias in field.aliases() {
                 properties = properties.with(alias, node.clone().unlisted());
             }
-            if field.is_required() {
+            if field.is_required() && !self.is_partial {
                 let names = [field.name()]
                     .into_iter()
                     .chain(field.aliases().iter().copied());
@@ -219,9 +232,7 @@ impl Translator {
             self.definitions.push(Node::new());
             self.definitions.len() - 1
         });
-        // Draft 7 ignores whatever stands beside a `$ref`, such as a field's description.
-        let reference = Node::new().with("$ref", &*format!("#/definitions/recursive{number}"));
-        Node::new().with("allOf", Node::list([reference]))
+        Node::reference(&format!("definitions/recursive{number}"))
     }
 }
 

@@ -4,6 +4,7 @@ use ecs_core::__private::Missing;
 use ecs_core::World;
 use ecs_core::format::{ImportMode, Problem};
 
+use super::parents::Parents;
 use super::stage::Stage;
 use super::{SceneInstance, SceneLoader};
 use crate::diagnostic::SceneError;
@@ -14,12 +15,14 @@ pub(super) fn adopt(
     scene: &Scene,
     world: &World,
 ) -> Result<SceneInstance, SceneError> {
+    let scene = &loader.expand(scene, world, None);
     // A reload compares values with these. One that cannot be read would reset its component.
     let mut scratch = World::new();
     let mut stage = Stage::new(loader, scene, &mut scratch, ImportMode::Load);
     let nodes = &scene.index().entities;
     nodes.iter().for_each(|node| stage.declare(node));
     (0..nodes.len()).for_each(|nth| stage.check(nth, Missing::Any));
+    Parents::new(scene).refuse_cycles(&mut stage.problems);
 
     let mut names = super::instance::names(loader, scene).peekable();
     if names.peek().is_some() && names.all(|name| world.find(&name).is_none()) {

@@ -1,75 +1,18 @@
 //! What the component names of a scene stand for, and at which version each was written.
 
-use std::ops::Range;
+use std::rc::Rc;
 
 use ecs_core::ComponentType;
-use ecs_core::format::{Lookup, Problem, Raw, Reader};
+use ecs_core::format::{Lookup, Problem};
 use foldhash::HashMap;
 
-use super::migrate;
+use super::entry::Entry;
+use super::inherit::Inheritance;
 use crate::diagnostic::{clipped, quoted};
-use crate::scene::{ComponentNode, Scene, Version};
+use crate::scene::{ComponentNode, EntityNode, Scene, Version};
 
 const UNLINKED: &str =
     "if another crate defines it, make sure that it is linked: `use that_crate as _;`";
-
-/// One component of one entity, ready to be read.
-#[derive(Clone, Copy)]
-pub(super) struct Entry<'s> {
-    scene: &'s Scene,
-    entity: &'s str,
-    node: &'s ComponentNode,
-    /// The type, if this program has one.
-    pub known: Option<ComponentType>,
-    /// The name as typed.
-    pub name: &'s str,
-    /// `None` in a hand-written file, which is taken as current.
-    pub version: Option<u32>,
-}
-
-impl Entry<'_> {
-    /// Where its name stands, and its path.
-    pub fn place(&self) -> (Range<usize>, String) {
-        (self.node.key(), self.path())
-    }
-
-    fn path(&self) -> String {
-        let name = self.known.map_or(self.name, |known| known.name());
-        format!("{}.{}", clipped(self.entity), clipped(name))
-    }
-
-    /// Lends `decode` the value in its current version, and gives what it reports the full path.
-    #[inline]
-    pub fn read<T>(
-        &self,
-        problems: &mut Vec<Problem>,
-        decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
-    ) -> Option<T> {
-        // After a speculative scan, this is what refutes a wrong guess: the value has no end in `text`.
-        let text = &self.scene.source().text()[..self.node.value().end];
-        let (start, first) = (self.node.value().start, problems.len());
-        let value = match (self.known, self.version) {
-            (Some(known), Some(from)) if from < known.version() => {
-                migrate::read(known, from, text, self.node, problems, decode)
-            }
-            _ => decode(&mut Reader::at(text, start), problems),
-        };
-        if problems.len() > first {
-            let path = self.path();
-            for problem in &mut problems[first..] {
-                problem.prefix_path(&path);
-            }
-        }
-        value
-    }
-
-    /// The value of an unknown component, to be kept as it is.
-    pub fn raw(&self, problems: &mut Vec<Problem>) -> Option<Raw> {
-        self.read(problems, |reader, problems| {
-            reader.raw().map_err(|it| problems.push(it)).ok()
-        })
-    }
-}
 
 /// The scene's own `componentVersions`, where an entity's number would stand.
 const WHOLE_SCENE: usize = usize::MAX;
@@ -90,6 +33,7 @@ pub(super) struct ComponentTable<'s> {
     /// For each spelling, its meaning and its index in `states`.
     spellings: Vec<(Lookup, usize)>,
     states: Vec<State<'s>>,
+    inheritance: Rc<Inheritance<'s>>,
     /// Whether a component was written by a newer version of the program.
     pub has_newer: bool,
 }
@@ -105,17 +49,18 @@ impl<'s> ComponentTable<'s> {
         });
         // A save leaves version 1 unsaid.
         let state = State {
-            version: index.format_version.map(|_| 1),
+            version: index.is_save.then_some(1),
             ..State::default()
         };
         let mut table = Self {
             scene,
             spellings: spellings.collect(),
             states: vec![state; index.component_names.len()],
+            inheritance: Rc::new(Inheritance::new(scene)),
             has_newer: false,
         };
         for version in &index.versions {
-            table.state_version(WHOLE_SCENE, version, problems);
+            table.state_version((WHOLE_SCENE, ""), version, problems);
             table.states[table.spellings[version.name].1].version = Some(version.number);
         }
         table
@@ -129,10 +74,27 @@ impl<'s> ComponentTable<'s> {
         entries: &mut Vec<Entry<'s>>,
         problems: &mut Vec<Problem>,
     ) {
+        let (scene, entity) = (self.scene, &self.scene.index().entities[nth]);
+        self.written(nth, (entity, scene.text_of(entity.key)), entries, problems);
+        if let Some(template) = scene.index().template_of(nth) {
+            self.inheritance.add(nth, template, entries);
+        }
+    }
+
+    /// The same for what the file itself says of an entity or a prefab. Each has its own `nth`.
+    #[inline]
+    pub fn written<'e>(
+        &mut self,
+        nth: usize,
+        (entity, label): (&'s EntityNode, &'e str),
+        entries: &mut Vec<Entry<'e>>,
+        problems: &mut Vec<Problem>,
+    ) where
+        's: 'e,
+    {
         let (scene, index) = (self.scene, self.scene.index());
-        let entity = &index.entities[nth];
         for version in entity.versions() {
-            self.state_version(nth, version, problems);
+            self.state_version((nth, label), version, problems);
         }
         entries.clear();
         for node in index.components_of(entity) {
@@ -141,8 +103,10 @@ impl<'s> ComponentTable<'s> {
             let own_version = state.stated.filter(|(owner, _)| *owner == nth);
             let entry = Entry {
                 scene,
-                entity: scene.text_of(entity.key),
-                node,
+                entity: label,
+                node: Some(node),
+                heir: None,
+                may_be_partial: false,
                 known: known(lookup),
                 name: &index.component_names[node.name()],
                 version: own_version.map_or(state.version, |(_, own)| Some(own.number)),
@@ -169,15 +133,17 @@ impl<'s> ComponentTable<'s> {
         }
     }
 
-    fn state_version(&mut self, owner: usize, version: &'s Version, problems: &mut Vec<Problem>) {
+    fn state_version(
+        &mut self,
+        (owner, label): (usize, &str),
+        version: &'s Version,
+        problems: &mut Vec<Problem>,
+    ) {
         let scene = self.scene;
         let name = &scene.index().component_names[version.name];
-        let path = || match scene.index().entities.get(owner) {
-            Some(entity) => {
-                let entity = clipped(scene.text_of(entity.key));
-                format!("{entity}.componentVersions.{}", clipped(name))
-            }
-            None => format!("componentVersions.{}", clipped(name)),
+        let path = || match owner {
+            WHOLE_SCENE => format!("componentVersions.{}", clipped(name)),
+            _ => format!("{}.componentVersions.{}", clipped(label), clipped(name)),
         };
         let (lookup, state) = &self.spellings[version.name];
         let stated = &mut self.states[*state].stated;
@@ -215,7 +181,8 @@ fn known(lookup: &Lookup) -> Option<ComponentType> {
 #[cold]
 fn unknown_component(entry: &Entry, lookup: &Lookup) -> Problem {
     let message = format!("unknown component {}", quoted(entry.name));
-    let warning = Problem::warning(entry.node.key(), message).with_path(entry.path());
+    let (span, path) = entry.place();
+    let warning = Problem::warning(span, message).with_path(path);
     match lookup {
         Lookup::Unknown { suggestion, .. } if suggestion.is_some() => {
             warning.with_suggestion(suggestion.clone())

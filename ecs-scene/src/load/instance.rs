@@ -116,7 +116,7 @@ pub(super) fn names(loader: &SceneLoader, scene: &Scene) -> impl Iterator<Item =
 }
 
 pub(super) fn is_save(scene: &Scene) -> bool {
-    scene.index().format_version.is_some()
+    scene.index().is_save
 }
 
 impl fmt::Debug for SceneInstance {

@@ -5,23 +5,33 @@
 
 mod adopt;
 mod component_table;
+mod entry;
+mod expand;
+mod flatten;
+mod inherit;
 mod instance;
+mod library;
 mod migrate;
 mod misread;
+mod parents;
 mod reload;
 mod stage;
 
+use std::io;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 
 use ecs_core::__private::SceneChange;
 use ecs_core::World;
 use ecs_core::format::{self, ImportMode};
 pub use instance::SceneInstance;
+use parents::Parents;
 pub(crate) use reload::reload;
 use stage::Stage;
 
 use crate::diagnostic::SceneError;
-use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
+use crate::scene::{DEFAULT_MAX_FILE_SIZE, Files, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
 
 /// The options of a load.
 ///
@@ -38,6 +48,7 @@ use crate::scene::{DEFAULT_MAX_FILE_SIZE, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
 pub struct SceneLoader {
     strict: bool,
     prefix: String,
+    files: Files,
     pub(crate) max_file_size: u64,
 }
 
@@ -46,6 +57,7 @@ impl Default for SceneLoader {
         Self {
             strict: false,
             prefix: String::new(),
+            files: Files::System,
             max_file_size: DEFAULT_MAX_FILE_SIZE,
         }
     }
@@ -80,12 +92,40 @@ impl SceneLoader {
         self
     }
 
-    /// [`Scene::read`] with this loader's size limit.
+    /// Takes included files from `read`, and never from the file system.
+    ///
+    /// It is given the include's path joined to the folder of the including file, with `/` between
+    /// the parts, and with `.` and `..` resolved as far as that folder allows.
+    ///
+    /// ```
+    /// use ecs_scene::prelude::*;
+    ///
+    /// let loader = SceneLoader::new().includes(|path: &str| match path {
+    ///     "prefabs/orc.json" => Ok(r#"{ "formatVersion": 2, "prefabs": { "Orc": {} } }"#.to_owned()),
+    ///     _ => Err(std::io::ErrorKind::NotFound.into()),
+    /// });
+    /// let text = r#"{ "formatVersion": 2, "include": ["../prefabs/orc.json"] }"#;
+    /// let mut world = World::new();
+    /// loader.instantiate(&Scene::from_bytes("levels/one.json", text)?, &mut world)?;
+    /// assert!(world.spawn_prefab("Orc").is_ok());
+    /// # Ok::<(), SceneError>(())
+    /// ```
+    #[must_use]
+    pub fn includes(
+        mut self,
+        read: impl Fn(&str) -> io::Result<String> + Send + Sync + 'static,
+    ) -> Self {
+        self.files = Files::Function(Arc::new(AssertUnwindSafe(Box::new(read))));
+        self
+    }
+
+    /// [`Scene::read`] with this loader's size limit and includes.
     ///
     /// # Errors
     /// As `Scene::read`.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Scene, SceneError> {
-        Scene::read_at_most(path.as_ref(), self.max_file_size, Scan::Checked)
+        let scene = Scene::read_at_most(path.as_ref(), self.max_file_size, Scan::Checked)?;
+        Ok(scene.with_includes(&self.files, self.max_file_size))
     }
 
     /// [`SceneExt::load_scene`](crate::SceneExt::load_scene) with these options.
@@ -189,6 +229,7 @@ impl SceneLoader {
         world: &mut World,
         mode: ImportMode,
     ) -> Result<SceneInstance, SceneError> {
+        let scene = &self.expand(scene, world, None);
         let record = instance::new_record(self, scene, world);
         let mut stage = Stage::new(self, scene, world, mode);
         let nodes = &scene.index().entities;
@@ -199,6 +240,9 @@ impl SceneLoader {
         for nth in 0..nodes.len() {
             stage.fill(nth);
         }
+        let parents = Parents::new(scene);
+        parents.refuse_cycles(&mut stage.problems);
+        parents.link(&mut stage, |_| true);
         let change = if mode == ImportMode::Restore && instance::is_save(scene) {
             SceneChange::RestoreSave(record)
         } else {

@@ -6,12 +6,13 @@
 use std::hash::Hash;
 use std::ops::Range;
 
-use ecs_core::__private::{ImportInstance, Missing, SceneChange};
+use ecs_core::__private::{ImportInstance, Missing, SceneChange, stand_in};
 use ecs_core::format::{ImportMode, Normalized, Problem, Raw};
 use ecs_core::{ComponentType, Entity, World};
 use foldhash::{HashMap, HashSet};
 
 use super::instance::{is_save, metadata, names};
+use super::parents::Parents;
 use super::stage::{Stage, place_of_key};
 use super::{SceneInstance, emit_on_error, misread};
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped, quoted};
@@ -81,6 +82,7 @@ fn apply(
             problem.with_help(help.to_owned()),
         ));
     }
+    let scene = &old.loader.expand(scene, world, Some(&old.scene));
     let (old_nodes, nodes) = (&old.scene.index().entities, &scene.index().entities);
     let mut unmatched: HashMap<_, _> = (old_nodes.iter().enumerate())
         .map(|(nth, node)| (identity(&old.scene, node), nth))
@@ -101,19 +103,28 @@ fn apply(
         is_found: entities.iter().any(|&entity| world.is_alive(entity)),
     };
 
+    let parents = Parents::new(scene);
+    let kept = |nth: usize| matches[nth].map(|old_nth| entities[old_nth]);
+    let orphans = parents.orphans(|nth| kept(nth).map(|entity| world.is_alive(entity)));
+
     let mut stage = Stage::new(&old.loader, scene, world, ImportMode::Load);
     for &nth in &deleted {
         stage.import.hide(entities[nth]);
     }
-    for (node, matched) in nodes.iter().zip(&matches) {
-        match matched {
-            Some(nth) => stage.bind(node, entities[*nth]),
+    for (nth, node) in nodes.iter().enumerate() {
+        match kept(nth) {
+            Some(entity) => stage.bind(node, entity),
+            None if orphans.contains(&nth) => stage.bind(node, stand_in(scene.text_of(node.key))),
             None => stage.declare(node),
         }
     }
     for (nth, matched) in matches.iter().enumerate() {
         let Some(old_nth) = *matched else {
-            stage.fill(nth);
+            if orphans.contains(&nth) {
+                stage.check(nth, Missing::None);
+            } else {
+                stage.fill(nth);
+            }
             continue;
         };
         let (entity, before) = (entities[old_nth], &before[old_nth]);
@@ -121,6 +132,15 @@ fn apply(
         if edit(&mut stage, entity, before, &after) && !stage.import.world().is_alive(entity) {
             report_lost(&mut stage, scene, &nodes[nth], nodes[nth].key.span());
         }
+    }
+    parents.link(&mut stage, |nth| {
+        matches[nth].is_none() && !orphans.contains(&nth)
+    });
+    if !parents.refuse_cycles(&mut stage.problems) {
+        parents.relink(
+            &mut stage,
+            &parents.changed(&Parents::new(&old.scene), &matches),
+        );
     }
     for nth in deleted {
         stage.import.unload(entities[nth]);

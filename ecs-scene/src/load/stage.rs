@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use ecs_core::__private::{ImportInstance, Missing, SceneChange};
+use ecs_core::__private::{ImportInstance, Missing, SceneChange, define_prefab, use_component};
 use ecs_core::format::{Clash, Import, ImportMode, Problem};
 use ecs_core::{Entity, World};
 use foldhash::HashMap;
 
-use super::component_table::{ComponentTable, Entry};
+use super::component_table::ComponentTable;
+use super::entry::Entry;
 use super::{SceneInstance, SceneLoader, misread};
 use crate::diagnostic::{Diagnostic, SceneError, SceneErrorKind, clipped, quoted};
 use crate::scene::{EntityNode, Scene};
@@ -39,7 +40,7 @@ impl<'s, 'w> Stage<'s, 'w> {
         let mut import = Import::new(world, mode, &loader.prefix);
         import.reserve(index.entities.len());
         // A save writes "no entity" as null, which leaves the empty name free to be a name.
-        if index.format_version.is_some() {
+        if index.is_save {
             import.allow_empty_name();
         }
         let mut problems = index.problems.clone();
@@ -119,7 +120,12 @@ impl<'s, 'w> Stage<'s, 'w> {
         self.components
             .entries(nth, &mut self.entries, &mut self.problems);
         for entry in &self.entries {
-            if let Some(known) = entry.known {
+            if entry
+                .unchanged()
+                .is_some_and(|value| value.clone_into(import, entity))
+            {
+                // Nothing is left to read.
+            } else if let Some(known) = entry.known {
                 entry.read(&mut self.problems, |reader, problems| {
                     import.component(entity, known, reader, problems);
                     Some(())
@@ -148,7 +154,6 @@ impl<'s, 'w> Stage<'s, 'w> {
 
     /// The warnings, unless there is an error.
     pub fn conclude(&mut self) -> Result<Vec<Diagnostic>, SceneError> {
-        let source = self.scene.source();
         let mut problems = std::mem::take(&mut self.problems);
         if self.loader.strict {
             problems = problems.into_iter().map(Problem::into_error).collect();
@@ -160,9 +165,9 @@ impl<'s, 'w> Stage<'s, 'w> {
             } else {
                 SceneErrorKind::Invalid
             };
-            return Err(SceneError::new(kind, source, problems));
+            return Err(SceneError::of_all(kind, self.scene.diagnostics(problems)));
         }
-        let warnings = Diagnostic::list(source, problems);
+        let warnings = self.scene.diagnostics(problems);
         for warning in &warnings {
             log::warn!("{warning:#}");
         }
@@ -179,6 +184,14 @@ impl<'s, 'w> Stage<'s, 'w> {
         let warnings = self.conclude()?;
         if let Some(name) = &index.name {
             self.import.set_name(name);
+        }
+        if let Some(expansion) = &index.expansion {
+            for (name, template) in &expansion.prefabs {
+                define_prefab(&mut self.import, name.clone(), template.clone());
+            }
+            for name in &expansion.component_names {
+                use_component(&mut self.import, name);
+            }
         }
         let (SceneChange::Load(record)
         | SceneChange::RestoreSave(record)

@@ -1,18 +1,20 @@
 //! From a world to a scene's text, and from there to a file.
 
 mod atomic;
+mod format;
 mod os;
 
 use std::path::Path;
 
 pub(crate) use atomic::create_folder;
-use ecs_core::__private::{write_entity, write_versions};
+use ecs_core::__private::write_versions;
 use ecs_core::World;
 use ecs_core::format::{Export, Problem, Raw, Writer};
+use format::Format;
 pub(crate) use os::retry_while_held;
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped};
-use crate::scene::{DEFAULT_MAX_FILE_SIZE, FORMAT_VERSION};
+use crate::scene::{DEFAULT_MAX_FILE_SIZE, NewKeys};
 
 pub(crate) fn to_json(world: &World) -> Result<String, SceneError> {
     text(world, Source::TEXT)
@@ -42,13 +44,13 @@ pub(crate) fn write_scene<'w>(
     file: &str,
 ) -> Result<Option<&'w Raw>, SceneError> {
     let export = Export::new(world);
+    let format = Format::of(world, &export);
     writer.begin_object();
-    writer.key("formatVersion");
-    writer.unsigned(FORMAT_VERSION.into());
+    format.write_header(writer);
     write_versions(export.versions(), writer);
     let mut own_name = None;
     for (key, raw) in export.metadata() {
-        writer.key(key);
+        writer.key(&format.escape(NewKeys::TOP_LEVEL, key));
         if let ("name", Some(name)) = (key, name) {
             own_name = Some(raw);
             writer.string(name);
@@ -64,11 +66,14 @@ pub(crate) fn write_scene<'w>(
     writer.begin_object();
     for &entity in export.entities() {
         writer.key(export.key(entity));
-        write_entity(world, Some(&export), entity, writer).map_err(|mut error| {
-            error.prefix_path(&clipped(export.key(entity)));
-            let problem = Problem::error(0..0, error.message()).with_path(error.path().to_owned());
-            SceneError::unplaced(SceneErrorKind::Unsavable, file, problem)
-        })?;
+        format
+            .write_entity(world, &export, entity, writer)
+            .map_err(|mut error| {
+                error.prefix_path(&clipped(export.key(entity)));
+                let problem =
+                    Problem::error(0..0, error.message()).with_path(error.path().to_owned());
+                SceneError::unplaced(SceneErrorKind::Unsavable, file, problem)
+            })?;
         check_size(writer.len(), file)?;
     }
     writer.end_object();

@@ -32,6 +32,6 @@ pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Result<String, SceneError> {
         (fault(), message)
     };
     let source = Source::new(file, text.into_owned());
-    let problems = vec![Problem::error(at..at, message)];
-    Err(SceneError::new(SceneErrorKind::Invalid, &source, problems))
+    let problem = Problem::error(at..at, message);
+    Err(SceneError::new(SceneErrorKind::Invalid, &source, problem))
 }

@@ -15,7 +15,9 @@ impl Scene {
     /// The path and text of each file that the scene was read from, for the watcher to follow.
     /// The path of a scene that came from a string is `None`.
     pub(crate) fn files(&self) -> impl Iterator<Item = (Option<&Path>, &str)> {
-        std::iter::once((self.path.as_deref(), self.source.text()))
+        let included = self.included_files().iter();
+        let included = included.map(|file| (Some(&*file.path), file.source.text()));
+        std::iter::once((self.path.as_deref(), self.source.text())).chain(included)
     }
 }
 

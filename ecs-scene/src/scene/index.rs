@@ -1,8 +1,12 @@
 //! Where the parts of a scene lie in its text. A few flat lists, whatever the number of entities.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use ecs_core::format::{Problem, Raw};
+
+use super::Expansion;
+use crate::prefab::Template;
 
 /// A JSON string in the text, quotes included.
 #[derive(Clone, Copy)]
@@ -21,23 +25,64 @@ impl Text {
     }
 }
 
+/// An entity, a prefab, or a child of either.
+#[derive(Clone)]
 pub(crate) struct EntityNode {
     pub key: Text,
     pub named: bool,
     pub active: bool,
+    /// Whether the file says so. If not, a prefab may.
+    pub states_named: bool,
+    pub states_active: bool,
+    /// One more than an index into `Index::bases`.
+    pub(super) prefab: Option<NonZeroU32>,
     pub(super) tags: Range<u32>,
     pub(super) components: Range<u32>,
     pub uncommon: Option<Box<Uncommon>>,
 }
 
 /// What few entities have.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Uncommon {
     pub unknown_keys: Vec<(String, Raw)>,
     pub versions: Vec<Version>,
+    pub parent: Option<Text>,
+    pub sibling_index: Option<u64>,
+    pub omit: Vec<Text>,
+    /// Indices into `Index::children`.
+    pub(super) children: Vec<u32>,
 }
 
 impl EntityNode {
+    /// One of which the file says nothing but its key.
+    pub fn new(key: Text) -> Self {
+        Self {
+            key,
+            named: true,
+            active: true,
+            states_named: false,
+            states_active: false,
+            prefab: None,
+            tags: 0..0,
+            components: 0..0,
+            uncommon: None,
+        }
+    }
+
+    pub fn parent(&self) -> Option<Text> {
+        self.uncommon.as_ref()?.parent
+    }
+
+    pub fn sibling_index(&self) -> Option<u64> {
+        self.uncommon.as_ref()?.sibling_index
+    }
+
+    pub fn omit(&self) -> &[Text] {
+        self.uncommon
+            .as_ref()
+            .map_or(&[], |uncommon| &uncommon.omit)
+    }
+
     pub fn unknown_keys(&self) -> &[(String, Raw)] {
         self.uncommon
             .as_ref()
@@ -51,7 +96,7 @@ impl EntityNode {
     }
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct ComponentNode {
     /// An index into `Index::component_names`.
     pub(super) name: u32,
@@ -74,6 +119,7 @@ impl ComponentNode {
 }
 
 /// An entry of `componentVersions`.
+#[derive(Clone)]
 pub(crate) struct Version {
     /// An index into `Index::component_names`.
     pub name: usize,
@@ -85,16 +131,33 @@ pub(crate) struct Version {
 pub(crate) struct Index {
     pub name: Option<String>,
     pub format_version: Option<u32>,
+    /// Whether a program wrote the file, and not a person.
+    pub is_save: bool,
     pub versions: Vec<Version>,
     /// The top-level keys that a save writes back, `name` among them.
     pub metadata: Vec<(String, Raw)>,
     /// If the file is a save slot, its keys beside `sceneData`.
     pub slot: Vec<(String, Raw)>,
     pub entities: Vec<EntityNode>,
+    pub includes: Vec<Text>,
+    pub prefabs: Vec<EntityNode>,
+    /// The members of `resources`. Their names are among the `component_names`.
+    pub resources: Vec<ComponentNode>,
     /// Each spelling of a component's name, once.
     pub component_names: Vec<String>,
     /// Mistakes in the structure, which the load reports together with its own.
     pub problems: Vec<Problem>,
+    /// Present once prefabs and children have been spelt out among the `entities`.
+    pub expansion: Option<Expansion>,
+    /// The value of `entities`, which a file that includes this one has no use for.
+    pub(super) entities_span: Range<usize>,
+    pub(super) has_omit: bool,
+    /// Whether any entity has a `parent` key.
+    pub has_parents: bool,
+    /// What stands in any `children`, at any depth.
+    pub(super) children: Vec<EntityNode>,
+    /// The value of each `prefab` key.
+    pub(super) bases: Vec<Text>,
     pub(super) components: Vec<ComponentNode>,
     pub(super) tags: Vec<Text>,
     pub(super) unescaped: Vec<String>,
@@ -107,6 +170,29 @@ impl Index {
 
     pub fn tags_of(&self, entity: &EntityNode) -> &[Text] {
         &self.tags[widen(&entity.tags)]
+    }
+
+    /// What the nth entity inherits.
+    #[inline]
+    pub fn template_of(&self, nth: usize) -> Option<&Template> {
+        self.expansion.as_ref()?.links[nth].template.as_deref()
+    }
+
+    /// The entity among whose `children` the nth is.
+    pub fn holder_of(&self, nth: usize) -> Option<usize> {
+        Some(self.expansion.as_ref()?.links[nth].parent? as usize)
+    }
+
+    pub fn prefab_of(&self, entity: &EntityNode) -> Option<Text> {
+        Some(self.bases[entity.prefab?.get() as usize - 1])
+    }
+
+    pub fn children_of<'a>(
+        &'a self,
+        entity: &'a EntityNode,
+    ) -> impl ExactSizeIterator<Item = &'a EntityNode> {
+        let children = entity.uncommon.as_ref().map_or(&[][..], |it| &it.children);
+        children.iter().map(|&nth| &self.children[nth as usize])
     }
 
     /// Records the string at `span`, whose value is `value`.
@@ -124,6 +210,13 @@ impl Index {
             end,
             unescaped,
         }
+    }
+
+    /// Records a string that the file does not spell out. Messages about it point at `place`.
+    pub(super) fn made_up(&mut self, value: String, place: Text) -> Text {
+        self.unescaped.push(value);
+        let unescaped = self.unescaped.len() as u32 - 1;
+        Text { unescaped, ..place }
     }
 
     pub(super) fn text_of<'a>(&'a self, text: Text, source: &'a str) -> &'a str {

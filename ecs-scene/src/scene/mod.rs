@@ -6,11 +6,14 @@
 mod document;
 mod encoding;
 mod entities;
+mod expansion;
 mod file;
+mod include;
 mod index;
 mod parser;
 mod refusal;
 mod slot;
+mod words;
 
 use std::fmt;
 use std::path::Path;
@@ -18,14 +21,18 @@ use std::sync::Arc;
 
 use document::ReadFailure;
 use ecs_core::format::{Raw, Reader};
+pub(crate) use expansion::{Expander, Expansion};
+use include::Includes;
+pub(crate) use include::{Files, shifted};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version};
 pub(crate) use parser::Scan;
 pub(crate) use slot::SCENE_NAME;
+pub(crate) use words::{ENTITY_KEYS, NewKeys, OLD_ENTITY_KEYS};
 
 use crate::diagnostic::{SceneError, Source};
 
-/// The newest `formatVersion` that can be read, and the one that saves have.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+/// The newest `formatVersion` that can be read.
+pub(crate) const FORMAT_VERSION: u32 = 2;
 
 pub(crate) const DEFAULT_MAX_FILE_SIZE: u64 = 2 << 30;
 
@@ -40,20 +47,25 @@ pub(crate) const HIGHEST_MAX_FILE_SIZE: u64 = u32::MAX as u64;
 pub struct Scene {
     source: Arc<Source>,
     index: Arc<Index>,
+    /// The same as `index`, unless that has been expanded.
+    written: Arc<Index>,
+    includes: Option<Arc<Includes>>,
     /// The path that it was read under, unless it came from a string.
     path: Option<Arc<Path>>,
 }
 
 impl Scene {
-    /// Reads a file of up to 2 GiB, in UTF-8 or UTF-16.
+    /// Reads a file of up to 2 GiB, in UTF-8 or UTF-16, and the files that it includes.
     ///
     /// # Errors
     /// The file cannot be read, is too large, or fails as in [`from_bytes`](Self::from_bytes).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        Self::read_at_most(path.as_ref(), DEFAULT_MAX_FILE_SIZE, Scan::Checked)
+        let scene = Self::read_at_most(path.as_ref(), DEFAULT_MAX_FILE_SIZE, Scan::Checked)?;
+        Ok(scene.with_includes(&Files::System, DEFAULT_MAX_FILE_SIZE))
     }
 
-    /// Reads a scene from a string. Messages call it `<text>`.
+    /// Reads a scene from a string. Messages call it `<text>`, and each load reads its includes,
+    /// relative to the working folder.
     ///
     /// # Errors
     /// The text is not JSON, nests past the limit, has no `entities`, or has a newer format.
@@ -70,6 +82,7 @@ impl Scene {
     /// Reads the contents of a file that came some other way, such as from an archive.
     ///
     /// `path` is not opened. It names the file in messages, and its stem names a nameless scene.
+    /// Each load reads the includes, relative to it.
     ///
     /// # Errors
     /// The bytes are neither UTF-8 nor UTF-16, or fail as in [`parse`](Self::parse).
@@ -124,12 +137,12 @@ impl Scene {
             Err(_) if scan == Scan::Speculative => document::read(text, Scan::Checked),
             read => read,
         }
-        .map_err(|ReadFailure(kind, problem)| SceneError::new(kind, &source, vec![problem]))?;
+        .map_err(|ReadFailure(kind, problem)| SceneError::new(kind, &source, problem))?;
         let stem = path
             .and_then(Path::file_stem)
             .map(|stem| stem.to_string_lossy());
         // A save is left nameless, or restoring and saving it under another path would change it.
-        if let (None, None, Some(stem)) = (&index.name, index.format_version, stem.as_deref()) {
+        if let (None, false, Some(stem)) = (&index.name, index.is_save, stem.as_deref()) {
             index.name = Some(stem.to_owned());
             let name = ("name".to_owned(), Raw::string(stem));
             index.metadata.insert(0, name);
@@ -138,7 +151,9 @@ impl Scene {
         let path = path.map(Arc::from);
         Ok(Self {
             source,
+            written: Arc::clone(&index),
             index,
+            includes: None,
             path,
         })
     }

@@ -10,6 +10,7 @@ use std::ops::Range;
 use ecs_core::format::{Kind, Problem, Raw, Reader};
 use foldhash::HashMap;
 
+use super::words::NewKeys;
 use super::{Index, Version};
 use crate::diagnostic::{clipped, quoted};
 
@@ -30,6 +31,7 @@ pub(crate) enum Scan {
 
 pub(super) struct Parser<'a, 'r> {
     pub scan: Scan,
+    pub is_format_2: bool,
     pub text: &'a str,
     pub reader: &'r mut Reader<'a>,
     pub index: Index,
@@ -40,6 +42,7 @@ impl<'a, 'r> Parser<'a, 'r> {
     pub fn new(scan: Scan, text: &'a str, reader: &'r mut Reader<'a>) -> Self {
         Self {
             scan,
+            is_format_2: false,
             text,
             reader,
             index: Index::default(),
@@ -165,16 +168,32 @@ impl<'a, 'r> Parser<'a, 'r> {
         self.skip(path).map(drop)
     }
 
+    /// The key under which unknown data is kept.
+    pub fn unescape<'k>(&self, words: NewKeys, key: &'k str) -> &'k str {
+        if self.is_format_2 {
+            words.unescape(key)
+        } else {
+            key
+        }
+    }
+
+    /// A whole number, and where it stands.
+    pub fn unsigned(&mut self, path: Path) -> Result<Option<(u64, Span)>, Problem> {
+        let span = self.skip(path)?;
+        let number = Reader::at(self.text, span.start).unsigned();
+        let number = number.map_err(|problem| self.report(problem, path));
+        Ok(number.ok().map(|number| (number, span)))
+    }
+
     /// A version number, and where it stands.
     pub fn version(&mut self, path: Path) -> Result<Option<(u64, Span)>, Problem> {
-        let span = self.skip(path)?;
-        let problem = match Reader::at(self.text, span.start).unsigned() {
-            Ok(0) => Problem::error(span, "expected a version of 1 or more, found 0"),
-            Ok(number) => return Ok(Some((number, span))),
-            Err(problem) => problem,
-        };
-        self.report(problem, path);
-        Ok(None)
+        let version = self.unsigned(path)?;
+        if let Some((0, span)) = version {
+            let message = "expected a version of 1 or more, found 0";
+            self.report(Problem::error(span, message), path);
+            return Ok(None);
+        }
+        Ok(version)
     }
 
     /// A `componentVersions` object. The loader finds duplicates, since it knows the spellings.

@@ -3,6 +3,7 @@
 use ecs_core::format::{Kind, MAX_DEPTH, Problem, Reader, suggest};
 
 use super::parser::{Span, mismatch};
+use super::words::NEEDS_FORMAT_2;
 use crate::diagnostic::quoted;
 
 pub(super) const SMALLEST: &str = r#"the smallest scene is { "entities": {} }"#;
@@ -25,7 +26,7 @@ fn find_cause(text: &str) -> Result<Problem, Problem> {
         return Ok(problem.with_help(SMALLEST.to_owned()));
     }
 
-    let mut misspelt: Option<Span> = None;
+    let (mut misspelt, mut too_new): (Option<Span>, Option<Span>) = (None, None);
     reader.begin_object()?;
     while let Some((key, span)) = reader.next_key()? {
         if holds_entities(&mut reader, 0)? {
@@ -36,14 +37,19 @@ fn find_cause(text: &str) -> Result<Problem, Problem> {
             let help = r#"remove the wrapper, so that "entities" is a top-level key"#;
             return Ok(Problem::error(span, message).with_help(help.to_owned()));
         }
-        if misspelt.is_none() && suggest(&key, ["entities"]).is_some() {
+        if matches!(&*key, "prefabs" | "include") {
+            too_new.get_or_insert(span);
+        } else if misspelt.is_none() && suggest(&key, ["entities"]).is_some() {
             misspelt = Some(span);
         }
     }
     let message = r#"this is not a scene: it has no "entities""#;
-    Ok(match misspelt {
-        Some(span) => Problem::error(span, message).with_suggestion(Some("entities".to_owned())),
-        None => Problem::error(opening, message).with_help(SMALLEST.to_owned()),
+    Ok(match (misspelt, too_new) {
+        (Some(span), _) => {
+            Problem::error(span, message).with_suggestion(Some("entities".to_owned()))
+        }
+        (None, Some(span)) => Problem::error(span, message).with_help(NEEDS_FORMAT_2.to_owned()),
+        (None, None) => Problem::error(opening, message).with_help(SMALLEST.to_owned()),
     })
 }
 

@@ -121,7 +121,10 @@ fn read_slot(path: &Path, file: &str, loader: &SceneLoader) -> Result<SlotInfo, 
     let problems = &scene.index().problems;
     if problems.iter().any(Problem::is_error) {
         let kind = SceneErrorKind::Invalid;
-        return Err(SceneError::new(kind, scene.source(), problems.clone()));
+        return Err(SceneError::of_all(
+            kind,
+            scene.diagnostics(problems.clone()),
+        ));
     }
     // The file's name decides, so that a copied or renamed slot loads under the name in the list.
     let name = file_name::decode(file)

@@ -110,10 +110,17 @@ pub(super) fn items(count: usize) -> String {
     format!("{count} item{}", if count == 1 { "" } else { "s" })
 }
 
+const MISSING_FIELD: &str = "missing field `";
+
+/// Whether all that is wrong is that a required field is absent, as it may be from part of a value.
+pub fn is_missing_field(problem: &Problem) -> bool {
+    problem.message().starts_with(MISSING_FIELD)
+}
+
 pub(super) fn missing_field(span: Range<usize>, field: &str) -> Problem {
     Problem::error(
         span,
-        format!("missing field `{field}`, which has no default"),
+        format!("{MISSING_FIELD}{field}`, which has no default"),
     )
     .with_path(field.to_owned())
 }

@@ -23,7 +23,7 @@ use std::ops::Range;
 pub use codec::Codec;
 pub(super) use codec::Form;
 pub(crate) use component::{Decoded, decode};
-pub use error::DecodeError;
+pub use error::{DecodeError, is_missing_field};
 
 use super::json::{
     ENABLED_KEY, Key, LONGEST_LOOSE, MAX_DEPTH, MAX_WRAPPERS, Problem, Reader, Resolve,

@@ -21,7 +21,7 @@ pub use problem::Problem;
 pub(super) use reader::{Key, Number, keeps_number_text, non_finite};
 pub use reader::{Kind, Reader};
 pub(crate) use reference::{Names, Resolve};
-pub(super) use reference::{look_up, unknown_name};
+pub(crate) use reference::{look_up, unknown_name};
 pub use rewrite::Raw;
 pub(crate) use rewrite::{Member, children, members, merge};
 pub use spelling::suggest;

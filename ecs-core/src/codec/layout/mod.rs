@@ -74,7 +74,7 @@ pub struct Field {
 
 /// Something that a file refers to by name.
 pub(crate) trait Named {
-    fn name(&self) -> &'static str;
+    fn name(&self) -> &str;
 
     fn aliases(&self) -> &'static [&'static str] {
         &[]
@@ -82,13 +82,13 @@ pub(crate) trait Named {
 }
 
 impl Named for &'static str {
-    fn name(&self) -> &'static str {
+    fn name(&self) -> &str {
         self
     }
 }
 
 impl Named for Field {
-    fn name(&self) -> &'static str {
+    fn name(&self) -> &str {
         self.name
     }
 
@@ -98,13 +98,29 @@ impl Named for Field {
 }
 
 impl Named for Variant {
-    fn name(&self) -> &'static str {
+    fn name(&self) -> &str {
         self.name
     }
 
     fn aliases(&self) -> &'static [&'static str] {
         self.aliases
     }
+}
+
+impl Named for shape::Field {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
+    }
+}
+
+/// The field that a key means to the decoder. It is the same for all spellings and aliases.
+pub fn field_index(record: &shape::Record, key: &str) -> Option<usize> {
+    let nth = find(&record.fields, key)?;
+    Some(record.fields[nth].alias_of.unwrap_or(nth))
 }
 
 /// Finds what `typed` means: a name, else an alias, else the only one that fits loosely.

@@ -81,6 +81,8 @@ pub struct Field {
     pub(crate) required: bool,
     pub(crate) shape: Shape,
     pub(crate) default: Option<String>,
+    /// serde lists each alias as a field. This is the index of the first name of the same one.
+    pub(crate) alias_of: Option<usize>,
 }
 
 impl Field {

@@ -6,7 +6,10 @@
 
 use std::any::type_name;
 use std::fmt;
+use std::hash::BuildHasher;
+use std::mem::discriminant;
 
+use foldhash::quality::FixedState;
 use serde::de::value::StrDeserializer;
 use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess,
@@ -51,6 +54,8 @@ pub(crate) struct Found {
     pub(crate) visited_type: Name,
     /// The type of the field or item that the route ends at.
     pub(crate) declared_type: Name,
+    /// For a field of a struct with serde's derive: a number that it shares with its aliases.
+    pub(crate) key: Option<u64>,
 }
 
 /// What a type asks for at the end of `route`.
@@ -59,6 +64,7 @@ pub(crate) fn probe(trace: Trace, route: &[usize]) -> Found {
         node: Node::Leaf(Shape::Any),
         visited_type: "",
         declared_type: "",
+        key: None,
     };
     trace(Tracer(Mode::Probe(route, &mut found)));
     found
@@ -210,7 +216,14 @@ impl<'de> MapAccess<'de> for Parts<'_> {
             None => return Ok(None),
             Some(_) if self.next > 1 => Err(Stop),
             Some(_) if !self.names.is_empty() => {
-                seed.deserialize(StrDeserializer::new(self.name()?))
+                let key = seed.deserialize(StrDeserializer::new(self.name()?))?;
+                // That derive reads a key as an enum with a variant for each field.
+                if let Mode::Probe([], found) = &mut self.mode
+                    && type_name::<K::Value>().ends_with("::__Field")
+                {
+                    found.key = Some(FixedState::default().hash_one(discriminant(&key)));
+                }
+                Ok(key)
             }
             Some(0) => self.part(seed),
             Some(_) => seed.deserialize(PLACEHOLDER),

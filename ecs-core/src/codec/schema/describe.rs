@@ -75,9 +75,15 @@ impl Walk {
                     .collect(),
             ),
             Node::Struct(name, fields) | Node::StructVariant(name, fields) => {
-                let fields = fields.iter().enumerate();
-                let fields =
-                    fields.map(|(index, name)| self.field(trace, route, index, Some(name)));
+                let keys: Vec<_> = (0..fields.len())
+                    .map(|index| probe(trace, &[route, &[index]].concat()).key)
+                    .collect();
+                let fields = fields.iter().enumerate().map(|(index, name)| Field {
+                    alias_of: keys[..index]
+                        .iter()
+                        .position(|key| key.is_some() && *key == keys[index]),
+                    ..self.field(trace, route, index, Some(name))
+                });
                 Shape::Record(Record {
                     name,
                     doc: "",
@@ -124,6 +130,7 @@ impl Walk {
             required: name.is_none(),
             shape: self.node(found.node, found.visited_type, trace, &route),
             default: None,
+            alias_of: None,
         }
     }
 
@@ -155,6 +162,7 @@ impl Walk {
             required: field.required,
             shape: self.shape(field.trace, &[]),
             default: None,
+            alias_of: None,
         });
         match body.style {
             Style::Unit => None,

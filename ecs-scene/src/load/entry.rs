@@ -1,0 +1,162 @@
+//! One component of one entity, ready to be read.
+
+use std::ops::Range;
+
+use ecs_core::__private::{PrefabValue, is_missing_field};
+use ecs_core::ComponentType;
+use ecs_core::format::{Problem, Raw, Reader};
+
+use super::inherit::Heir;
+use super::migrate;
+use crate::diagnostic::clipped;
+use crate::prefab::{Form, Inherited, Merger, Rename};
+use crate::scene::{ComponentNode, Scene};
+
+/// It is written in the scene, inherited from a prefab, or both.
+pub(super) struct Entry<'s> {
+    pub scene: &'s Scene,
+    /// What messages call the entity.
+    pub entity: &'s str,
+    pub node: Option<&'s ComponentNode>,
+    pub heir: Option<Heir<'s>>,
+    /// Whether the entity's prefab is broken, and may be what was to give the other fields.
+    pub may_be_partial: bool,
+    /// The type, if this program has one.
+    pub known: Option<ComponentType>,
+    /// The name as typed.
+    pub name: &'s str,
+    /// `None` in a hand-written file, which is taken as current.
+    pub version: Option<u32>,
+}
+
+impl<'s> Entry<'s> {
+    /// Where it stands, and its path.
+    pub fn place(&self) -> (Range<usize>, String) {
+        match (self.node, &self.heir) {
+            (None, Some(heir)) => heir.place(),
+            (node, _) => (node.map_or(0..0, ComponentNode::key), self.path()),
+        }
+    }
+
+    pub fn path(&self) -> String {
+        let name = self.known.map_or(self.name, |known| known.name());
+        format!("{}.{}", clipped(self.entity), clipped(name))
+    }
+
+    /// The prefab's value, if there is no override.
+    #[inline]
+    pub fn unchanged(&self) -> Option<&'s PrefabValue> {
+        match &self
+            .heir
+            .as_ref()
+            .filter(|_| self.node.is_none())?
+            .value
+            .form
+        {
+            Form::Known { value, .. } => Some(value),
+            Form::Unknown { .. } => None,
+        }
+    }
+
+    /// The type and the file's version of it, if that is an older one.
+    #[inline]
+    fn outdated(&self) -> Option<(ComponentType, u32)> {
+        self.known
+            .zip(self.version)
+            .filter(|(known, from)| *from < known.version())
+    }
+
+    /// The text up to the end of the value. After a speculative scan, this is what refutes a wrong
+    /// guess: the value then has no end in it.
+    #[inline]
+    fn text(&self, node: &ComponentNode) -> &'s str {
+        &self.scene.source().text()[..node.value().end]
+    }
+
+    /// Lends `decode` the value in its current version, and gives what it reports the full path.
+    #[inline]
+    pub fn read<T>(
+        &self,
+        problems: &mut Vec<Problem>,
+        decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
+    ) -> Option<T> {
+        let first = problems.len();
+        let value = match &self.heir {
+            Some(heir) => heir.read(self, problems, decode),
+            None => self.read_written(self.node?, problems, decode),
+        };
+        if self.may_be_partial {
+            problems
+                .extract_if(first.., |problem| is_missing_field(problem))
+                .for_each(drop);
+        }
+        value
+    }
+
+    #[inline]
+    fn read_written<T>(
+        &self,
+        node: &ComponentNode,
+        problems: &mut Vec<Problem>,
+        decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
+    ) -> Option<T> {
+        let (text, first) = (self.text(node), problems.len());
+        let value = match self.outdated() {
+            Some((known, from)) => migrate::read(known, from, text, node, problems, decode),
+            None => decode(&mut Reader::at(text, node.value().start), problems),
+        };
+        if problems.len() > first {
+            let path = self.path();
+            for problem in &mut problems[first..] {
+                problem.prefix_path(&path);
+            }
+        }
+        value
+    }
+
+    /// The value of an unknown component, to be kept as it is.
+    pub fn raw(&self, problems: &mut Vec<Problem>) -> Option<Raw> {
+        self.read(problems, |reader, problems| {
+            reader.raw().map_err(|it| problems.push(it)).ok()
+        })
+    }
+
+    /// What the file writes, in its current version, and the place of that.
+    pub fn current_text(&self, problems: &mut Vec<Problem>) -> Option<(String, Range<usize>)> {
+        let node = self.node?;
+        if self.outdated().is_some() {
+            return Some((self.raw(problems)?.as_str().to_owned(), node.key()));
+        }
+        Some((self.text(node)[node.value()].to_owned(), node.value()))
+    }
+
+    /// Lays what the file writes, if anything, over `base`.
+    #[inline]
+    pub fn merge(
+        &self,
+        merger: &mut Merger,
+        base: &Inherited,
+        renames: &[Rename],
+        problems: &mut Vec<Problem>,
+    ) -> Option<()> {
+        let merged = match (self.node, self.outdated()) {
+            (Some(node), Some((known, from))) => {
+                let message = format!(
+                    "an override cannot be migrated from version {from} to {}",
+                    known.version()
+                );
+                let help =
+                    "a migration needs the whole value; write the override in the current form";
+                Err(Problem::error(node.key(), message).with_help(help.to_owned()))
+            }
+            (node, _) => merger.merge(
+                base.as_base(),
+                renames,
+                node.map(|node| (self.text(node), node.value().start)),
+            ),
+        };
+        merged
+            .map_err(|problem| problems.push(problem.with_path(self.path())))
+            .ok()
+    }
+}

@@ -1,0 +1,168 @@
+//! Prefabs once their inheritance is settled, and the merging of an override into a value.
+//!
+//! A [`Template`] shares with its base all that it does not change, so it stays small however
+//! many entities it stands for. The loader builds them, and the world
+//! keeps them for spawns and for later scenes.
+
+mod blueprint;
+mod inherited;
+mod merge;
+
+use std::sync::Arc;
+
+use ecs_core::ComponentType;
+use ecs_core::format::Raw;
+use foldhash::{HashMap, HashSet};
+pub(crate) use inherited::{Draft, Form, Inherited, Layer};
+pub(crate) use merge::{Merger, Rename};
+
+/// The most entities that the prefabs of one scene, or one prefab, may expand to.
+pub(crate) const MAX_ENTITIES: u64 = 5_000_000;
+
+/// The most text that those entities may inherit, their names included.
+pub(crate) const MAX_BYTES: u64 = 1 << 30;
+
+/// A prefab, or one of its descendants.
+#[derive(Clone)]
+pub(crate) struct Template {
+    /// The prefab that it is, or is an instance of.
+    pub lineage: Option<Arc<Lineage>>,
+    pub named: bool,
+    pub active: bool,
+    pub tags: Vec<Arc<str>>,
+    pub components: Vec<Arc<Inherited>>,
+    pub unknown_keys: Vec<(String, Raw)>,
+    pub children: Vec<(Arc<str>, Arc<Template>)>,
+    /// The length of the text that one entity inherits from it.
+    pub own_bytes: u64,
+    pub size: Size,
+    /// Whether it lacks a part because of a mistake that has been reported.
+    pub is_broken: bool,
+}
+
+/// What an instance of a template comes to, descendants included.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Size {
+    pub entities: u64,
+    pub bytes: u64,
+    /// The length of all names, if the root's is empty.
+    pub name_bytes: u64,
+}
+
+impl Size {
+    /// Adds an instance whose root has a name of this length.
+    pub fn add(&mut self, other: Self, name: usize) {
+        let names = other.entities.saturating_mul(name as u64);
+        self.entities = self.entities.saturating_add(other.entities);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.name_bytes = (self.name_bytes.saturating_add(other.name_bytes)).saturating_add(names);
+    }
+}
+
+/// The name of a prefab, and those of its bases.
+pub(crate) struct Lineage {
+    pub name: Arc<str>,
+    pub base: Option<Arc<Lineage>>,
+}
+
+impl Lineage {
+    fn has(&self, name: &str) -> bool {
+        std::iter::successors(Some(self), |it| it.base.as_deref()).any(|it| *it.name == *name)
+    }
+}
+
+impl Template {
+    pub fn empty() -> Self {
+        Self {
+            lineage: None,
+            named: true,
+            active: true,
+            tags: Vec::new(),
+            components: Vec::new(),
+            unknown_keys: Vec::new(),
+            children: Vec::new(),
+            own_bytes: 0,
+            size: Size::default(),
+            is_broken: false,
+        }
+    }
+
+    /// The stand-in for a prefab that is unknown, or is refused.
+    pub fn broken() -> Arc<Self> {
+        let mut broken = Self::empty();
+        broken.is_broken = true;
+        broken.finish()
+    }
+
+    /// The index of each of its components, by [`Inherited::key`].
+    pub fn component_places(&self) -> HashMap<Result<ComponentType, &str>, usize> {
+        let keys = self
+            .components
+            .iter()
+            .map(|it| Inherited::key(it.known(), &it.name));
+        keys.zip(0..).collect()
+    }
+
+    /// Its unknown keys, with `own` added or in their place.
+    pub fn unknown_keys_with(&self, own: &[(String, Raw)]) -> Vec<(String, Raw)> {
+        let replaced: HashSet<&String> = own.iter().map(|(key, _)| key).collect();
+        let kept = self
+            .unknown_keys
+            .iter()
+            .filter(|(key, _)| !replaced.contains(key));
+        kept.chain(own).cloned().collect()
+    }
+
+    /// Works out its size.
+    pub fn finish(mut self) -> Arc<Self> {
+        let tags = self.tags.iter().map(|tag| tag.len() + r#""","#.len());
+        let components = self
+            .components
+            .iter()
+            .map(|it| it.name.len() + it.text.len());
+        let keys = self
+            .unknown_keys
+            .iter()
+            .map(|(key, value)| key.len() + value.as_str().len());
+        self.own_bytes = tags.chain(components).chain(keys).sum::<usize>() as u64;
+        self.size = Size {
+            entities: 1,
+            bytes: self.own_bytes,
+            name_bytes: 0,
+        };
+        for (name, child) in &self.children {
+            self.size.add(child.size, name.len() + 1);
+        }
+        Arc::new(self)
+    }
+
+    /// The prefabs that make it as large as it is, outermost first.
+    pub fn heaviest_chain(&self) -> Vec<&str> {
+        let path = std::iter::successors(Some(self), |template| {
+            let children = template.children.iter().map(|(_, child)| &**child);
+            children.max_by_key(|child| (child.size.entities, child.size.bytes))
+        });
+        path.filter_map(|template| Some(&*template.lineage.as_ref()?.name))
+            .collect()
+    }
+}
+
+/// Both chains may be of any length, so neither is dropped by recursion.
+impl Drop for Template {
+    fn drop(&mut self) {
+        let mut orphans = std::mem::take(&mut self.children);
+        while let Some((_, child)) = orphans.pop() {
+            if let Some(mut child) = Arc::into_inner(child) {
+                orphans.append(&mut child.children);
+            }
+        }
+    }
+}
+
+impl Drop for Lineage {
+    fn drop(&mut self) {
+        while let Some(mut base) = self.base.take().and_then(Arc::into_inner) {
+            self.base = base.base.take();
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Format 2: prefabs, includes and the hierarchy in files.
+
+mod duplicate;
+mod format;
+mod hierarchy;
+mod includes;
+mod limits;
+mod mistakes;
+mod overrides;
+mod references;
+mod reload;
+mod spawning;
+mod support;

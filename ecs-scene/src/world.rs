@@ -61,7 +61,9 @@ pub trait SceneExt: sealed::Sealed {
     /// Those of `to_json`, and those of the file system. The old file is then still in place.
     fn save(&self, path: impl AsRef<Path>) -> Result<(), SceneError>;
 
-    /// Replaces all entities with those of a file. Systems, listeners and resources stay.
+    /// Replaces all entities with those of a file. Systems, listeners and unsaved resources stay.
+    ///
+    /// A saved resource that the file lacks goes back to its `Default`, or without one is removed.
     ///
     /// # Errors
     /// Those of [`Scene::read`] and of [`restore_scene`](Self::restore_scene).

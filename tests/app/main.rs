@@ -7,6 +7,7 @@ mod check;
 mod components;
 mod demo;
 mod real_scenes;
+mod resources;
 mod run;
 mod schema;
 mod terminal;

@@ -44,8 +44,8 @@ impl Resources {
 }
 
 impl World {
-    /// Stores the world's one value of type `T`, and returns the one that it replaces. Resources
-    /// are never saved.
+    /// Stores the world's one value of type `T`, and returns the one that it replaces. Only a
+    /// type with `#[derive(Resource)]` is saved.
     pub fn insert_resource<T: Send + Sync + 'static>(&mut self, resource: T) -> Option<T> {
         let old = self
             .resources

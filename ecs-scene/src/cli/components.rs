@@ -1,21 +1,32 @@
 //! `components`: the registry, for someone who writes a scene.
 
+use ecs_core::__private::ResourceType;
 use ecs_core::ComponentType;
 use ecs_core::schema::{Enum, Field, Shape};
 
 use super::Terminal;
 
 pub(super) fn list(terminal: &mut Terminal) {
-    let entries: Vec<String> = ComponentType::all().into_iter().map(entry).collect();
-    if entries.is_empty() {
-        return terminal.text("This program has no components.");
-    }
-    terminal.text(entries.join("\n").trim_end());
+    terminal.text(entries().join("\n").trim_end());
 }
 
-fn entry(component: ComponentType) -> String {
+/// The components, and then the saved resources.
+fn entries() -> Vec<String> {
+    let mut entries: Vec<String> = ComponentType::all()
+        .into_iter()
+        .map(|it| entry(it, ""))
+        .collect();
+    if entries.is_empty() {
+        entries.push("This program has no components.\n".to_owned());
+    }
+    let resources = ResourceType::all().into_iter();
+    entries.extend(resources.map(|it| entry(it.stand_in(), " (resource)")));
+    entries
+}
+
+fn entry(component: ComponentType, note: &str) -> String {
     let schema = component.schema();
-    let mut head = component.name().to_owned() + &also(component.aliases());
+    let mut head = component.name().to_owned() + &also(component.aliases()) + note;
     if component.version() > 1 {
         head += &format!(" (version {})", component.version());
     }
@@ -127,5 +138,22 @@ fn kind(shape: &Shape) -> String {
         Shape::Enum(choice) => choice.name().into(),
         Shape::Recursive(name) => (*name).into(),
         _ => "any value".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// The weather.
+    #[derive(ecs_core::Resource)]
+    struct WindResource {
+        #[resource(default = 3)]
+        knots: u8,
+    }
+
+    #[test]
+    fn a_saved_resource_is_listed_last_with_its_fields() {
+        let last = super::entries().pop().unwrap();
+        let words = Vec::from_iter(last.split_whitespace()).join(" ");
+        assert_eq!(words, "Wind (resource) The weather. knots: u8 = 3");
     }
 }

@@ -59,7 +59,7 @@ pub(super) fn define(definitions: Node, whole_components: Node, strict: bool) ->
     definitions.with(WHOLE, whole).with(NESTED, nested)
 }
 
-pub(super) fn distinguish(schema: Node, strict: bool) -> Node {
+pub(super) fn distinguish(schema: Node, resources: Node, strict: bool) -> Node {
     let has = |key| Node::list([key]);
     let is_format_2 = with_property("formatVersion", Node::new().with("const", Node::json(2)));
     let old_entity = entity(Node::new(), strict).with("allOf", Node::list([definition(WHOLE)]));
@@ -96,7 +96,10 @@ pub(super) fn distinguish(schema: Node, strict: bool) -> Node {
         )
         .with(
             "resources",
-            Node::typed("object").described("Saved resources by name."),
+            Node::typed("object")
+                .described("Saved resources by name.")
+                .with("properties", resources)
+                .with("additionalProperties", !strict),
         )
         .with("entities", by_name("", new_entity));
     schema

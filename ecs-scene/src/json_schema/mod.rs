@@ -6,6 +6,7 @@ mod shapes;
 
 use std::collections::BTreeSet;
 
+use ecs_core::__private::ResourceType;
 use ecs_core::ComponentType;
 use ecs_core::format::{Lookup, Writer};
 use node::Node;
@@ -54,6 +55,7 @@ impl SceneSchema {
     pub fn to_json(&self) -> String {
         let mut translator = Translator::new(self.strict);
         let (partial, whole) = components(&mut translator);
+        let resources = resources(&mut translator);
         let entities = Node::typed("object")
             .described("The entities by name, in the order of their creation.")
             .with("additionalProperties", self.entity(partial));
@@ -79,7 +81,8 @@ impl SceneSchema {
             .with("type", "object")
             .with("properties", properties);
         let definitions = formats::define(translator.into_definitions(), whole, self.strict);
-        let schema = formats::distinguish(schema, self.strict).with("definitions", definitions);
+        let schema =
+            formats::distinguish(schema, resources, self.strict).with("definitions", definitions);
 
         let mut writer = Writer::new();
         schema.write(&mut writer);
@@ -118,27 +121,9 @@ impl SceneSchema {
 
 /// Each component as an override may have it, and again those of which a whole value needs more.
 fn components(translator: &mut Translator) -> (Node, Node) {
-    let mut keys = BTreeSet::new();
-    for component in ComponentType::all() {
-        keys.extend([
-            component.name().to_owned(),
-            format!("{}Component", component.name()),
-        ]);
-        keys.extend(component.aliases().iter().map(|&alias| alias.to_owned()));
-    }
-    // The loader's own look-up settles what a key means when types compete for it.
-    let mut entry = |key: &str, is_partial| match ComponentType::lookup(key) {
-        Lookup::Found(component) => {
-            let node = translator.component(&component.schema(), is_partial);
-            Some(if component.name() == key {
-                node
-            } else {
-                node.unlisted()
-            })
-        }
-        Lookup::Refused(reason) => Some(Node::any_of(Vec::new()).described(&reason).unlisted()),
-        _ => None,
-    };
+    let keys = spellings(ComponentType::all(), "Component");
+    let mut entry =
+        |key: &str, is_partial| member(translator, key, ComponentType::lookup(key), is_partial);
     let (mut partials, mut wholes) = (Vec::new(), Vec::new());
     for key in keys {
         if let Some((partial, whole)) = entry(&key, true).zip(entry(&key, false)) {
@@ -147,6 +132,45 @@ fn components(translator: &mut Translator) -> (Node, Node) {
         }
     }
     (Node::Object(partials), Node::Object(wholes))
+}
+
+fn resources(translator: &mut Translator) -> Node {
+    let types = ResourceType::all().into_iter().map(ResourceType::stand_in);
+    let members = spellings(types, "Resource").into_iter().filter_map(|key| {
+        let node = member(translator, &key, ResourceType::lookup(&key), false)?;
+        Some((key, node))
+    });
+    Node::Object(members.collect())
+}
+
+fn spellings(types: impl IntoIterator<Item = ComponentType>, suffix: &str) -> BTreeSet<String> {
+    let mut keys = BTreeSet::new();
+    for each in types {
+        keys.extend([each.name().to_owned(), [each.name(), suffix].concat()]);
+        keys.extend(each.aliases().iter().map(|&alias| alias.to_owned()));
+    }
+    keys
+}
+
+/// The loader's own look-up settles what a key means when types compete for it.
+fn member(
+    translator: &mut Translator,
+    key: &str,
+    lookup: Lookup,
+    is_partial: bool,
+) -> Option<Node> {
+    match lookup {
+        Lookup::Found(found) => {
+            let node = translator.component(&found.schema(), is_partial);
+            Some(if found.name() == key {
+                node
+            } else {
+                node.unlisted()
+            })
+        }
+        Lookup::Refused(reason) => Some(Node::any_of(Vec::new()).described(&reason).unlisted()),
+        _ => None,
+    }
 }
 
 fn versions() -> Node {

@@ -6,7 +6,7 @@ use ecs_core::format::{ImportMode, Problem};
 
 use super::parents::Parents;
 use super::stage::Stage;
-use super::{SceneInstance, SceneLoader};
+use super::{SceneInstance, SceneLoader, resources};
 use crate::diagnostic::SceneError;
 use crate::scene::Scene;
 
@@ -22,6 +22,7 @@ pub(super) fn adopt(
     let nodes = &scene.index().entities;
     nodes.iter().for_each(|node| stage.declare(node));
     (0..nodes.len()).for_each(|nth| stage.check(nth, Missing::Any));
+    resources::check(&mut stage, scene, Missing::Any);
     Parents::new(scene).refuse_cycles(&mut stage.problems);
 
     let mut names = super::instance::names(loader, scene).peekable();

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use ecs_core::__private::entity_migration;
 use ecs_core::ComponentType;
 use ecs_core::format::{Lookup, Problem};
 use foldhash::HashMap;
 
 use super::entry::Entry;
 use super::inherit::Inheritance;
+use super::migrate_entity;
 use crate::diagnostic::{clipped, quoted};
 use crate::scene::{ComponentNode, EntityNode, Scene, Version};
 
@@ -34,6 +36,8 @@ pub(super) struct ComponentTable<'s> {
     spellings: Vec<(Lookup, usize)>,
     states: Vec<State<'s>>,
     inheritance: Rc<Inheritance<'s>>,
+    /// Whether any of the types has a `migrate_entity`.
+    migrates_entities: bool,
     /// Whether a component was written by a newer version of the program.
     pub has_newer: bool,
 }
@@ -57,8 +61,14 @@ impl<'s> ComponentTable<'s> {
             spellings: spellings.collect(),
             states: vec![state; index.component_names.len()],
             inheritance: Rc::new(Inheritance::new(scene)),
+            migrates_entities: false,
             has_newer: false,
         };
+        let mut types = table
+            .spellings
+            .iter()
+            .filter_map(|(lookup, _)| known(lookup));
+        table.migrates_entities = types.any(|known| entity_migration(known).is_some());
         for version in &index.versions {
             table.state_version((WHOLE_SCENE, ""), version, problems);
             table.states[table.spellings[version.name].1].version = Some(version.number);
@@ -75,9 +85,12 @@ impl<'s> ComponentTable<'s> {
         problems: &mut Vec<Problem>,
     ) {
         let (scene, entity) = (self.scene, &self.scene.index().entities[nth]);
+        let first = problems.len();
         self.written(nth, (entity, scene.text_of(entity.key)), entries, problems);
         if let Some(template) = scene.index().template_of(nth) {
             self.inheritance.add(nth, template, entries);
+        } else if self.migrates_entities {
+            migrate_entity::apply(entries, problems, first);
         }
     }
 
@@ -101,16 +114,8 @@ impl<'s> ComponentTable<'s> {
             let (lookup, state) = &self.spellings[node.name()];
             let state = &mut self.states[*state];
             let own_version = state.stated.filter(|(owner, _)| *owner == nth);
-            let entry = Entry {
-                scene,
-                entity: label,
-                node: Some(node),
-                heir: None,
-                may_be_partial: false,
-                known: known(lookup),
-                name: &index.component_names[node.name()],
-                version: own_version.map_or(state.version, |(_, own)| Some(own.number)),
-            };
+            let version = own_version.map_or(state.version, |(_, own)| Some(own.number));
+            let entry = Entry::written(scene, label, node, known(lookup), version);
             if let Some((_, first)) = state.used.filter(|(owner, _)| *owner == nth) {
                 let message = format!("duplicate component {}", quoted(entry.name));
                 let problem = Problem::error(node.key(), message).with_related(first.key());
@@ -125,8 +130,8 @@ impl<'s> ComponentTable<'s> {
                 Lookup::Refused(why) => {
                     problems.push(Problem::error(node.key(), why.as_str()).with_path(entry.path()));
                 }
-                unknown => {
-                    problems.push(unknown_component(&entry, unknown));
+                lookup => {
+                    problems.push(unknown("component", &entry, lookup));
                     entries.push(entry);
                 }
             }
@@ -156,19 +161,25 @@ impl<'s> ComponentTable<'s> {
             return;
         }
         *stated = Some((owner, version));
-        if let Some(known) = known(lookup).filter(|known| version.number > known.version()) {
+        if let Some(problem) = known(lookup).and_then(|known| newer(known, version)) {
             self.has_newer = true;
-            let message = format!(
-                "the file has version {} of {}, but this program reads only up to version {}",
-                version.number,
-                known.name(),
-                known.version()
-            );
-            let help = "open it with a newer version of the program".to_owned();
-            let problem = Problem::error(version.key.clone(), message);
-            problems.push(problem.with_path(path()).with_help(help));
+            problems.push(problem.with_path(path()));
         }
     }
+}
+
+/// The error for a version that this program cannot read, if it is one.
+pub(super) fn newer(known: ComponentType, version: &Version) -> Option<Problem> {
+    (version.number > known.version()).then(|| {
+        let message = format!(
+            "the file has version {} of {}, but this program reads only up to version {}",
+            version.number,
+            known.name(),
+            known.version()
+        );
+        let help = "open it with a newer version of the program".to_owned();
+        Problem::error(version.key.clone(), message).with_help(help)
+    })
 }
 
 fn known(lookup: &Lookup) -> Option<ComponentType> {
@@ -179,8 +190,8 @@ fn known(lookup: &Lookup) -> Option<ComponentType> {
 }
 
 #[cold]
-fn unknown_component(entry: &Entry, lookup: &Lookup) -> Problem {
-    let message = format!("unknown component {}", quoted(entry.name));
+pub(super) fn unknown(what: &str, entry: &Entry, lookup: &Lookup) -> Problem {
+    let message = format!("unknown {what} {}", quoted(entry.name()));
     let (span, path) = entry.place();
     let warning = Problem::warning(span, message).with_path(path);
     match lookup {

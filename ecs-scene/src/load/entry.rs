@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use ecs_core::__private::{PrefabValue, is_missing_field};
+use ecs_core::__private::{ImportInstance, Missing, PrefabValue, is_missing_field};
 use ecs_core::ComponentType;
-use ecs_core::format::{Problem, Raw, Reader};
+use ecs_core::format::{Import, Problem, Raw, Reader};
 
 use super::inherit::Heir;
-use super::migrate;
+use super::migrate::{self, Migrated};
 use crate::diagnostic::clipped;
 use crate::prefab::{Form, Inherited, Merger, Rename};
 use crate::scene::{ComponentNode, Scene};
@@ -27,9 +27,50 @@ pub(super) struct Entry<'s> {
     pub name: &'s str,
     /// `None` in a hand-written file, which is taken as current.
     pub version: Option<u32>,
+    /// What takes the place of the text of `node`, after a migration of the whole entity.
+    pub migrated: Option<Box<Migrated>>,
 }
 
 impl<'s> Entry<'s> {
+    /// One that inherits nothing.
+    #[inline]
+    pub fn written(
+        scene: &'s Scene,
+        entity: &'s str,
+        node: &'s ComponentNode,
+        known: Option<ComponentType>,
+        version: Option<u32>,
+    ) -> Self {
+        Self {
+            scene,
+            entity,
+            node: Some(node),
+            heir: None,
+            may_be_partial: false,
+            known,
+            name: &scene.index().component_names[node.name()],
+            version,
+            migrated: None,
+        }
+    }
+
+    /// The name that a save gives it.
+    pub fn name(&self) -> &str {
+        match (self.known, &self.migrated) {
+            (Some(known), _) => known.name(),
+            (None, Some(migrated)) => &migrated.name,
+            (None, None) => self.name,
+        }
+    }
+
+    /// What the file writes, or what a migration has made of that.
+    pub fn value_text(&self) -> &str {
+        match (&self.migrated, self.node) {
+            (Some(migrated), _) => &migrated.text,
+            (None, node) => node.map_or("", |node| &self.text(node)[node.value()]),
+        }
+    }
+
     /// Where it stands, and its path.
     pub fn place(&self) -> (Range<usize>, String) {
         match (self.node, &self.heir) {
@@ -39,8 +80,7 @@ impl<'s> Entry<'s> {
     }
 
     pub fn path(&self) -> String {
-        let name = self.known.map_or(self.name, |known| known.name());
-        format!("{}.{}", clipped(self.entity), clipped(name))
+        format!("{}.{}", clipped(self.entity), clipped(self.name()))
     }
 
     /// The prefab's value, if there is no override.
@@ -60,7 +100,7 @@ impl<'s> Entry<'s> {
 
     /// The type and the file's version of it, if that is an older one.
     #[inline]
-    fn outdated(&self) -> Option<(ComponentType, u32)> {
+    pub fn outdated(&self) -> Option<(ComponentType, u32)> {
         self.known
             .zip(self.version)
             .filter(|(known, from)| *from < known.version())
@@ -69,7 +109,7 @@ impl<'s> Entry<'s> {
     /// The text up to the end of the value. After a speculative scan, this is what refutes a wrong
     /// guess: the value then has no end in it.
     #[inline]
-    fn text(&self, node: &ComponentNode) -> &'s str {
+    pub fn text(&self, node: &ComponentNode) -> &'s str {
         &self.scene.source().text()[..node.value().end]
     }
 
@@ -101,9 +141,10 @@ impl<'s> Entry<'s> {
         decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
     ) -> Option<T> {
         let (text, first) = (self.text(node), problems.len());
-        let value = match self.outdated() {
-            Some((known, from)) => migrate::read(known, from, text, node, problems, decode),
-            None => decode(&mut Reader::at(text, node.value().start), problems),
+        let value = match (&self.migrated, self.outdated()) {
+            (Some(migrated), _) => migrated.read(node, problems, decode),
+            (None, Some((known, from))) => migrate::read(known, from, text, node, problems, decode),
+            (None, None) => decode(&mut Reader::at(text, node.value().start), problems),
         };
         if problems.len() > first {
             let path = self.path();
@@ -119,6 +160,17 @@ impl<'s> Entry<'s> {
         self.read(problems, |reader, problems| {
             reader.raw().map_err(|it| problems.push(it)).ok()
         })
+    }
+
+    /// Finds its mistakes, and stages nothing.
+    pub fn check(&self, import: &mut Import, missing: Missing, problems: &mut Vec<Problem>) {
+        match self.known {
+            Some(known) => drop(self.read(problems, |reader, problems| {
+                import.normalize_with(missing, known, reader, problems)
+            })),
+            None => drop(self.raw(problems)),
+        }
+        import.take_misread();
     }
 
     /// What the file writes, in its current version, and the place of that.

@@ -75,6 +75,7 @@ impl<'s> Inheritance<'s> {
                 may_be_partial: template.is_broken,
                 known: value.known(),
                 name: &value.name,
+                migrated: None,
                 version: match value.form {
                     Form::Unknown {
                         version: inherited, ..

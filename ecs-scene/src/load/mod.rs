@@ -5,6 +5,7 @@
 
 mod adopt;
 mod component_table;
+mod contents;
 mod entry;
 mod expand;
 mod flatten;
@@ -12,9 +13,11 @@ mod inherit;
 mod instance;
 mod library;
 mod migrate;
+mod migrate_entity;
 mod misread;
 mod parents;
 mod reload;
+mod resources;
 mod stage;
 
 use std::io;
@@ -240,6 +243,7 @@ impl SceneLoader {
         for nth in 0..nodes.len() {
             stage.fill(nth);
         }
+        resources::fill(&mut stage, scene);
         let parents = Parents::new(scene);
         parents.refuse_cycles(&mut stage.problems);
         parents.link(&mut stage, |_| true);

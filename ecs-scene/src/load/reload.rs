@@ -3,30 +3,20 @@
 //! The two files are compared with each other, never with the world, so that what the game has
 //! changed stays changed wherever the edit has not.
 
-use std::hash::Hash;
 use std::ops::Range;
 
 use ecs_core::__private::{ImportInstance, Missing, SceneChange, stand_in};
-use ecs_core::format::{ImportMode, Normalized, Problem, Raw};
-use ecs_core::{ComponentType, Entity, World};
-use foldhash::{HashMap, HashSet};
+use ecs_core::format::{ImportMode, Problem};
+use ecs_core::{Entity, World};
+use foldhash::HashMap;
 
+use super::contents::{Contents, Values};
 use super::instance::{is_save, metadata, names};
 use super::parents::Parents;
-use super::stage::{Stage, place_of_key};
-use super::{SceneInstance, emit_on_error, misread};
+use super::stage::Stage;
+use super::{SceneInstance, emit_on_error};
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped, quoted};
 use crate::scene::{EntityNode, Scene};
-
-/// What a scene says of one entity, in a form that can be compared.
-struct Contents<'s> {
-    active: bool,
-    tags: Vec<(&'s str, ())>,
-    /// `None` for a value that cannot be read.
-    known: Vec<(ComponentType, Option<Normalized>)>,
-    unknown: Vec<(&'s str, (Raw, Option<u32>))>,
-    keys: Vec<(&'s str, &'s Raw)>,
-}
 
 pub(crate) fn reload(
     world: &mut World,
@@ -94,7 +84,7 @@ fn apply(
     deleted.sort_unstable();
 
     let entities = old.current_entities(world);
-    let before = old_contents(world, old, &entities);
+    let (before, resources_before) = old_contents(world, old, &entities);
     let change = SceneChange::Reload {
         old: old.record.clone(),
         new: old
@@ -128,8 +118,8 @@ fn apply(
             continue;
         };
         let (entity, before) = (entities[old_nth], &before[old_nth]);
-        let after = contents(&mut stage, scene, nth, Some(before));
-        if edit(&mut stage, entity, before, &after) && !stage.import.world().is_alive(entity) {
+        let after = Contents::of(&mut stage, scene, nth, Some(before));
+        if after.edit(&mut stage.import, entity, before) && !stage.import.world().is_alive(entity) {
             report_lost(&mut stage, scene, &nodes[nth], nodes[nth].key.span());
         }
     }
@@ -142,6 +132,8 @@ fn apply(
             &parents.changed(&Parents::new(&old.scene), &matches),
         );
     }
+    Values::of_resources(&mut stage, scene, Some(&resources_before))
+        .edit_resources(&mut stage.import, &resources_before);
     for nth in deleted {
         stage.import.unload(entities[nth]);
         // A named one that cannot be found is gone, as the edit wants.
@@ -182,121 +174,20 @@ fn identity<'s>(scene: &'s Scene, node: &EntityNode) -> (&'s str, bool) {
     (scene.text_of(node.key), node.named)
 }
 
-/// Reads the old scene with its own entities in sight, deleted ones too. Nothing is committed.
+/// Reads the old scene's entities and resources with those entities in sight, deleted ones too.
+/// Nothing is committed.
 fn old_contents<'s>(
     world: &mut World,
     old: &'s SceneInstance,
     entities: &[Entity],
-) -> Vec<Contents<'s>> {
+) -> (Vec<Contents<'s>>, Values) {
     let mut stage = Stage::new(&old.loader, &old.scene, world, ImportMode::Load);
     for (node, &entity) in old.scene.index().entities.iter().zip(entities) {
         stage.bind(node, entity);
     }
-    (0..entities.len())
-        .map(|nth| contents(&mut stage, &old.scene, nth, None))
-        .collect()
-}
-
-/// An entity outside the scene may have died since the load. So the old scene, which has no
-/// `before`, may refer to any name, and the new one may go on referring to those.
-fn contents<'s>(
-    stage: &mut Stage<'s, '_>,
-    scene: &'s Scene,
-    nth: usize,
-    before: Option<&Contents>,
-) -> Contents<'s> {
-    let node = &scene.index().entities[nth];
-    let tags = scene.index().tags_of(node).iter();
-    let keys = node.unknown_keys().iter();
-    let mut contents = Contents {
-        active: node.active,
-        tags: tags.map(|&tag| (scene.text_of(tag), ())).collect(),
-        known: Vec::new(),
-        unknown: Vec::new(),
-        keys: keys.map(|(key, value)| (key.as_str(), value)).collect(),
-    };
-    for &(key, value) in &contents.keys {
-        stage.import.mention(value);
-        misread::report(&mut stage.import, &mut stage.notes, || {
-            place_of_key(scene, node, key)
-        });
-    }
-    let mut entries = Vec::new();
-    stage
-        .components
-        .entries(nth, &mut entries, &mut stage.problems);
-    for entry in entries {
-        if let Some(known) = entry.known {
-            let missing = before.map_or(Missing::Any, |before| {
-                let old = before.known.iter().find(|(other, _)| *other == known);
-                old.and_then(|(_, old)| old.as_ref())
-                    .map_or(Missing::None, Missing::AsIn)
-            });
-            let value = entry.read(&mut stage.problems, |reader, problems| {
-                stage
-                    .import
-                    .normalize_with(missing, known, reader, problems)
-            });
-            contents.known.push((known, value));
-        } else if let Some(data) = entry.raw(&mut stage.problems) {
-            stage.import.mention(&data);
-            contents.unknown.push((entry.name, (data, entry.version)));
-        }
-        misread::report(&mut stage.import, &mut stage.notes, || entry.place());
-    }
-    contents
-}
-
-/// Returns whether anything differs.
-fn edit(stage: &mut Stage, entity: Entity, before: &Contents, after: &Contents) -> bool {
-    let import = &mut stage.import;
-    let mut differs = for_changes(&before.tags, &after.tags, |tag, _, new| {
-        import.set_tag(entity, tag, new.is_some());
-    });
-    differs |= for_changes(&before.known, &after.known, |known, old, new| match new {
-        Some(Some(new)) => import.edit(entity, known, old.and_then(Option::as_ref), new),
-        Some(None) => {} // a mistake, which fails the whole reload
-        None => import.remove(entity, known),
-    });
-    differs |= for_changes(&before.unknown, &after.unknown, |name, _, new| {
-        import.set_kept_component(entity, name, new.cloned());
-    });
-    differs |= for_changes(&before.keys, &after.keys, |key, _, new| {
-        import.set_kept_key(entity, key, new.map(|&value| value.clone()));
-    });
-    if before.active != after.active {
-        import.set_active(entity, after.active);
-    }
-    // `contents` has reported these.
-    import.take_misread();
-    differs || before.active != after.active
-}
-
-/// Calls `change` with the old and new value of each key that differs: first for those that are
-/// gone, then for the others, both in file order. Returns whether there was one.
-fn for_changes<K: Copy + Eq + Hash, V: PartialEq>(
-    before: &[(K, V)],
-    after: &[(K, V)],
-    mut change: impl FnMut(K, Option<&V>, Option<&V>),
-) -> bool {
-    if before == after {
-        return false;
-    }
-    let mut differs = false;
-    let mut change = |key, old: Option<&V>, new: Option<&V>| {
-        differs = true;
-        change(key, old, new);
-    };
-    let remaining: HashSet<K> = after.iter().map(|(key, _)| *key).collect();
-    for (key, old) in before.iter().filter(|(key, _)| !remaining.contains(key)) {
-        change(*key, Some(old), None);
-    }
-    let before: HashMap<K, &V> = before.iter().map(|(key, old)| (*key, old)).collect();
-    for (key, new) in after {
-        let old = before.get(key).copied();
-        if old != Some(new) {
-            change(*key, old, Some(new));
-        }
-    }
-    differs
+    let all = (0..entities.len()).map(|nth| Contents::of(&mut stage, &old.scene, nth, None));
+    (
+        all.collect(),
+        Values::of_resources(&mut stage, &old.scene, None),
+    )
 }

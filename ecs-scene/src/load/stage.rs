@@ -131,7 +131,7 @@ impl<'s, 'w> Stage<'s, 'w> {
                     Some(())
                 });
             } else if let Some(data) = entry.raw(&mut self.problems) {
-                import.keep_component(entity, entry.name, data, entry.version);
+                import.keep_component(entity, entry.name(), data, entry.version);
             }
             misread::report(import, &mut self.notes, || entry.place());
         }
@@ -142,14 +142,8 @@ impl<'s, 'w> Stage<'s, 'w> {
         self.components
             .entries(nth, &mut self.entries, &mut self.problems);
         for entry in &self.entries {
-            match entry.known {
-                Some(known) => drop(entry.read(&mut self.problems, |reader, problems| {
-                    self.import.normalize_with(missing, known, reader, problems)
-                })),
-                None => drop(entry.raw(&mut self.problems)),
-            }
+            entry.check(&mut self.import, missing, &mut self.problems);
         }
-        self.import.take_misread();
     }
 
     /// The warnings, unless there is an error.

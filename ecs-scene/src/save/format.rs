@@ -17,7 +17,7 @@ pub(super) struct Format {
 
 impl Format {
     /// Format 1, which older programs read, unless the world holds something that it cannot.
-    pub fn of(world: &World, export: &Export) -> Self {
+    pub fn of(world: &World, export: &Export, has_resources: bool) -> Self {
         let (mut has_hierarchy, mut sibling_indices) = (false, HashMap::default());
         for &parent in export.entities() {
             has_hierarchy |= world.parent(parent).is_some();
@@ -25,7 +25,7 @@ impl Format {
                 sibling_indices.extend(world.children(parent).zip(0..));
             }
         }
-        let is_format_2 = has_hierarchy;
+        let is_format_2 = has_hierarchy || has_resources;
         Self {
             is_format_2,
             sibling_indices,

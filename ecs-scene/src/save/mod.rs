@@ -7,14 +7,14 @@ mod os;
 use std::path::Path;
 
 pub(crate) use atomic::create_folder;
-use ecs_core::__private::write_versions;
-use ecs_core::World;
+use ecs_core::__private::{ExportResources, write_versions};
 use ecs_core::format::{Export, Problem, Raw, Writer};
+use ecs_core::{World, WriteError};
 use format::Format;
 pub(crate) use os::retry_while_held;
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped};
-use crate::scene::{DEFAULT_MAX_FILE_SIZE, NewKeys};
+use crate::scene::{DEFAULT_MAX_FILE_SIZE, NewKeys, RESOURCE_VERSION};
 
 pub(crate) fn to_json(world: &World) -> Result<String, SceneError> {
     text(world, Source::TEXT)
@@ -44,10 +44,15 @@ pub(crate) fn write_scene<'w>(
     file: &str,
 ) -> Result<Option<&'w Raw>, SceneError> {
     let export = Export::new(world);
-    let format = Format::of(world, &export);
+    let resources = ExportResources::new(world);
+    let format = Format::of(world, &export, !resources.is_empty());
     writer.begin_object();
     format.write_header(writer);
-    write_versions(export.versions(), writer);
+    let versions = resources.versions();
+    let versions =
+        Vec::from_iter(versions.map(|(name, it)| ([RESOURCE_VERSION, name].concat(), it)));
+    let versions = versions.iter().map(|(key, version)| (&**key, *version));
+    write_versions(export.versions().chain(versions), writer);
     let mut own_name = None;
     for (key, raw) in export.metadata() {
         writer.key(&format.escape(NewKeys::TOP_LEVEL, key));
@@ -62,23 +67,28 @@ pub(crate) fn write_scene<'w>(
         writer.key("name");
         writer.string(name);
     }
+    if !resources.is_empty() {
+        writer.key("resources");
+        (resources.write(&export, writer)).map_err(|error| unsavable(error, "resources", file))?;
+    }
     writer.key("entities");
     writer.begin_object();
     for &entity in export.entities() {
         writer.key(export.key(entity));
         format
             .write_entity(world, &export, entity, writer)
-            .map_err(|mut error| {
-                error.prefix_path(&clipped(export.key(entity)));
-                let problem =
-                    Problem::error(0..0, error.message()).with_path(error.path().to_owned());
-                SceneError::unplaced(SceneErrorKind::Unsavable, file, problem)
-            })?;
+            .map_err(|error| unsavable(error, export.key(entity), file))?;
         check_size(writer.len(), file)?;
     }
     writer.end_object();
     writer.end_object();
     Ok(own_name)
+}
+
+fn unsavable(mut error: WriteError, holder: &str, file: &str) -> SceneError {
+    error.prefix_path(&clipped(holder));
+    let problem = Problem::error(0..0, error.message()).with_path(error.path().to_owned());
+    SceneError::unplaced(SceneErrorKind::Unsavable, file, problem)
 }
 
 /// The text of a file, which ends with a line end.

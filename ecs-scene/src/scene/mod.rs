@@ -34,6 +34,9 @@ use crate::diagnostic::{SceneError, Source};
 /// The newest `formatVersion` that can be read.
 pub(crate) const FORMAT_VERSION: u32 = 2;
 
+/// Starts the key of a resource in `componentVersions`, since a component may have its name.
+pub(crate) const RESOURCE_VERSION: &str = "resources.";
+
 pub(crate) const DEFAULT_MAX_FILE_SIZE: u64 = 2 << 30;
 
 /// The index holds offsets as `u32`.

@@ -128,8 +128,8 @@ pub mod __private {
     };
     pub use crate::persist::{
         ComponentSubmission, Definition, EventSubmission, ImportInstance, Json, Misread, Missing,
-        NotThreadSafe, Saved, SceneChange, SceneRecord, ThreadProbe, find_restored, migrated,
-        stand_in, write_entity, write_versions,
+        NotThreadSafe, Saved, SceneChange, SceneRecord, ThreadProbe, editor, find_restored,
+        migrated, stand_in, write_entity, write_versions,
     };
     pub use crate::query::{
         Accesses, Condition, FromItem, Lender, QueryStruct, Row, Sealed as SealedQuery, SealedView,

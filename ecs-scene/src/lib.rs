@@ -32,6 +32,7 @@
 //! |---|---|
 //! | `watch` | `SceneWatcher`, which reloads a scene when its file is saved |
 //! | `cli` | `cli()` and `Cli`: commands that check and run scenes with your components |
+//! | `inspect` | `Inspector`, a web page that shows a running world and edits it; not on WebAssembly |
 //! | `rayon`, `bytemuck` | the features of `ecs-core` with these names |
 
 #![forbid(unsafe_code)]
@@ -40,6 +41,8 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
+#[cfg(all(feature = "inspect", not(target_family = "wasm")))]
+mod inspect;
 mod json_schema;
 mod load;
 mod prefab;
@@ -70,6 +73,8 @@ pub use ecs_derive::{
     SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,
     SceneQuery as Query, SceneResource as Resource, scene_system as system,
 };
+#[cfg(all(feature = "inspect", not(target_family = "wasm")))]
+pub use inspect::Inspector;
 pub use json_schema::SceneSchema;
 pub use load::{SceneInstance, SceneLoader};
 pub use scene::Scene;

@@ -35,7 +35,7 @@ impl Hierarchy {
     }
 
     #[inline]
-    fn next_sibling(&self, entity: Entity) -> Option<Entity> {
+    pub(crate) fn next_sibling(&self, entity: Entity) -> Option<Entity> {
         self.links.get(entity)?.next
     }
 
@@ -79,6 +79,21 @@ impl Hierarchy {
         }
         let own = self.links.entry(child);
         (own.parent, own.previous) = (Some(parent), previous);
+        self.children += 1;
+    }
+
+    /// Puts a child in front of another of its parent.
+    pub(crate) fn move_before(&mut self, child: Entity, sibling: Entity) {
+        let Some(parent) = self.unlink(child) else {
+            return;
+        };
+        let previous = self.links.entry(sibling).previous.replace(child);
+        match previous {
+            Some(previous) => self.links.entry(previous).next = Some(child),
+            None => self.links.entry(parent).first_child = Some(child),
+        }
+        let own = self.links.entry(child);
+        (own.parent, own.previous, own.next) = (Some(parent), previous, Some(sibling));
         self.children += 1;
     }
 

@@ -193,6 +193,18 @@ impl Slots {
             .filter(|location| location.table != Location::NOWHERE.table)
     }
 
+    /// How many slots there are, free ones too.
+    pub(crate) fn count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The live entity in a slot.
+    #[inline]
+    pub(crate) fn occupant(&self, index: usize) -> Option<Entity> {
+        let slot = self.slots.get(index)?;
+        (slot.location != Location::NOWHERE).then(|| Entity::new(index as u32, slot.generation))
+    }
+
     pub(crate) fn is_reserved(&self, entity: Entity) -> bool {
         self.locate_loosely(entity) == Some(Location::NOWHERE)
     }

@@ -20,7 +20,7 @@ use crate::world::World;
 pub(super) struct UnknownResources {
     pub(super) fields: HashMap<ResourceType, UnknownFields>,
     /// Each with the version that its file gave it.
-    values: BTreeMap<Box<str>, (Raw, Option<u32>)>,
+    pub(super) values: BTreeMap<Box<str>, (Raw, Option<u32>)>,
 }
 
 impl UnknownResources {

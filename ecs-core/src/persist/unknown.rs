@@ -22,7 +22,7 @@ pub(super) struct UnknownComponent {
 }
 
 /// The unknown data of one entity.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct UnknownData {
     fields: SmallVec<[(ComponentType, Box<UnknownFields>); 1]>,
     pub(super) components: Vec<UnknownComponent>,

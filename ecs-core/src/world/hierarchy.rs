@@ -81,6 +81,21 @@ impl World {
         previous.is_some()
     }
 
+    pub(crate) fn next_sibling(&self, entity: Entity) -> Option<Entity> {
+        self.hierarchy.next_sibling(self.alive_or_none(entity))
+    }
+
+    /// Puts an entity in front of another, if the two have one parent.
+    pub(crate) fn move_before(&mut self, entity: Entity, sibling: Entity) {
+        if entity != sibling
+            && self
+                .parent(entity)
+                .is_some_and(|it| self.parent(sibling) == Some(it))
+        {
+            self.hierarchy.move_before(entity, sibling);
+        }
+    }
+
     /// Tells listeners if the entity's parent is not `previous`.
     #[inline]
     pub(super) fn notify_parent(&mut self, entity: Entity, previous: Option<Entity>) {

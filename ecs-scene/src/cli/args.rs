@@ -38,7 +38,7 @@ pub(super) struct Check {
 pub(super) struct Run {
     /// A scene, save or save slot
     pub file: PathBuf,
-    /// Updates of 1/60 s to run; 0 only loads [default: 60, or no end with --watch]
+    /// Updates of 1/60 s to run; 0 only loads [default: 60, or no end with --watch or --inspect]
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
     /// Save the world at the end; "-" writes the JSON, and nothing else, to standard output
@@ -50,4 +50,7 @@ pub(super) struct Run {
     /// Run in real time, and apply each saved edit of the file
     #[arg(long)]
     pub watch: bool,
+    /// Run in real time, and print the address of a page that shows and edits the world
+    #[arg(long)]
+    pub inspect: bool,
 }

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod components;
+mod inspector;
 mod run;
 mod terminal;
 

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use ecs_core::{AnyEvent, World};
 
 use super::args::Run;
+use super::inspector::Inspector;
 use super::{Cli, Terminal};
 use crate::diagnostic::{SceneError, counted};
 use crate::load::SceneInstance;
@@ -18,11 +19,17 @@ const TICK: f32 = 1.0 / 60.0;
 const DEFAULT_TICKS: u64 = 60;
 
 pub(super) fn run(cli: &Cli, args: &Run, terminal: &mut Terminal) {
-    if args.watch && args.save.is_some() && args.ticks.is_none() {
-        let message =
-            "--save writes when the run ends, and with --watch it never does; add --ticks N";
+    if (args.watch || args.inspect) && args.save.is_some() && args.ticks.is_none() {
+        let flag = if args.watch { "--watch" } else { "--inspect" };
+        let message = format!(
+            "--save writes when the run ends, and with {flag} it never does; add --ticks N"
+        );
         return terminal.refuse(2, message);
     }
+    let inspector = match args.inspect.then(Inspector::start).transpose() {
+        Ok(inspector) => inspector,
+        Err(why) => return terminal.refuse(1, format!("cannot start the inspector: {why}")),
+    };
     if args.save.as_deref() == Some(Path::new("-")) {
         terminal.reserve_stdout();
     }
@@ -34,6 +41,7 @@ pub(super) fn run(cli: &Cli, args: &Run, terminal: &mut Terminal) {
         terminal,
         world,
         events,
+        inspector,
         tick: 0,
     };
     if let Err(error) = runner.play().and_then(|()| runner.conclude()) {
@@ -63,6 +71,7 @@ struct Runner<'a> {
     terminal: &'a mut Terminal,
     world: World,
     events: Option<Receiver<String>>,
+    inspector: Option<Inspector>,
     tick: u64,
 }
 
@@ -83,15 +92,30 @@ impl Runner<'_> {
             self.summarize(&format!("Watching {}", file.display()));
         }
 
-        let ticks = ticks.unwrap_or(if *watch { u64::MAX } else { DEFAULT_TICKS });
+        if let Some(inspector) = &self.inspector {
+            self.terminal
+                .text(&format!("Inspect it at {}", inspector.url()));
+        }
+
+        let is_real_time = *watch || self.inspector.is_some();
+        let ticks = ticks.unwrap_or(if is_real_time {
+            u64::MAX
+        } else {
+            DEFAULT_TICKS
+        });
         // When nobody reads the output any more, only a save is a reason to go on.
         while self.tick < ticks && (save.is_some() || !self.terminal.is_closed()) {
             let start = Instant::now();
+            if let Some(inspector) = &mut self.inspector {
+                inspector.poll(&mut self.world);
+            }
             self.tick += 1;
             self.world.update(TICK);
             self.print_events();
             if let Some(watcher) = &mut watcher {
                 self.apply_edit(watcher, &mut instance);
+            }
+            if is_real_time {
                 thread::sleep(Duration::from_secs_f32(TICK).saturating_sub(start.elapsed()));
             }
         }

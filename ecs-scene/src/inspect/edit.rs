@@ -1,0 +1,265 @@
+//! What the page may ask the game to do.
+
+use ecs_core::__private::{editor, set_system_enabled, step};
+use ecs_core::{ComponentType, Entity, World};
+use serde::Deserialize;
+
+use super::change::{Change, Outcome};
+use super::history::{History, Step};
+use super::id::{Id, alive, title};
+use super::patch::{self, Operation, Winner};
+use super::refusal::{Refusal, Result};
+use super::target::{Target, component_of};
+
+/// A change to the world's content, which can be undone.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Edit {
+    /// Part of an entity's component, or with no entity of a saved resource.
+    Change {
+        entity: Option<Id>,
+        name: String,
+        path: Vec<String>,
+        operation: Operation,
+    },
+    Add {
+        entity: Id,
+        name: String,
+        json: String,
+    },
+    Remove {
+        entity: Id,
+        name: String,
+    },
+    Enable {
+        entity: Id,
+        name: String,
+        on: bool,
+    },
+    Tag {
+        entity: Id,
+        tag: String,
+        on: bool,
+    },
+    Activate {
+        entity: Id,
+        on: bool,
+    },
+    Reparent {
+        entity: Id,
+        parent: Option<Id>,
+    },
+    Destroy(Id),
+    Create(Option<String>),
+    Duplicate(Id),
+    Spawn(String),
+}
+
+pub(super) enum Progress {
+    Done(Outcome),
+    /// The history is to take this step.
+    Planned(Step),
+}
+
+impl Edit {
+    /// Makes an edit whose reverse is known only afterwards, and plans any other.
+    pub fn begin(self, world: &mut World, history: &mut History) -> Result<Progress> {
+        let name_of = |entity| alive(world, entity).map(|entity| title(world, entity));
+        let (title, change) = match self {
+            Self::Change {
+                entity,
+                name,
+                path,
+                operation,
+            } => {
+                let target = Target::named(world, entity.map(|id| id.0), &name)?;
+                return change_value(world, history, target, &path, &operation);
+            }
+            Self::Add {
+                entity: Id(entity),
+                name,
+                json,
+            } => {
+                let (component, enabled) = (ComponentType::named(&name)?, true);
+                (
+                    format!("Add {name} to {}", name_of(entity)?),
+                    Change::Add {
+                        entity,
+                        component,
+                        json,
+                        enabled,
+                    },
+                )
+            }
+            Self::Remove {
+                entity: Id(entity),
+                name,
+            } => {
+                let change = Change::Remove(entity, component_of(world, entity, &name)?);
+                (format!("Remove {name} from {}", name_of(entity)?), change)
+            }
+            Self::Enable {
+                entity: Id(entity),
+                name,
+                on,
+            } => {
+                let component = component_of(world, entity, &name)?;
+                let verb = if on { "Enable" } else { "Disable" };
+                let is_news = editor::is_enabled(world, entity, component) != on;
+                let title = format!("{verb} {}.{name}", name_of(entity)?);
+                return Ok(planned_if(
+                    is_news,
+                    title,
+                    Change::Enable(entity, component, on),
+                ));
+            }
+            Self::Tag {
+                entity: Id(entity),
+                tag,
+                on,
+            } => {
+                let verb = if on { "Tag" } else { "Untag" };
+                let is_news = world.has_tag(entity, &tag) != on;
+                let title = format!("{verb} {} as {tag}", name_of(entity)?);
+                return Ok(planned_if(is_news, title, Change::Tag(entity, tag, on)));
+            }
+            Self::Activate {
+                entity: Id(entity),
+                on,
+            } => {
+                let verb = if on { "Activate" } else { "Deactivate" };
+                let title = format!("{verb} {}", name_of(entity)?);
+                return Ok(planned_if(
+                    world.is_active(entity) != on,
+                    title,
+                    Change::Activate(entity, on),
+                ));
+            }
+            Self::Reparent {
+                entity: Id(entity),
+                parent,
+            } => {
+                let (parent, before) = (parent.map(|id| id.0), None);
+                let title = format!("Reparent {}", name_of(entity)?);
+                return Ok(planned_if(
+                    world.parent(entity) != parent,
+                    title,
+                    Change::Reparent {
+                        entity,
+                        parent,
+                        before,
+                    },
+                ));
+            }
+            Self::Destroy(Id(entity)) => (
+                format!("Destroy {}", name_of(entity)?),
+                Change::Destroy(entity),
+            ),
+            Self::Create(name) => {
+                let entity = match name {
+                    Some(name) => world.create_entity(name)?.id(),
+                    None => world.spawn(()),
+                };
+                return Ok(created(
+                    history,
+                    format!("Create {}", title(world, entity)),
+                    entity,
+                ));
+            }
+            Self::Duplicate(Id(entity)) => {
+                let title = format!("Duplicate {}", name_of(entity)?);
+                return Ok(created(history, title, world.duplicate(entity)?));
+            }
+            Self::Spawn(prefab) => {
+                return Ok(created(
+                    history,
+                    format!("Spawn {prefab}"),
+                    world.spawn_prefab(&prefab)?,
+                ));
+            }
+        };
+        Ok(Progress::Planned(Step { title, change }))
+    }
+}
+
+/// An edit that changes nothing must leave no step, whose undo would change something.
+fn planned_if(is_news: bool, title: String, change: Change) -> Progress {
+    match is_news {
+        true => Progress::Planned(Step { title, change }),
+        false => Progress::Done(Outcome::default()),
+    }
+}
+
+fn created(history: &mut History, title: String, entity: Entity) -> Progress {
+    let change = Change::Destroy(entity);
+    history.record(Step { title, change });
+    Progress::Done(Outcome {
+        select: Some(Id(entity)),
+        notice: None,
+    })
+}
+
+fn change_value(
+    world: &mut World,
+    history: &mut History,
+    target: Target,
+    path: &[String],
+    operation: &Operation,
+) -> Result<Progress> {
+    let keys = path
+        .iter()
+        .map(|key| format!(".{}", key.trim_start_matches(char::is_control)));
+    let title = format!("Edit {}{}", target.title(world), keys.collect::<String>());
+    let before = target.read(world)?;
+    target.write(world, &patch::apply(&before, path, operation)?)?;
+    // The type spells the new value in its own way, and its hook may have changed it again.
+    if let Ok(after) = target.read(world)
+        && after != before
+    {
+        let change = Change::Value {
+            target,
+            from: after,
+            to: before,
+            winner: Winner::Edit,
+        };
+        history.record(Step { title, change });
+    }
+    Ok(Progress::Done(Outcome::default()))
+}
+
+/// A change to how the world runs, which is no part of the history.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Control {
+    Pause(bool),
+    Step,
+    /// As it was typed.
+    TimeScale(String),
+    System {
+        system: u64,
+        on: bool,
+    },
+}
+
+impl Control {
+    pub fn apply(self, world: &mut World) -> Result<Outcome> {
+        match self {
+            Self::Pause(true) => world.pause(),
+            Self::Pause(false) => world.resume(),
+            Self::Step => {
+                world.pause();
+                step(world, world.fixed_step());
+            }
+            Self::TimeScale(text) => {
+                let scale = text
+                    .parse()
+                    .ok()
+                    .filter(|scale| (0.0..=1000.0).contains(scale));
+                let wrong = || Refusal("expected a number from 0 to 1000".into());
+                world.set_time_scale(scale.ok_or_else(wrong)?);
+            }
+            Self::System { system, on } => _ = set_system_enabled(world, system, on),
+        }
+        Ok(Outcome::default())
+    }
+}

@@ -1,0 +1,92 @@
+//! Undo and redo, and the making of an edit over as many polls as it needs.
+
+use std::collections::VecDeque;
+
+use ecs_core::World;
+
+use super::change::{Change, Changer, Outcome};
+use super::references::{ReferrerScan, Successors};
+use super::refusal::{Refusal, Result};
+
+/// How many edits can be undone.
+const LENGTH: usize = 200;
+
+pub(super) struct Step {
+    /// What the edit was, such as "Destroy Orc".
+    pub title: String,
+    pub change: Change,
+}
+
+/// Where a step comes from.
+pub(super) enum Source {
+    New(Option<Step>),
+    Undo,
+    Redo,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    undo: VecDeque<Step>,
+    redo: VecDeque<Step>,
+    successors: Successors,
+}
+
+impl History {
+    /// The titles of the next undo and the next redo.
+    pub fn titles(&self) -> [Option<String>; 2] {
+        [&self.undo, &self.redo].map(|steps| Some(steps.back()?.title.clone()))
+    }
+
+    /// Notes an edit that has been made, by the step that reverses it.
+    pub fn record(&mut self, reverse: Step) {
+        if self.undo.len() == LENGTH {
+            self.undo.pop_front();
+        }
+        self.undo.push_back(reverse);
+        self.redo.clear();
+    }
+
+    /// Does one slice of the search for referrers that the step needs, and with the last takes the
+    /// step. Nothing changes before that. An undo or a redo that fails is dropped, or it would
+    /// block those behind it.
+    pub fn advance(
+        &mut self,
+        world: &mut World,
+        source: &mut Source,
+        scan: &mut Option<ReferrerScan>,
+    ) -> Option<Result<Outcome>> {
+        let next = match source {
+            Source::New(step) => step.as_ref(),
+            Source::Undo => self.undo.back(),
+            Source::Redo => self.redo.back(),
+        };
+        let Some(next) = next else {
+            return Some(Ok(Outcome::default()));
+        };
+        let start = || ReferrerScan::new(next.change.subjects(world, &self.successors));
+        let referrers = scan.get_or_insert_with(start).advance(world)?;
+
+        let Step { title, change } = match source {
+            Source::New(step) => step.take(),
+            Source::Undo => self.undo.pop_back(),
+            Source::Redo => self.redo.pop_back(),
+        }?;
+        let mut changer = Changer {
+            world,
+            successors: &mut self.successors,
+            outcome: Outcome::default(),
+        };
+        let (reverse, outcome) = (changer.make(change, &referrers), changer.outcome);
+        match (reverse, source) {
+            (Ok(None), _) => {}
+            (Ok(Some(change)), Source::New(_)) => self.record(Step { title, change }),
+            (Ok(Some(change)), Source::Undo) => self.redo.push_back(Step { title, change }),
+            (Ok(Some(change)), Source::Redo) => self.undo.push_back(Step { title, change }),
+            (Err(refusal), Source::New(_)) => return Some(Err(refusal)),
+            (Err(Refusal(why)), _) => {
+                return Some(Err(Refusal(format!("Skipped \"{title}\": {why}"))));
+            }
+        }
+        Some(Ok(outcome))
+    }
+}

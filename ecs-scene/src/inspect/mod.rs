@@ -1,0 +1,92 @@
+//! A web page that shows a running world, and edits it.
+//!
+//! `server` has a thread of its own, on which it does all that needs no world. The rest it hands to
+//! the game's thread as `jobs`, each short enough for a frame. The page's files are in `page/`.
+
+mod api;
+mod catalog;
+mod change;
+mod edit;
+mod event_log;
+mod history;
+mod id;
+mod jobs;
+mod list;
+mod patch;
+mod references;
+mod refusal;
+mod search;
+mod server;
+mod session;
+mod target;
+mod view;
+
+use std::{fmt, io};
+
+use ecs_core::World;
+use jobs::Jobs;
+use server::Server;
+use session::Session;
+
+/// Serves a web page that shows a running world, and edits it.
+///
+/// ```
+/// use ecs_scene::prelude::*;
+///
+/// let mut world = World::new();
+/// let mut inspector = ecs_scene::Inspector::start()?;
+/// println!("{}", inspector.url());
+/// for _frame in 0..60 {
+///     inspector.poll(&mut world);
+///     world.update(1.0 / 60.0);
+/// }
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
+/// Only this machine can connect, and only with the token in the address. Dropping the inspector
+/// closes the port.
+pub struct Inspector {
+    server: Server,
+    jobs: Jobs,
+    session: Session,
+}
+
+impl Inspector {
+    /// Starts to listen on a free port of the loopback interface, on a new thread.
+    ///
+    /// # Errors
+    ///
+    /// If the system gives no port, no thread or no random bytes.
+    pub fn start() -> io::Result<Self> {
+        let (game, jobs) = jobs::channel();
+        Ok(Self {
+            server: Server::start(game)?,
+            jobs,
+            session: Session::default(),
+        })
+    }
+
+    /// The page's address. It holds a random token, so whoever knows it can edit the world.
+    pub fn url(&self) -> &str {
+        self.server.url()
+    }
+
+    /// Answers the page, and makes its edits. Call it once a frame, paused or not, outside
+    /// [`World::update`].
+    ///
+    /// It never waits, and spreads a walk over a large world across many calls.
+    ///
+    /// # Panics
+    ///
+    /// If an edit runs a hook, a listener or a system that panics.
+    pub fn poll(&mut self, world: &mut World) {
+        self.session.forget_closed_pages(world);
+        self.jobs.run(&mut self.session, world);
+    }
+}
+
+impl fmt::Debug for Inspector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inspector").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,205 @@
+// The editors of single values.
+
+import { explain } from "./api.js";
+import { pickEntity } from "./dialogs.js";
+import { entityLink, h, iconButton, toggle } from "./dom.js";
+import { Digits, HANDLE, print, targets } from "./json.js";
+
+/** @import { Editor, Json } from "./types.js" */
+/** @typedef {(json: string) => Promise<unknown>} Assign */
+
+let problems = 0;
+
+/**
+ * Puts a place for the game's refusal below some controls.
+ * @param {HTMLElement} control The one that the refusal is about.
+ * @param {HTMLElement[]} others
+ */
+export function withProblem(control, ...others) {
+  const problem = h("p", { class: "problem", role: "alert", id: `problem-${++problems}` });
+  control.setAttribute("aria-errormessage", problem.id);
+  /** @param {string} text */
+  const show = (text) => {
+    problem.textContent = text;
+    control.ariaInvalid = text ? "true" : null;
+  };
+  return {
+    element: h("div", { class: "field" }, h("div", { class: "controls" }, control, ...others), problem),
+    clear: () => show(""),
+    /**
+     * @param {Promise<unknown>} change
+     * @returns {Promise<boolean>} Whether the game accepted it.
+     */
+    async attempt(change) {
+      try {
+        await change;
+        show("");
+        return true;
+      } catch (error) {
+        show(explain(error));
+        return false;
+      }
+    },
+  };
+}
+
+/**
+ * A box that follows the game's value until it is typed in. Enter or leaving it applies the text,
+ * and Escape goes back to the value.
+ * @param {HTMLInputElement | HTMLTextAreaElement} input
+ * @param {(text: string) => Promise<unknown>} apply
+ * @returns {Editor<string>}
+ */
+function liveText(input, apply) {
+  const { element, attempt, clear } = withProblem(input);
+  input.spellcheck = false;
+  input.autocomplete = "off";
+  let live = "";
+  // A value that the game keeps changing holds still under the caret.
+  let held = false;
+  /** @type {string | null} */
+  let sent = null;
+
+  const isDirty = () => input.classList.contains("dirty");
+  function show() {
+    if (isDirty() || held || input.value === live) return;
+    input.value = live;
+    if (document.activeElement === input) input.select();
+  }
+  async function commit() {
+    const text = input.value;
+    if (!isDirty() || text === sent) return;
+    sent = text;
+    if ((await attempt(apply(text))) && input.value === text) {
+      input.classList.remove("dirty");
+      held = false;
+    }
+  }
+
+  for (const type of ["focus", "pointerdown"]) input.addEventListener(type, () => (held = true));
+  input.addEventListener("input", () => {
+    input.classList.add("dirty");
+    sent = null;
+  });
+  input.addEventListener("blur", () => {
+    held = false;
+    // Going to another window, such as the game's, is not leaving the box.
+    if (document.activeElement !== input) commit();
+  });
+  /** @type {HTMLElement} */ (input).addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
+      event.preventDefault();
+      sent = null;
+      commit();
+    } else if (event.key === "Escape") {
+      input.classList.remove("dirty");
+      held = false;
+      clear();
+      show();
+    } else {
+      held = !(event.ctrlKey || event.metaKey);
+    }
+  });
+  return {
+    element,
+    update(text) {
+      live = text;
+      show();
+    },
+  };
+}
+
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+
+/**
+ * Text that is no number goes as a string, so that the loader says what it wants instead.
+ * @param {string} typed
+ */
+function numberJson(typed) {
+  const text = typed
+    .trim()
+    .replace(/^\+/, "")
+    .replace(/^(-?)0*(?=\d)/, "$1")
+    .replace(/^(-?)\./, "$10.")
+    .replace(/(?<=\d)\.$/, "");
+  return JSON_NUMBER.test(text) ? text : JSON.stringify(typed.trim());
+}
+
+/**
+ * @param {string} label
+ * @param {Assign} assign
+ * @returns {Editor<Json>}
+ */
+export function numberField(label, assign) {
+  const input = h("input", { class: "number", "aria-label": label });
+  const { element, update } = liveText(input, (text) => assign(numberJson(text)));
+  element.classList.add("narrow");
+  return { element, update: (value) => update(value instanceof Digits ? value.text : String(value)) };
+}
+
+/**
+ * @param {string} label
+ * @param {Assign} assign
+ * @returns {Editor<Json>}
+ */
+export function textField(label, assign) {
+  const input = h("textarea", { rows: "1", "aria-label": label });
+  const { element, update } = liveText(input, (text) => assign(JSON.stringify(text)));
+  return { element, update: (value) => update(String(value)) };
+}
+
+/**
+ * For a value whose type does not tell its form.
+ * @param {string} label
+ * @param {Assign} assign
+ * @returns {Editor<Json>}
+ */
+export function jsonField(label, assign) {
+  const input = h("textarea", { rows: "1", class: "json", "aria-label": label, title: "JSON" });
+  const { element, update } = liveText(input, assign);
+  return { element, update: (value) => update(print(value)) };
+}
+
+/**
+ * @param {string} label
+ * @param {Assign} assign
+ * @returns {Editor<Json>}
+ */
+export function switchField(label, assign) {
+  const control = toggle(label, (on) => attempt(assign(String(on))));
+  const { element, attempt } = withProblem(control.element);
+  return { element, update: (value) => control.update(value === true) };
+}
+
+/**
+ * A link to an entity, with buttons that choose another or none.
+ * @param {string} label
+ * @param {(id: string | null) => Promise<unknown>} assign
+ * @returns {Editor<import("./types.js").Label | null>}
+ */
+export function entityField(label, assign) {
+  const link = entityLink();
+  const pick = iconButton("pick", `Choose ${label}`, () => pickEntity(`Choose ${label}`, assign));
+  const clear = iconButton("close", `Clear ${label}`, () => attempt(assign(null)));
+  const { element, attempt } = withProblem(link.element, pick, clear);
+  return {
+    element,
+    update(target) {
+      link.update(target);
+      clear.hidden = target === null;
+    },
+  };
+}
+
+/**
+ * @param {string} label
+ * @param {Assign} assign
+ * @returns {Editor<Json>}
+ */
+export function referenceField(label, assign) {
+  const { element, update } = entityField(label, (id) => assign(JSON.stringify(id && HANDLE + id)));
+  return {
+    element,
+    update: (value) => update((typeof value === "string" && targets.get(value.slice(1))) || null),
+  };
+}

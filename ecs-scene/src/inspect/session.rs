@@ -1,0 +1,69 @@
+//! What the game's thread remembers from one poll to the next.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use ecs_core::__private::set_system_timing;
+use ecs_core::World;
+
+use super::event_log::EventLog;
+use super::history::History;
+
+/// A page that has not asked for this long counts as closed.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// Each has a listener for every event. With more, the longest silent loses its.
+const MAX_PAGES: usize = 8;
+
+/// A resource that tells a world from the next one that the game may put in its place.
+#[derive(Clone, Copy, PartialEq)]
+struct WorldMark(u64);
+
+struct Page {
+    id: String,
+    last_seen: Instant,
+    log: EventLog,
+}
+
+#[derive(Default)]
+pub(super) struct Session {
+    mark: Option<WorldMark>,
+    /// The open pages, the longest silent first.
+    pages: Vec<Page>,
+    pub history: History,
+}
+
+impl Session {
+    /// Starts afresh if `world` is not the one that the history and the listeners are about.
+    pub fn attach(&mut self, world: &mut World) {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        if world.resource::<WorldMark>().is_none() {
+            world.insert_resource(WorldMark(WORLDS.fetch_add(1, Ordering::Relaxed)));
+        }
+        let mark = world.resource::<WorldMark>().copied();
+        if mark != self.mark {
+            *self = Self::default();
+            self.mark = mark;
+        }
+    }
+
+    /// Notes that a page is open. Events are heard and systems timed only while one is.
+    pub fn visit(&mut self, id: String, world: &mut World) -> &EventLog {
+        let known = self.pages.iter().position(|page| page.id == id);
+        let log = known.map_or_else(|| EventLog::start(world), |nth| self.pages.remove(nth).log);
+        if self.pages.len() == MAX_PAGES {
+            self.pages.remove(0);
+        }
+        set_system_timing(world, true);
+        let last_seen = Instant::now();
+        self.pages.push(Page { id, last_seen, log });
+        &self.pages[self.pages.len() - 1].log
+    }
+
+    pub fn forget_closed_pages(&mut self, world: &mut World) {
+        if (self.pages.first()).is_some_and(|page| page.last_seen.elapsed() > PATIENCE) {
+            self.pages.remove(0);
+            set_system_timing(world, !self.pages.is_empty());
+        }
+    }
+}

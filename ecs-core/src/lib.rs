@@ -59,6 +59,7 @@ mod entity;
 mod panic;
 mod persist;
 mod query;
+mod shareable;
 mod storage;
 mod type_index;
 mod world;
@@ -74,7 +75,7 @@ pub use dispatch::{
 };
 pub use ecs_derive::{Bundle, Component, Data, Event, Query, Resource, system};
 pub use entity::Entity;
-pub use persist::{Resource, format, register, register_resource};
+pub use persist::{Difference, Resource, Snapshot, format, register, register_resource};
 pub use query::{
     Chunks, Filter, Or, Query, QueryIter, ReadOnlyQuery, View, ViewQuery, With, Without,
 };

@@ -19,7 +19,7 @@ struct ParcelComponent(u32, #[expect(dead_code)] Option<Bomb>);
 
 #[derive(Event)]
 #[event(transient)]
-struct Mailed(#[expect(dead_code)] Bomb);
+struct Mailed(Bomb);
 
 fn add_parcel(ctx: &mut WorldContext, name: &str, number: u32, bomb: Option<Bomb>) {
     let parcel = EntityBuilder::named(name).add(ParcelComponent(number, bomb));

@@ -23,6 +23,7 @@ mod queries;
 mod queue;
 mod respawn;
 mod signals;
+mod snapshots;
 mod states;
 mod support;
 mod system_params;

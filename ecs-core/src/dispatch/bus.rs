@@ -1,8 +1,11 @@
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use wildmatch::WildMatchPattern;
 
 use super::lifecycle::{BUILT_IN_CHANNELS, STRUCTURAL_CHANNELS};
+use super::listener_copy::{History, Origin};
 use super::subscribers::Subscribers;
 use sync_wrapper::SyncWrapper;
 
@@ -14,8 +17,8 @@ use crate::panic::PendingPanic;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Subscription {
     /// Rises with each subscription and is never reused.
-    serial: u64,
-    slot: u32,
+    pub(super) serial: u64,
+    pub(super) slot: u32,
 }
 
 pub(crate) type Callback<W> = Box<dyn FnMut(&dyn AnyEvent, &mut W) + Send>;
@@ -66,12 +69,16 @@ pub(crate) enum Owner {
     System(SystemId),
 }
 
-struct Listener<W> {
-    serial: u64,
-    topic: Topic,
+pub(super) struct Listener<W> {
+    pub(super) serial: u64,
+    pub(super) topic: Topic,
     owner: Owner,
     /// Taken out while it runs.
     callback: SyncWrapper<Option<Callback<W>>>,
+    /// Present if it is part of the game's state, which snapshots hold.
+    pub(super) origin: Option<Origin>,
+    /// Each snapshot that holds it has a clone.
+    pub(super) pin: Option<Arc<()>>,
 }
 
 /// Whether a listener can be called just now.
@@ -90,8 +97,9 @@ struct Channel {
 
 /// Knows who listens to what. The world does the calling.
 pub(crate) struct Bus<W> {
-    listeners: Vec<Option<Listener<W>>>,
-    free_slots: Vec<u32>,
+    pub(super) listeners: Vec<Option<Listener<W>>>,
+    pub(super) history: History<W>,
+    pub(super) free_slots: Vec<u32>,
     last_serial: u64,
     channels: Vec<Channel>,
     names: HashMap<Box<str>, Subscribers>,
@@ -122,6 +130,7 @@ impl<W> Bus<W> {
     pub(crate) fn new() -> Self {
         Self {
             listeners: Vec::new(),
+            history: History::new(),
             free_slots: Vec::new(),
             last_serial: 0,
             channels: Vec::new(),
@@ -168,7 +177,22 @@ impl<W> Bus<W> {
         self.last_serial += 1;
         let serial = self.last_serial;
         let subscription = Subscription { serial, slot };
-        match &topic {
+        let listener = Listener {
+            serial,
+            topic,
+            owner,
+            callback: SyncWrapper::new(Some(callback)),
+            origin: None,
+            pin: None,
+        };
+        self.insert(subscription, listener);
+        subscription
+    }
+
+    /// Adds a listener that is newer than all the others.
+    pub(super) fn insert(&mut self, subscription: Subscription, listener: Listener<W>) {
+        let (topic, owner) = (&listener.topic, listener.owner);
+        match topic {
             Topic::Channel(channel) => self.channel(*channel).all.push(subscription),
             Topic::About(channel, entity) => {
                 self.about_entities += 1;
@@ -188,13 +212,7 @@ impl<W> Bus<W> {
         }
         self.by_name += usize::from(topic.is_by_name());
         self.structural += usize::from(topic.is_structural());
-        self.listeners[slot as usize] = Some(Listener {
-            serial,
-            topic,
-            owner,
-            callback: SyncWrapper::new(Some(callback)),
-        });
-        subscription
+        self.listeners[subscription.slot as usize] = Some(listener);
     }
 
     fn channel(&mut self, channel: usize) -> &mut Channel {
@@ -211,11 +229,15 @@ impl<W> Bus<W> {
         subscription: Subscription,
         panic: &mut PendingPanic,
     ) -> bool {
-        let listener = self.remove(subscription);
-        listener.map(|listener| panic.dispose(listener)).is_some()
+        let Some(listener) = self.remove(subscription) else {
+            return false;
+        };
+        panic.dispose(self.retire(subscription, listener));
+        true
     }
 
-    fn remove(&mut self, subscription: Subscription) -> Option<Listener<W>> {
+    /// Takes a listener off the lists. Its slot stays taken.
+    pub(super) fn remove(&mut self, subscription: Subscription) -> Option<Listener<W>> {
         let slot = self.listeners.get_mut(subscription.slot as usize)?;
         let listener = slot.take_if(|listener| listener.serial == subscription.serial)?;
         let (topic, owner) = (&listener.topic, listener.owner);
@@ -233,7 +255,6 @@ impl<W> Bus<W> {
             Topic::Signal => {}
         }
         end_in(&mut self.owned, &owner, is_live);
-        self.free_slots.push(subscription.slot);
         Some(listener)
     }
 
@@ -309,7 +330,7 @@ impl<W> Bus<W> {
     }
 
     #[inline]
-    fn find_mut(&mut self, subscription: Subscription) -> Option<&mut Listener<W>> {
+    pub(super) fn find_mut(&mut self, subscription: Subscription) -> Option<&mut Listener<W>> {
         let listener = self
             .listeners
             .get_mut(subscription.slot as usize)?
@@ -333,8 +354,10 @@ impl<W> Bus<W> {
             return Call::Later;
         }
         let callback = listener.callback.get_mut().take();
-        if matches!(listener.owner, Owner::FirstEvent) {
-            self.remove(subscription);
+        if matches!(listener.owner, Owner::FirstEvent)
+            && let Some(listener) = self.remove(subscription)
+        {
+            self.retire(subscription, listener);
         }
         callback.map_or(Call::Ended, Call::Ready)
     }
@@ -349,7 +372,10 @@ impl<W> Bus<W> {
     ) {
         match self.find_mut(subscription) {
             Some(listener) => *listener.callback.get_mut() = Some(callback),
-            None => panic.dispose(callback),
+            None => match self.history.ended.get_mut(&subscription) {
+                Some(listener) => *listener.callback.get_mut() = Some(callback),
+                None => panic.dispose(callback),
+            },
         }
     }
 }

@@ -30,6 +30,8 @@ pub enum Cause {
     Unloaded,
     /// Detached by `clear`, by a restore or by dropping the world.
     Cleared,
+    /// Attached or detached by a rollback. What the hook queues is dropped.
+    RolledBack,
 }
 
 /// In an event's payload it is the variant's name in camelCase.
@@ -134,14 +136,14 @@ lifecycle_events! {
     EntityCreated = "world.entity.created" {
         /// The new entity.
         entity: Entity,
-        /// `Added` by code, `Loaded` from a scene or `Restored` from a save.
+        /// `Added` by code, `Loaded` from a scene, `Restored` from a save, or `RolledBack`.
         cause: Cause,
     }
     /// `entity.destroyed`: an entity's hooks have run. Its name, tags and values are still readable.
     EntityDestroyed = "entity.destroyed" {
         /// The dying entity.
         entity: Entity,
-        /// `Destroyed` by code, `Unloaded` with its scene, or `Cleared`, as by a restore.
+        /// `Destroyed` by code, `Unloaded` with its scene, `Cleared`, as by a restore, or `RolledBack`.
         cause: Cause,
     }
     /// `world.entity.removed`: an entity is gone.

@@ -198,7 +198,12 @@ impl Watches {
         if self.held.is_empty() {
             return None;
         }
-        Some(&mut self.held.get_mut(&entity)?.1)
+        let values = &mut self.held.get_mut(&entity)?.1;
+        if !values.is_empty() {
+            // It has died before, and a rollback brought it back.
+            self.released.push((0, take(values)));
+        }
+        Some(values)
     }
 
     pub(crate) fn last<C: AnyComponent>(&self, entity: Entity) -> Option<&C> {

@@ -11,7 +11,7 @@ struct Links {
 }
 
 /// Parents and children. No walk uses the stack.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Hierarchy {
     links: SparseMap<Links>,
     /// How many entities have a parent.
@@ -116,14 +116,17 @@ impl Hierarchy {
         Some(parent)
     }
 
-    /// Leaves the entity without a parent, and its children too.
     #[inline]
+    pub(crate) fn is_linked(&self, entity: Entity) -> bool {
+        let links = self.links.get(entity);
+        links.is_some_and(|links| links.parent.or(links.first_child).is_some())
+    }
+
+    /// Leaves the entity without a parent, and its children too.
     pub(crate) fn forget(&mut self, entity: Entity) {
-        if !self.is_empty() {
-            self.unlink(entity);
-            while let Some(child) = self.first_child(entity) {
-                self.unlink(child);
-            }
+        self.unlink(entity);
+        while let Some(child) = self.first_child(entity) {
+            self.unlink(child);
         }
     }
 }

@@ -16,7 +16,7 @@ type Text = SmallVec<[u8; 16]>;
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 /// Finds entities by name. A load builds one of its own, and publishes it once it cannot fail.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct NameIndex(HashTable<(u32, Entity)>);
 
 impl NameIndex {
@@ -30,7 +30,7 @@ impl NameIndex {
 }
 
 /// The name of each entity, and the index of those that are published.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Names {
     texts: Texts,
     index: NameIndex,
@@ -38,7 +38,7 @@ pub(crate) struct Names {
     leaving: HashMap<Entity, Option<Entity>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Texts(SparseMap<Option<Text>>);
 
 impl Texts {
@@ -67,6 +67,7 @@ impl Names {
         str::from_utf8(self.texts.bytes(entity)?).ok()
     }
 
+    #[inline]
     pub(crate) fn has(&self, entity: Entity) -> bool {
         self.texts.bytes(entity).is_some()
     }
@@ -89,18 +90,17 @@ impl Names {
     }
 
     /// Lets another entity claim the name of one that will be destroyed before that one is placed.
-    #[inline]
     pub(crate) fn mark_leaving(&mut self, entity: Entity) {
-        if self.has(entity) {
-            self.leaving.entry(entity).or_default();
-        }
+        self.leaving.entry(entity).or_default();
+    }
+
+    pub(crate) fn is_any_leaving(&self) -> bool {
+        !self.leaving.is_empty()
     }
 
     /// Undoes every `mark_leaving`.
     pub(crate) fn cancel_leaving(&mut self) {
-        if !self.leaving.is_empty() {
-            self.leaving.clear();
-        }
+        self.leaving.clear();
     }
 
     /// Gives `entity` the name, or returns its present owner.
@@ -135,7 +135,6 @@ impl Names {
         }
     }
 
-    #[inline]
     pub(crate) fn forget(&mut self, entity: Entity) {
         if let Some(Some(name)) = self.texts.0.take(entity) {
             self.unpublish(entity, &name);

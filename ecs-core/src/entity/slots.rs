@@ -53,7 +53,7 @@ pub(crate) struct FreeList {
 /// Hands out handles and knows where each one's row is.
 ///
 /// A slot goes round three states: free, reserved (a handle exists, but no row), and alive.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Slots {
     slots: Vec<Slot>,
     /// For each slot, a number that rises with each entity that joins the world. It stands apart

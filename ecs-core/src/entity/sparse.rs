@@ -6,6 +6,7 @@ const PAGE: usize = 64;
 ///
 /// It ignores generations: the caller checks that the entity is alive, and clears the value when
 /// it dies.
+#[derive(Clone)]
 pub(crate) struct SparseMap<T> {
     pages: Vec<Option<Box<[T; PAGE]>>>,
 }

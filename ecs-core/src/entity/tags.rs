@@ -30,7 +30,7 @@ struct Tag {
 }
 
 /// String tags, both ways round. They are kept beside the tables, so they never multiply them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tags {
     ids: HashMap<Arc<str>, u32>,
     tags: Vec<Tag>,
@@ -39,6 +39,7 @@ pub(crate) struct Tags {
 }
 
 impl Tags {
+    #[inline]
     fn list(&self, entity: Entity) -> &[Membership] {
         self.by_entity.get(entity).map_or(&[], |tags| &tags.list)
     }
@@ -112,12 +113,14 @@ impl Tags {
     }
 
     #[inline]
+    pub(crate) fn has_any(&self, entity: Entity) -> bool {
+        !self.list(entity).is_empty()
+    }
+
     pub(crate) fn forget(&mut self, entity: Entity) {
-        if !self.list(entity).is_empty() {
-            let list = std::mem::take(self.by_entity.entry(entity)).list;
-            let present = list.into_iter().filter(|entry| entry.tag != GAP);
-            present.for_each(|entry| self.leave(entry));
-        }
+        let list = std::mem::take(self.by_entity.entry(entity)).list;
+        let present = list.into_iter().filter(|entry| entry.tag != GAP);
+        present.for_each(|entry| self.leave(entry));
     }
 
     fn leave(&mut self, Membership { tag: id, position }: Membership) {

@@ -3,6 +3,7 @@
 
 mod commit;
 mod definition;
+mod diff;
 mod duplicate;
 mod edit;
 pub mod editor;
@@ -28,11 +29,13 @@ mod resource;
 mod resource_files;
 mod resource_type;
 mod scenes;
+mod snapshot;
 mod thread_probe;
 mod unknown;
 mod values;
 
 pub use definition::{Definition, EntityFields, Json, Migrated, Saved, entity_migration, migrated};
+pub use diff::Difference;
 pub use events::EventSubmission;
 pub use export::{are_in_creation_order, write_entity, write_known_keys, write_versions};
 pub use instance::{ImportInstance, SceneChange, find_restored};
@@ -48,4 +51,5 @@ pub use resource::{
 };
 pub use resource_files::{ExportResources, ImportResources};
 pub use resource_type::ResourceType;
+pub use snapshot::Snapshot;
 pub use thread_probe::{NotThreadSafe, ThreadProbe};

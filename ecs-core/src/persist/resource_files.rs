@@ -144,7 +144,9 @@ impl<'w> ExportResources<'w> {
         Self { world, known }
     }
 
-    fn unknown(&self) -> impl Iterator<Item = (&'w str, &'w (Raw, Option<u32>))> + use<'w> {
+    pub(super) fn unknown(
+        &self,
+    ) -> impl Iterator<Item = (&'w str, &'w (Raw, Option<u32>))> + use<'w> {
         let data = self.world.side_data::<FileData>().into_iter();
         data.flat_map(|data| &data.resources.values)
             .map(|(name, data)| (&**name, data))

@@ -10,6 +10,7 @@ use super::resource_files::UnknownResources;
 use super::scenes::Scenes;
 use crate::codec::json::{Raw, UnknownFields};
 use crate::entity::{Entity, SparseMap};
+use crate::shareable::Shareable;
 use crate::storage::ComponentType;
 use crate::world::{SideData, World};
 
@@ -54,25 +55,62 @@ impl UnknownData {
 /// This layer's side data in a world.
 #[derive(Default)]
 pub(super) struct FileData {
-    unknown: SparseMap<Option<Box<UnknownData>>>,
+    unknown: Shareable<SparseMap<Option<Box<UnknownData>>>>,
     pub(super) scenes: Scenes,
     pub(super) prefabs: Prefabs,
     pub(super) resources: UnknownResources,
     /// The named entities of the latest restore, sorted.
     pub(super) restored: Arc<[Entity]>,
     /// The first entity to pin each key. It may have died.
-    pub(super) pinned: HashMap<Box<str>, Entity>,
+    pub(super) pinned: Shareable<HashMap<Box<str>, Entity>>,
+}
+
+/// What a snapshot holds of a [`FileData`].
+pub(super) struct FileCopy {
+    unknown: Arc<SparseMap<Option<Box<UnknownData>>>>,
+    scenes: Scenes,
+    resources: UnknownResources,
+    restored: Arc<[Entity]>,
+    pinned: Arc<HashMap<Box<str>, Entity>>,
+}
+
+impl FileData {
+    fn has_unknown(&self, entity: Entity) -> bool {
+        self.unknown.get(entity).is_some_and(Option::is_some)
+    }
+
+    pub(super) fn copy(&mut self) -> FileCopy {
+        FileCopy {
+            unknown: self.unknown.share(),
+            scenes: self.scenes.clone(),
+            resources: self.resources.clone(),
+            restored: Arc::clone(&self.restored),
+            pinned: self.pinned.share(),
+        }
+    }
+
+    pub(super) fn restore(&mut self, copy: &FileCopy) {
+        self.unknown.restore(&copy.unknown);
+        self.scenes.clone_from(&copy.scenes);
+        self.resources.clone_from(&copy.resources);
+        self.restored.clone_from(&copy.restored);
+        self.pinned.restore(&copy.pinned);
+    }
 }
 
 impl SideData for FileData {
     fn forget_component(&mut self, entity: Entity, component: ComponentType) {
-        if let Some(Some(unknown)) = self.unknown.get_mut(entity) {
+        if self.has_unknown(entity)
+            && let Some(unknown) = self.unknown.entry(entity)
+        {
             unknown.fields.retain(|(other, _)| *other != component);
         }
     }
 
     fn forget_entity(&mut self, entity: Entity) {
-        self.unknown.take(entity);
+        if self.has_unknown(entity) {
+            self.unknown.take(entity);
+        }
     }
 
     fn clear(&mut self) {

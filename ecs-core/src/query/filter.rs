@@ -116,6 +116,19 @@ impl Filter {
             && self.matches_tags(entity, tags, flipped)
     }
 
+    /// Whether an entity would match that had these.
+    pub(crate) fn would_match(
+        &self,
+        is_active: bool,
+        types: &[ComponentType],
+        tags: &[String],
+    ) -> bool {
+        let has_type = |(component, wanted): &(_, bool)| types.contains(component) == *wanted;
+        let has_tag =
+            |(tag, wanted): &(Box<str>, bool)| tags.iter().any(|it| **it == **tag) == *wanted;
+        is_active && self.components.iter().all(has_type) && self.tags.iter().all(has_tag)
+    }
+
     fn matches_table(&self, tables: &Tables, id: usize, flipped: Option<Facet>) -> bool {
         let fits = |&(component, wanted): &(ComponentType, bool)| {
             tables.has(id, component.index()) ^ (flipped == Some(Facet::Component(component)))

@@ -51,6 +51,24 @@ pub trait Columns<C>: Send + Sync + 'static {
         self.swap_with_last(table, row);
         result.unwrap_or_else(|panic| resume_unwind(panic))
     }
+
+    /// Clones a table's values.
+    fn clone_column(&mut self, table: usize, clone: impl Fn(&C) -> C) -> Vec<C> {
+        (0..self.rows_in(table))
+            .map(|row| self.with_value(table, row, &clone))
+            .collect()
+    }
+
+    /// Gives a table other values, and returns its old ones, in no order.
+    fn replace_column(&mut self, table: usize, values: Vec<C>) -> Vec<C> {
+        let old = (0..self.rows_in(table))
+            .rev()
+            .map(|row| self.swap_remove(table, row))
+            .collect();
+        self.reserve(table, values.len());
+        values.into_iter().for_each(|value| self.push(table, value));
+        old
+    }
 }
 
 /// The columns of a whole component, or of one field.
@@ -152,6 +170,14 @@ impl<T: Send + Sync + 'static> Columns<T> for VecColumns<T> {
     #[inline]
     fn with_value<R>(&mut self, table: usize, row: usize, read: impl FnOnce(&T) -> R) -> R {
         read(&self.0[table][row])
+    }
+
+    fn clone_column(&mut self, table: usize, clone: impl Fn(&T) -> T) -> Vec<T> {
+        self.0[table].iter().map(clone).collect()
+    }
+
+    fn replace_column(&mut self, table: usize, values: Vec<T>) -> Vec<T> {
+        std::mem::replace(&mut self.0[table], values)
     }
 
     #[inline]

@@ -37,6 +37,10 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const CLONE: Option<fn(&Self) -> Self> = None;
 
+    /// Exchanges the fields that no file holds, if there are any.
+    #[doc(hidden)]
+    const SWAP_SKIPPED: Option<fn(&mut Self, &mut Self)> = None;
+
     /// Present if a field says `on_dead`.
     #[doc(hidden)]
     const REFERENCES: Option<References<Self>> = None;
@@ -93,6 +97,7 @@ pub struct TypeInfo {
     name: &'static str,
     pub(crate) type_name: &'static str,
     path: fn() -> &'static str,
+    pub(crate) can_clone: bool,
     pub(super) has_references: bool,
     pub(crate) new_store: fn() -> Box<dyn AnyStore>,
     pub(crate) hooks: Option<Opaque>,
@@ -112,6 +117,7 @@ impl TypeInfo {
             type_name,
             path: std::any::type_name::<C>,
             new_store: Store::<C>::boxed,
+            can_clone: C::CLONE.is_some(),
             has_references: C::REFERENCES.is_some(),
             hooks,
             codec,

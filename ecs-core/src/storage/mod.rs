@@ -7,11 +7,13 @@
 
 mod buffer;
 mod bundle;
+mod cloning;
 mod columns;
 mod component;
 mod fields;
 mod per_field;
 mod references;
+mod snapshot;
 mod store;
 mod table;
 mod writes;
@@ -20,6 +22,7 @@ use std::any::TypeId;
 
 pub(crate) use buffer::{AnyBuffer, Buffer};
 pub use bundle::{Bundle, BundleStruct, Sealed};
+pub use cloning::CloneableStore;
 pub use columns::{ColumnCursor, Columns, VecColumns};
 pub(crate) use component::index_of;
 pub use component::{
@@ -29,14 +32,17 @@ pub use component::{
 pub use fields::{Field, FieldMut, RowLookup};
 pub(crate) use references::ReferenceIndex;
 pub use references::{FieldVisitor, OnDead, References, clear_field};
+pub use snapshot::ColumnCopy;
+pub(crate) use snapshot::{Rollback, StorageCopy};
 pub(crate) use store::BoxedValue;
 pub use store::{AnyStore, Store};
 pub use table::{Table, Tables};
-pub(crate) use writes::{ReaderId, TableRows};
+pub(crate) use writes::ReaderId;
 pub use writes::{RowSet, WriteLog};
 
 use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
+use crate::shareable::Shareable;
 
 /// The message of a failure that no program can cause.
 pub(crate) const STORED: &str = "a table's types have stores";
@@ -44,12 +50,14 @@ pub(crate) const STORED: &str = "a table's types have stores";
 /// Every entity's row and every component's value.
 #[derive(Default)]
 pub struct Storage {
-    pub(crate) slots: Slots,
+    pub(crate) slots: Shareable<Slots>,
     pub(crate) tables: Tables,
     /// By type index. `None` for a type that is in no table, or that is borrowed just now.
     pub(crate) stores: Vec<Option<Box<dyn AnyStore>>>,
     /// One for each stored type that has `on_dead` fields.
     pub(crate) references: Vec<ReferenceIndex>,
+    /// By type index, for the types that a snapshot has met.
+    copies: Vec<Option<snapshot::LatestCopies>>,
 }
 
 impl Storage {

@@ -93,6 +93,13 @@ impl ReferenceIndex {
         }
     }
 
+    /// For an entity that has gone without its death being dealt with.
+    pub(crate) fn add_dangling(&mut self, target: Entity) {
+        if self.referrers.contains_key(&target) {
+            self.dangling.push(target);
+        }
+    }
+
     fn catch_up(&mut self, store: &mut dyn AnyStore, tables: &Tables, slots: &Slots) {
         let reader = *self.reader.get_or_insert_with(|| {
             let reader = store.log().open();
@@ -213,7 +220,10 @@ impl Storage {
             .and_then(|index| index.reader)
             .expect("the index found the owner");
         // This write adds no target, and reading a large set again for each death would be slow.
-        store.log().mark_except(location, reader);
+        store
+            .log()
+            .others(reader)
+            .for_each(|marks| marks.mark(location));
         store.clear_references(location, dead);
     }
 }

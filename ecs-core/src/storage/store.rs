@@ -1,8 +1,8 @@
 use std::any::Any;
 
 use super::{
-    AnyComponent, Columns, FieldVisitor, Mut, ReaderId, Ref, RowSet, STORED, Tables, WriteLog,
-    index_of,
+    AnyComponent, CloneableStore, Columns, FieldVisitor, Mut, ReaderId, Ref, RowSet, STORED,
+    Tables, WriteLog, index_of,
 };
 use crate::entity::{Entity, Location};
 use crate::panic::PendingPanic;
@@ -28,6 +28,9 @@ pub trait AnyStore: Any + Send + Sync {
     /// back again. What is marked there meanwhile reaches this store's log.
     fn swap_table(&mut self, other: &mut dyn AnyStore, table: usize);
 
+    /// What snapshots need, if the type can be cloned.
+    fn as_cloneable(&mut self) -> Option<&mut dyn CloneableStore>;
+
     /// Frees every column. They must be empty.
     fn drop_columns(&mut self);
 
@@ -44,9 +47,9 @@ pub trait AnyStore: Any + Send + Sync {
     fn drop_row(&mut self, location: Location, panic: &mut PendingPanic);
 }
 
-/// The values of one component type. Every way to change them is a method here, and marks the log.
+/// The values of one component type. Every way to change them marks the log.
 pub struct Store<C: AnyComponent> {
-    columns: C::Columns,
+    pub(super) columns: C::Columns,
     log: WriteLog,
 }
 
@@ -206,6 +209,15 @@ impl<C: AnyComponent> AnyStore for Store<C> {
         other.columns.grow(table + 1);
         self.columns.swap_column(&mut other.columns, table);
         self.log.adopt_marks(&mut other.log, table);
+    }
+
+    fn as_cloneable(&mut self) -> Option<&mut dyn CloneableStore> {
+        // A constant condition, so that none of that code is compiled for other types.
+        if const { C::CLONE.is_some() } {
+            Some(self)
+        } else {
+            None
+        }
     }
 
     fn drop_columns(&mut self) {

@@ -1,21 +1,23 @@
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::ComponentType;
 use crate::entity::{Entity, Location};
+use crate::shareable::Shareable;
 
 const NO_EDGE: u32 = u32::MAX;
 
 /// The entities that have one set of component types.
 pub struct Table {
-    pub(super) entities: Vec<Entity>,
+    pub(super) entities: Shareable<Vec<Entity>>,
     /// Inactive entities get tables of their own, so no query tests a row.
     is_active: bool,
     pub(crate) has_hooks: bool,
     /// In name order.
-    types: Box<[ComponentType]>,
+    pub(crate) types: Arc<[ComponentType]>,
     /// By type index: where adding or removing that type leads.
     edges: Vec<u32>,
     /// The table with the same types and the other activity.
@@ -61,7 +63,7 @@ pub struct Tables {
     by_type: Vec<Vec<u64>>,
     /// The tables that are active and have entities.
     occupied: Vec<u64>,
-    by_key: HashMap<(bool, Box<[ComponentType]>), u32>,
+    by_key: HashMap<(bool, Arc<[ComponentType]>), u32>,
     pub(super) by_bundle: HashMap<TypeId, u32>,
     /// Spawns come in runs of one bundle type, and a comparison is cheaper than a look-up.
     pub(super) last_bundle: Option<(TypeId, u32)>,
@@ -92,7 +94,7 @@ impl Tables {
     }
 
     /// The table of these types, which are in name order. It is made if there is none.
-    pub(super) fn get_or_insert(&mut self, is_active: bool, types: Box<[ComponentType]>) -> u32 {
+    pub(super) fn get_or_insert(&mut self, is_active: bool, types: Arc<[ComponentType]>) -> u32 {
         let id = self.list.len();
         let entry = self.by_key.entry((is_active, types));
         *entry.or_insert_with_key(|(_, types)| {
@@ -105,7 +107,7 @@ impl Tables {
                 self.by_type[index][id / 64] |= 1 << (id % 64);
             }
             self.list.push(Table {
-                entities: Vec::new(),
+                entities: Shareable::default(),
                 is_active,
                 has_hooks: types.iter().any(|one| one.info().hooks.is_some()),
                 types: types.clone(),

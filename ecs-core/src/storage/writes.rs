@@ -163,13 +163,10 @@ impl WriteLog {
         }
     }
 
-    /// Marks a row for every reader but the one that changes it.
-    pub(super) fn mark_except(&mut self, location: Location, writer: ReaderId) {
-        for (nth, reader) in self.readers.iter_mut().enumerate() {
-            if let Some(reader) = reader.as_mut().filter(|_| nth != writer.0) {
-                reader.mark(location);
-            }
-        }
+    /// The marks of every reader but one, for changes that this one makes itself.
+    pub(super) fn others(&mut self, writer: ReaderId) -> impl Iterator<Item = &mut RowSet> {
+        let readers = self.readers.iter_mut().enumerate();
+        readers.filter_map(move |(nth, reader)| reader.as_mut().filter(|_| nth != writer.0))
     }
 
     /// Adds a reader, for which no row is marked yet.

@@ -49,14 +49,14 @@ impl CommandBuffer {
         }
         for &entity in &self.leaving {
             if world.is_alive(entity) {
-                world.names.mark_leaving(entity);
+                world.release_name(entity);
             }
         }
         for (entity, name) in self.names.drain(..) {
             let claimed = world.names.claim(entity, &name);
             claimed.expect("no name is taken during a run");
             if self.leaving.contains(&entity) {
-                world.names.mark_leaving(entity);
+                world.release_name(entity);
             }
         }
         self.owners.clear();

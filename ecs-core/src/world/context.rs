@@ -23,6 +23,7 @@ pub struct WorldContext<'w> {
 /// column sits in its row meanwhile.
 #[derive(Clone, Copy)]
 pub(crate) struct Loan {
+    pub(crate) owner: Entity,
     pub(crate) index: usize,
     pub(crate) location: Location,
     pub(crate) displaced_row: u32,
@@ -218,12 +219,19 @@ impl<'w> WorldContext<'w> {
         self.world.remove_resource()
     }
 
+    /// Makes a listener that a callback has subscribed part of what snapshots hold.
+    pub(super) fn subscribed(&mut self, subscription: Subscription) -> Subscription {
+        let component = self.loan.map(|loan| (loan.owner, loan.index));
+        self.world.bus.add_to_state(subscription, component)
+    }
+
     /// See [`World::on`]. The listener starts with the next event.
     pub fn on<E: Event>(
         &mut self,
         listener: impl FnMut(&E, &mut WorldContext) + Send + 'static,
     ) -> Subscription {
-        self.world.on(listener)
+        let subscription = self.world.on(listener);
+        self.subscribed(subscription)
     }
 
     /// See [`World::once`].
@@ -231,7 +239,8 @@ impl<'w> WorldContext<'w> {
         &mut self,
         listener: impl FnOnce(&E, &mut WorldContext) + Send + 'static,
     ) -> Subscription {
-        self.world.once(listener)
+        let subscription = self.world.once(listener);
+        self.subscribed(subscription)
     }
 
     /// See [`World::on_entity`].
@@ -240,7 +249,8 @@ impl<'w> WorldContext<'w> {
         entity: Entity,
         listener: impl FnMut(&E, &mut WorldContext) + Send + 'static,
     ) -> Subscription {
-        self.world.on_entity(entity, listener)
+        let subscription = self.world.on_entity(entity, listener);
+        self.subscribed(subscription)
     }
 
     /// See [`World::on_named`].
@@ -249,7 +259,8 @@ impl<'w> WorldContext<'w> {
         pattern: &str,
         listener: impl FnMut(&dyn AnyEvent, &mut WorldContext) + Send + 'static,
     ) -> Subscription {
-        self.world.on_named(pattern, listener)
+        let subscription = self.world.on_named(pattern, listener);
+        self.subscribed(subscription)
     }
 
     /// See [`World::off`]. It acts at once, even for the event that is being delivered.

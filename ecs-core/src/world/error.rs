@@ -131,6 +131,22 @@ pub enum WorldError {
         name: String,
     },
 
+    /// A snapshot would have to copy types that are not `Clone`.
+    #[error(
+        "a snapshot needs `Clone` for {}; derive it, and on a generic type say `#[component(clone)]` too",
+        types.join(", ")
+    )]
+    #[non_exhaustive]
+    NotClone {
+        /// The name in Rust of each type.
+        types: Vec<&'static str>,
+    },
+
+    /// A snapshot was given to a world that did not take it.
+    #[error("this snapshot is of another world; to copy a world, save it and restore that")]
+    #[non_exhaustive]
+    ForeignSnapshot,
+
     /// JSON could not be read.
     #[error(transparent)]
     Read(#[from] ReadError),

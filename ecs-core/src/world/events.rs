@@ -61,9 +61,10 @@ impl World {
         entity: Entity,
         mut listener: impl FnMut(&E, &mut WorldContext) + Send + 'static,
     ) -> Subscription {
-        self.subscribe(Some(entity), Owner::Nobody, move |event, world| {
+        let subscription = self.subscribe(Some(entity), Owner::Nobody, move |event, world| {
             listener(event, &mut WorldContext::new(world));
-        })
+        });
+        self.bus.add_to_state(subscription, None)
     }
 
     /// Listens to events by name. In the pattern, `*` stands for any run of characters, dots

@@ -80,7 +80,9 @@ impl World {
         if self.queue.len() > 0 {
             self.queue.clear(&mut self.panic);
         }
-        self.names.cancel_leaving();
+        if self.names.is_any_leaving() {
+            self.names.cancel_leaving();
+        }
         while let Some(entity) = self.reserved.pop() {
             self.cancel_reservation(entity);
         }

@@ -76,7 +76,9 @@ impl World {
     }
 
     pub(crate) fn remove_parent_now(&mut self, child: Entity) -> bool {
-        let previous = self.hierarchy.unlink(self.alive_or_none(child));
+        let previous = self
+            .parent(child)
+            .and_then(|_| self.hierarchy.unlink(child));
         self.notify_parent(child, previous);
         previous.is_some()
     }

@@ -86,11 +86,13 @@ impl<'w, C: AnyComponent> HookContext<'w, C> {
     ) -> Subscription {
         let (entity, cause) = (self.owner, self.cause);
         let owner = Owner::Component(entity, index_of::<C>());
-        self.context
+        let subscription = self
+            .context
             .world
             .subscribe(about, owner, move |event, world| {
                 world.lend(entity, cause, |this, ctx| listener(this, event, ctx));
-            })
+            });
+        self.context.subscribed(subscription)
     }
 
     forward! {

@@ -141,6 +141,7 @@ impl World {
         callback: impl FnOnce(&mut C, &mut HookContext<C>),
     ) {
         let loan = Loan {
+            owner: entity,
             index: index_of::<C>(),
             location,
             displaced_row: self.storage.tables[location.table()].entities().len() as u32 - 1,

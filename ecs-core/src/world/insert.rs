@@ -70,7 +70,7 @@ impl World {
 
     /// Runs the hooks and events of an entity whose name, tags and values are all in place.
     pub(crate) fn notify_spawn(&mut self, entity: Entity, types: &[ComponentType], cause: Cause) {
-        let is_from_file = cause != Cause::Added;
+        let is_from_file = matches!(cause, Cause::Loaded | Cause::Restored);
         self.deliver(EntityCreated { entity, cause });
         if self.has_listeners::<TagAdded>() {
             let tags: Vec<String> = self.tags.of(entity).map(str::to_owned).collect();

@@ -30,8 +30,10 @@ mod queued;
 mod references;
 mod remove;
 mod resources;
+mod rollback;
 mod run;
 mod signals;
+mod snapshot;
 mod staging;
 mod states;
 mod system;
@@ -66,6 +68,7 @@ pub(crate) use queued::for_both;
 use resources::Resources;
 pub use run::Signature;
 use signals::Signal;
+pub(crate) use snapshot::WorldCopy;
 pub(crate) use staging::SideData;
 pub(crate) use system::systems_named;
 pub use system::{DefaultProbe, NoDefault, System, SystemSubmission};
@@ -76,6 +79,7 @@ use systems::Scheduled;
 use crate::dispatch::{Bus, Queue, Recipients, Schedule, Watches};
 use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
 use crate::panic::PendingPanic;
+use crate::shareable::Shareable;
 use crate::storage::{ComponentType, Storage};
 
 /// Entities with their components, and the listeners, systems and resources around them.
@@ -112,11 +116,11 @@ pub struct World {
     /// Tells it from every other world of the process.
     id: u64,
     storage: Storage,
-    names: Names,
-    tags: Tags,
-    hierarchy: Hierarchy,
+    names: Shareable<Names>,
+    tags: Shareable<Tags>,
+    hierarchy: Shareable<Hierarchy>,
     /// The components of each entity that are disabled.
-    disabled: SparseMap<Vec<ComponentType>>,
+    disabled: Shareable<SparseMap<Vec<ComponentType>>>,
     resources: Resources,
     side_data: Option<Box<dyn SideData>>,
 
@@ -155,10 +159,10 @@ impl World {
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             storage: Storage::default(),
-            names: Names::default(),
-            tags: Tags::default(),
-            hierarchy: Hierarchy::default(),
-            disabled: SparseMap::default(),
+            names: Shareable::default(),
+            tags: Shareable::default(),
+            hierarchy: Shareable::default(),
+            disabled: Shareable::default(),
             resources: Resources::default(),
             side_data: None,
             bus: Bus::new(),

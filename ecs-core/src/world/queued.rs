@@ -28,7 +28,7 @@ impl WorldContext<'_> {
     #[inline]
     fn release_name(&mut self, entity: Entity) {
         if self.world.storage.slots.locate_loosely(entity).is_some() {
-            self.world.names.mark_leaving(entity);
+            self.world.release_name(entity);
         }
     }
 }

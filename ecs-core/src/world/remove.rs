@@ -109,7 +109,7 @@ impl World {
         while let Some(entity) = next {
             next = self.hierarchy.first_child(entity);
             if next.is_some() {
-                self.names.mark_leaving(entity);
+                self.release_name(entity);
             } else {
                 next = self.hierarchy.parent(entity).filter(|_| entity != root);
                 destroy(self, entity);
@@ -129,8 +129,8 @@ impl World {
     }
 
     /// Values stay in place, so every hook can read every sibling.
-    fn detach_all(&mut self, entity: Entity, cause: Cause) {
-        self.names.mark_leaving(entity);
+    pub(super) fn detach_all(&mut self, entity: Entity, cause: Cause) {
+        self.release_name(entity);
         self.before_loss(entity, Facet::Existence);
         let table = self.storage.slots.location(entity).table();
         for position in 0..self.storage.tables[table].types().len() {
@@ -162,6 +162,14 @@ impl World {
             });
     }
 
+    /// Lets queued work claim the name of an entity that is about to be destroyed.
+    #[inline]
+    pub(super) fn release_name(&mut self, entity: Entity) {
+        if self.names.has(entity) {
+            self.names.mark_leaving(entity);
+        }
+    }
+
     /// Gives back an entity if it was reserved and never placed.
     pub(crate) fn cancel_reservation(&mut self, entity: Entity) {
         if self.storage.slots.is_reserved(entity) {
@@ -172,10 +180,23 @@ impl World {
 
     #[inline]
     fn forget_entity(&mut self, entity: Entity) {
-        self.names.forget(entity);
-        self.tags.forget(entity);
-        self.hierarchy.forget(entity);
-        self.disabled.take(entity);
+        // Each is asked first, since snapshots share what has not been touched.
+        if self.names.has(entity) {
+            self.names.forget(entity);
+        }
+        if self.tags.has_any(entity) {
+            self.tags.forget(entity);
+        }
+        if self.hierarchy.is_linked(entity) {
+            self.hierarchy.forget(entity);
+        }
+        if self
+            .disabled
+            .get(entity)
+            .is_some_and(|types| !types.is_empty())
+        {
+            self.disabled.take(entity);
+        }
         if let Some(side_data) = &mut self.side_data {
             side_data.forget_entity(entity);
         }

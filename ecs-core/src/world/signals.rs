@@ -2,8 +2,9 @@
 
 use super::{World, WorldContext};
 use crate::dispatch::{AnyEvent, Owner, Subscription, Topic};
-use crate::entity::Entity;
+use crate::entity::{Entity, Tags};
 use crate::query::{Facet, Filter};
+use crate::storage::Storage;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reason {
@@ -138,20 +139,31 @@ impl World {
     #[inline]
     fn check_filters(&mut self, entity: Entity, facet: Facet, moment: Moment) {
         if !self.signals.is_empty() || !self.watches.is_empty() {
-            self.notify_filters(entity, facet, moment);
+            self.notify_filters(
+                entity,
+                facet == Facet::Existence,
+                &|filter, storage, tags| {
+                    let matches = |flipped| filter.matches(entity, storage, tags, flipped);
+                    moment.crossing(matches(None), matches(Some(facet)))
+                },
+            );
         }
     }
 
-    fn notify_filters(&mut self, entity: Entity, facet: Facet, moment: Moment) {
+    /// `crossing` says whether a live entity enters a filter, leaves it, or neither. `is_whole`, that
+    /// it is joining or leaving the world.
+    pub(super) fn notify_filters(
+        &mut self,
+        entity: Entity,
+        is_whole: bool,
+        crossing: &dyn Fn(&Filter, &Storage, &Tags) -> Option<bool>,
+    ) {
         self.drop_ended_signals();
-        let crossing = |filter: &Filter| {
-            let matches = |flipped| filter.matches(entity, &self.storage, &self.tags, flipped);
-            moment.crossing(matches(None), matches(Some(facet)))
-        };
+        let crossing = |filter: &Filter| crossing(filter, &self.storage, &self.tags);
         let order = self.storage.slots.order(entity);
         self.watches.record(entity, order, crossing);
 
-        let reason = if facet == Facet::Existence {
+        let reason = if is_whole {
             Reason::Whole
         } else {
             Reason::Part

@@ -127,6 +127,16 @@ impl World {
             return false;
         }
         self.set_disabled(entity, component, !enabled);
+        self.notify_enabled(entity, component, enabled);
+        true
+    }
+
+    pub(super) fn notify_enabled(
+        &mut self,
+        entity: Entity,
+        component: ComponentType,
+        enabled: bool,
+    ) {
         let name = |state| format!("component.{}.{state}", component.type_name());
         if enabled {
             self.deliver_with(|| ComponentEnabled {
@@ -141,6 +151,5 @@ impl World {
                 name: name("disabled"),
             });
         }
-        true
     }
 }

@@ -45,7 +45,9 @@ impl World {
             .map(C::Columns::borrow)
     }
 
+    /// Drops what only watches and snapshots that are gone have needed.
     pub(super) fn drop_tombstones(&mut self) {
         self.watches.sweep(&mut self.storage, &mut self.panic);
+        self.bus.sweep(&mut self.panic);
     }
 }

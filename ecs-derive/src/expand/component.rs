@@ -88,6 +88,7 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
     let version = item.options.version.unwrap_or(1);
     let (index_cache, clone) = (target.index_cache(), clone(item));
     let (references, checks) = super::references::expand(item);
+    let swap_skipped = swap::skipped(item);
     let base = target.implement(
         quote!(__root::AnyComponent),
         quote! {
@@ -95,6 +96,7 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
             const INFO: &'static __p::TypeInfo =
                 &__p::TypeInfo::of::<Self>(#name, #type_name, #hooks, <Self as __p::Saved>::CODEC);
             const CLONE: ::core::option::Option<fn(&Self) -> Self> = #clone;
+            #swap_skipped
             #references
             #index_cache
         },

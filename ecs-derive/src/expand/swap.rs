@@ -53,3 +53,20 @@ fn arm(form: &Form, is_enum: bool) -> TokenStream {
         }
     }
 }
+
+/// The constant that exchanges what no file holds, if a struct has any of that.
+pub fn skipped(item: &Item) -> Option<TokenStream> {
+    let swaps = match &item.body {
+        _ if item.options.has("transient") => quote!(::core::mem::swap(__a, __b)),
+        Body::Struct(fields) if fields.saved().count() < fields.all.len() => {
+            let members = fields.all.iter().filter(|field| field.options.skip);
+            let members = members.map(|field| &field.member);
+            quote!(#(::core::mem::swap(&mut __a.#members, &mut __b.#members);)*)
+        }
+        _ => return None,
+    };
+    Some(quote! {
+        const SWAP_SKIPPED: ::core::option::Option<fn(&mut Self, &mut Self)> =
+            ::core::option::Option::Some(|__a, __b| { #swaps });
+    })
+}

@@ -17,7 +17,7 @@ fn values(read: impl Fn(Kind) -> Option<i32>) -> BTreeMap<Kind, i32> {
         .collect()
 }
 
-fn record(world: &World, entity: Entity) -> Record {
+pub fn record(world: &World, entity: Entity) -> Record {
     let is_disabled = |kind: &Kind| with_type!(kind, T => world.has::<T>(entity) && !world.is_enabled::<T>(entity));
     Record {
         name: NAMES

@@ -121,6 +121,7 @@ struct Game {
     world: World,
     watch: Watch,
     save: String,
+    snapshot: ecs_scene::Snapshot,
 }
 
 impl Game {
@@ -141,6 +142,8 @@ impl Game {
             11 => _ = self.watch.poll(world),
             12 => world.clear(),
             13 => self.save = world.to_json().unwrap(),
+            14 | 15 => self.snapshot = world.snapshot().unwrap(),
+            16..19 => world.rollback(&self.snapshot).unwrap(),
             _ => {
                 _ = world
                     .restore_scene(&Scene::parse(&self.save).unwrap())
@@ -183,12 +186,13 @@ proptest! {
     #![proptest_config(super::config())]
 
     #[test]
-    fn a_panic_in_any_user_code_leaves_a_sound_world(steps in vec((0..15_u8, 0..6_u32, any::<[u64; 3]>()), 1..50)) {
+    fn a_panic_in_any_user_code_leaves_a_sound_world(steps in vec((0..20_u8, 0..6_u32, any::<[u64; 3]>()), 1..50)) {
         VALUES.set(0);
         ATTACHED.set(0);
         let mut world = World::new();
         let (watch, save) = (world.watch(Filter::new().tracking::<PaneComponent>()), world.to_json().unwrap());
-        let mut game = Game { world, watch, save };
+        let snapshot = world.snapshot().unwrap();
+        let mut game = Game { world, watch, save, snapshot };
         for (action, number, [a, b, c]) in steps {
             FAULTS.set(a & b & c);
             let outcome = catch_unwind(AssertUnwindSafe(|| game.act(action, number)));

@@ -48,7 +48,7 @@ pub trait Sample: AnyComponent {
 
 macro_rules! samples {
     ($plain:ident, $marker:ident, $columns:ident) => {
-        #[derive(Component)]
+        #[derive(Component, Clone)]
         pub struct $plain(i32);
 
         impl Sample for $plain {
@@ -80,7 +80,7 @@ macro_rules! samples {
             fn write(_: &mut Self, _: i32) {}
         }
 
-        #[derive(Component)]
+        #[derive(Component, Clone)]
         #[component(columns)]
         pub struct $columns {
             pub number: i32,

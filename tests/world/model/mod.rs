@@ -9,6 +9,7 @@ mod faults;
 mod kinds;
 mod naive;
 mod real;
+mod snapshots;
 mod steps;
 
 use proptest::collection::vec;

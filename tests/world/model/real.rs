@@ -9,8 +9,8 @@ use super::steps::*;
 use crate::support::Log;
 
 #[derive(Event)]
-struct Poked {
-    entity: Entity,
+pub struct Poked {
+    pub entity: Entity,
 }
 
 /// The resource through which callbacks take part.
@@ -116,7 +116,7 @@ pub struct Real {
     /// What the step's poll, if it had one, reported as added and as removed.
     pub polled: [Vec<Entity>; 2],
     calls: Log<(Call, Option<Entity>)>,
-    unpaired_hooks: isize,
+    pub unpaired_hooks: isize,
 }
 
 impl Real {
@@ -157,6 +157,18 @@ impl Real {
 
     pub fn handles(&self) -> &[Entity] {
         &self.world.resource::<Director>().unwrap().handles
+    }
+
+    /// Rolls back with callbacks that act as the script says, and forgets the handles made since.
+    pub fn roll_back(
+        &mut self,
+        snapshot: &ecs_scene::Snapshot,
+        handles: &[Entity],
+        script: &[Vec<Operation>],
+    ) {
+        self.director().script = script.to_vec().into();
+        self.world.rollback(snapshot).unwrap();
+        self.director().handles = handles.to_vec();
     }
 
     pub fn step(&mut self, step: &Step) {

@@ -1,0 +1,116 @@
+//! The typed half of snapshots: moving clones out of a store and into it.
+
+use std::any::Any;
+
+use super::columns::Columns as _;
+use super::{AnyComponent, BoxedValue, ColumnCopy, Store};
+use crate::entity::Location;
+use crate::panic::PendingPanic;
+
+/// A store whose type can be cloned. Values travel as a boxed `Vec<C>`. Where `rows` is absent, it
+/// means all of them; else it is sorted. The caller marks the log.
+pub trait CloneableStore {
+    /// Clones one value, and boxes it alone.
+    fn clone_value(&mut self, location: Location) -> BoxedValue;
+
+    /// Clones rows of a table's column.
+    fn clone_rows(&mut self, table: usize, rows: Option<&[u32]>) -> BoxedValue;
+
+    /// Clones rows of a copy.
+    fn clone_copied(&self, copy: &ColumnCopy, rows: Option<&[u32]>) -> BoxedValue;
+
+    /// Overwrites rows of a column, or adds them at its end.
+    fn write_rows(
+        &mut self,
+        table: usize,
+        rows: Option<&[u32]>,
+        values: BoxedValue,
+        panic: &mut PendingPanic,
+    );
+
+    /// Exchanges the skipped fields of a stored value and of the nth of `values`.
+    fn swap_skipped(&mut self, location: Location, values: &mut BoxedValue, nth: usize);
+}
+
+const OWN_TYPE: &str = "a store is given values of its own type";
+
+#[inline]
+fn clone<C: AnyComponent>(value: &C) -> C {
+    (const { C::CLONE }).expect("only a type that can be cloned gets here")(value)
+}
+
+fn typed<C: 'static>(values: &(dyn Any + Send + Sync)) -> &[C] {
+    values.downcast_ref::<Vec<C>>().expect(OWN_TYPE)
+}
+
+impl<C: AnyComponent> CloneableStore for Store<C> {
+    fn clone_value(&mut self, location: Location) -> BoxedValue {
+        Box::new(self.with_value(location, clone))
+    }
+
+    fn clone_rows(&mut self, table: usize, rows: Option<&[u32]>) -> BoxedValue {
+        let Some(rows) = rows else {
+            return Box::new(self.columns.clone_column(table, clone));
+        };
+        let mut values = Vec::with_capacity(rows.len());
+        for &row in rows {
+            values.push(self.columns.with_value(table, row as usize, clone));
+        }
+        Box::new(values)
+    }
+
+    fn clone_copied(&self, copy: &ColumnCopy, rows: Option<&[u32]>) -> BoxedValue {
+        let base = typed::<C>(&**copy.base);
+        let patch = copy.patch.as_deref().map_or(&[][..], typed::<C>);
+        if rows.is_none() && patch.is_empty() {
+            return Box::new(base[..copy.len].iter().map(clone).collect::<Vec<C>>());
+        }
+        let len = rows.map_or(copy.len, <[u32]>::len);
+        let (mut values, mut next) = (Vec::with_capacity(len), 0);
+        for nth in 0..len {
+            let row = rows.map_or(nth as u32, |rows| rows[nth]);
+            values.push(clone(match copy.find_patched(row, &mut next) {
+                Some(patched) => &patch[patched],
+                None => &base[row as usize],
+            }));
+        }
+        Box::new(values)
+    }
+
+    fn write_rows(
+        &mut self,
+        table: usize,
+        rows: Option<&[u32]>,
+        values: BoxedValue,
+        panic: &mut PendingPanic,
+    ) {
+        let values = *values.downcast::<Vec<C>>().expect(OWN_TYPE);
+        let Some(rows) = rows else {
+            let mut old = self.columns.replace_column(table, values);
+            while std::mem::needs_drop::<C>()
+                && let Some(value) = old.pop()
+            {
+                panic.dispose(value);
+            }
+            return;
+        };
+        for (&row, value) in rows.iter().zip(values) {
+            if (row as usize) < self.columns.rows_in(table) {
+                panic.dispose(self.columns.swap_remove(table, row as usize));
+            }
+            self.columns.push(table, value);
+            self.columns.swap_with_last(table, row as usize);
+        }
+    }
+
+    fn swap_skipped(&mut self, location: Location, values: &mut BoxedValue, nth: usize) {
+        if const { C::SWAP_SKIPPED.is_some() }
+            && let Some(swap) = C::SWAP_SKIPPED
+        {
+            let values = values.downcast_mut::<Vec<C>>().expect(OWN_TYPE);
+            let mut stored = self.swap_remove(location);
+            swap(&mut stored, &mut values[nth]);
+            self.put_back(location, stored);
+        }
+    }
+}

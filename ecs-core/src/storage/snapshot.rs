@@ -1,0 +1,341 @@
+//! Copies of the storage, which share all that was not written between them.
+//!
+//! A copy of a column is a full clone, the base, and a patch of the rows that have been written
+//! since that was made. The write log says which those are.
+
+use std::sync::{Arc, Weak};
+
+use super::{
+    AnyStore, BoxedValue, CloneableStore, ComponentType, ReaderId, STORED, Storage, Table, Tables,
+};
+use crate::entity::{Entity, Location, Slots};
+use crate::panic::PendingPanic;
+
+/// The values of one type in one table, at one moment.
+pub struct ColumnCopy {
+    pub(super) len: usize,
+    pub(super) base: Arc<BoxedValue>,
+    /// The values of `rows`, if there are any.
+    pub(super) patch: Option<BoxedValue>,
+    /// Sorted.
+    rows: Vec<u32>,
+    /// How many values all the patches of this base have held. Once that is the column's length, a
+    /// new base is cheaper.
+    spent: usize,
+}
+
+impl ColumnCopy {
+    /// Where a row is in the patch. Rows must come in rising order, with `next` at 0 for the first.
+    #[inline]
+    pub(super) fn find_patched(&self, row: u32, next: &mut usize) -> Option<usize> {
+        while *self.rows.get(*next)? < row {
+            *next += 1;
+        }
+        (self.rows[*next] == row).then_some(*next)
+    }
+}
+
+/// For one type, the copy that each column equals, but for the rows that are marked.
+pub(super) struct LatestCopies {
+    reader: ReaderId,
+    by_table: Vec<Weak<ColumnCopy>>,
+}
+
+pub(crate) struct TableCopy {
+    pub(crate) is_active: bool,
+    pub(crate) types: Arc<[ComponentType]>,
+    pub(crate) entities: Arc<Vec<Entity>>,
+    /// One for each type, unless there is no entity.
+    columns: Vec<Arc<ColumnCopy>>,
+}
+
+impl TableCopy {
+    fn is_like(&self, table: &Table) -> bool {
+        self.is_active == table.is_active() && self.types == table.types
+    }
+
+    /// Whether the table is known to have the same entities in the same rows.
+    pub(crate) fn is(&self, table: &Table) -> bool {
+        self.is_like(table) && table.entities.is(&self.entities)
+    }
+}
+
+/// Every slot, table and value.
+pub(crate) struct StorageCopy {
+    pub(crate) slots: Arc<Slots>,
+    pub(crate) tables: Vec<TableCopy>,
+}
+
+/// The clones that make one column equal to a copy.
+struct ColumnEdit {
+    component: ComponentType,
+    table: usize,
+    copy: Arc<ColumnCopy>,
+    /// `None` for all.
+    rows: Option<Vec<u32>>,
+    values: BoxedValue,
+}
+
+/// All the clones that a rollback needs, so that applying it cannot fail.
+pub(crate) struct Rollback<'a> {
+    copy: &'a StorageCopy,
+    edits: Vec<ColumnEdit>,
+}
+
+fn cloneable(store: &mut dyn AnyStore) -> &mut dyn CloneableStore {
+    store
+        .as_cloneable()
+        .expect("a copy has only types that can be cloned")
+}
+
+/// The rows below `len`, sorted and each once.
+fn sorted_rows(len: usize, parts: &[&[u32]]) -> Vec<u32> {
+    let mut rows = parts.concat();
+    rows.retain(|&row| (row as usize) < len);
+    // The stable sort merges the parts that are sorted already.
+    rows.sort();
+    rows.dedup();
+    rows
+}
+
+impl Storage {
+    /// The types that some entity has and that cannot be cloned, each once, in name order.
+    pub(crate) fn uncloneable_types(&self) -> Vec<ComponentType> {
+        let tables = self
+            .tables
+            .all()
+            .iter()
+            .filter(|table| !table.entities.is_empty());
+        let types = tables.flat_map(Table::types).copied();
+        let mut types: Vec<_> = types
+            .filter(|component| !component.info().can_clone)
+            .collect();
+        types.sort_unstable_by(|a, b| a.cmp_by_name(*b));
+        types.dedup();
+        types
+    }
+
+    fn latest(
+        &mut self,
+        component: ComponentType,
+        table: usize,
+    ) -> (&mut dyn AnyStore, &mut LatestCopies) {
+        self.ensure_store(component).grow(table + 1);
+        let store = self.stores[component.index()].as_deref_mut().expect(STORED);
+        if component.index() >= self.copies.len() {
+            self.copies.resize_with(component.index() + 1, || None);
+        }
+        let latest = self.copies[component.index()].get_or_insert_with(|| LatestCopies {
+            reader: store.log().open(),
+            by_table: Vec::new(),
+        });
+        if table >= latest.by_table.len() {
+            latest.by_table.resize(table + 1, Weak::new());
+        }
+        (store, latest)
+    }
+
+    /// The latest copy of a column and the rows written since, unless all may have been.
+    fn changes(
+        &mut self,
+        component: ComponentType,
+        table: usize,
+    ) -> Option<(Arc<ColumnCopy>, Vec<u32>)> {
+        let (store, latest) = self.latest(component, table);
+        let marks = store.log().read(latest.reader).table(table);
+        let rows = marks.map_or(Some(&[][..]), |marks| marks.some())?;
+        Some((latest.by_table[table].upgrade()?, rows.to_vec()))
+    }
+
+    fn clear_marks(&mut self) {
+        for (store, latest) in self.stores.iter_mut().zip(&self.copies) {
+            if let (Some(store), Some(latest)) = (store, latest) {
+                store.log().clear(latest.reader);
+            }
+        }
+    }
+
+    /// There must be no [`uncloneable_types`](Self::uncloneable_types).
+    pub(crate) fn copy(&mut self) -> StorageCopy {
+        let mut tables = Vec::with_capacity(self.tables.all().len());
+        for id in 0..self.tables.all().len() {
+            let table = &mut self.tables[id];
+            let (is_active, types, entities) = (
+                table.is_active(),
+                table.types.clone(),
+                table.entities.share(),
+            );
+            let columns = types.iter().filter(|_| !entities.is_empty());
+            let columns = columns
+                .map(|&one| self.copy_column(one, id, entities.len()))
+                .collect();
+            tables.push(TableCopy {
+                is_active,
+                types,
+                entities,
+                columns,
+            });
+        }
+        self.clear_marks();
+        let slots = self.slots.share();
+        StorageCopy { slots, tables }
+    }
+
+    fn copy_column(
+        &mut self,
+        component: ComponentType,
+        table: usize,
+        len: usize,
+    ) -> Arc<ColumnCopy> {
+        let changes = self.changes(component, table);
+        let (store, latest) = self.latest(component, table);
+        let store = cloneable(store);
+        let copy = match changes {
+            Some((last, written)) if written.is_empty() && last.len == len => return last,
+            Some((last, written)) if last.spent + last.rows.len() + written.len() < len => {
+                let rows = sorted_rows(len, &[&last.rows, &written]);
+                ColumnCopy {
+                    len,
+                    base: Arc::clone(&last.base),
+                    patch: Some(store.clone_rows(table, Some(&rows))),
+                    spent: last.spent + rows.len(),
+                    rows,
+                }
+            }
+            _ => ColumnCopy {
+                len,
+                base: Arc::new(store.clone_rows(table, None)),
+                patch: None,
+                rows: Vec::new(),
+                spent: 0,
+            },
+        };
+        let copy = Arc::new(copy);
+        latest.by_table[table] = Arc::downgrade(&copy);
+        copy
+    }
+
+    /// Clones what differs from a copy. If a `Clone` panics, nothing has changed; if none does, the
+    /// rollback must be applied. Values that are written between the two stay as they are then.
+    pub(crate) fn prepare_rollback<'a>(&mut self, copy: &'a StorageCopy) -> Rollback<'a> {
+        let mut edits = Vec::new();
+        for (table, target) in copy.tables.iter().enumerate() {
+            for (&component, column) in target.types.iter().zip(&target.columns) {
+                edits.extend(self.prepare_column(component, table, column));
+            }
+        }
+        self.clear_marks();
+        Rollback { copy, edits }
+    }
+
+    fn prepare_column(
+        &mut self,
+        component: ComponentType,
+        table: usize,
+        copy: &Arc<ColumnCopy>,
+    ) -> Option<ColumnEdit> {
+        let changes = self.changes(component, table);
+        let (store, _) = self.latest(component, table);
+        let len = store.rows_in(table);
+        let missing: Vec<u32> = (len as u32..copy.len as u32).collect();
+        let rows = match changes {
+            Some((last, written)) if Arc::ptr_eq(&last, copy) => {
+                if written.is_empty() && len == copy.len {
+                    return None;
+                }
+                Some(sorted_rows(copy.len, &[&written, &missing]))
+            }
+            Some((last, written)) if Arc::ptr_eq(&last.base, &copy.base) => Some(sorted_rows(
+                copy.len,
+                &[&last.rows, &copy.rows, &written, &missing],
+            )),
+            _ => None,
+        };
+        Some(ColumnEdit {
+            component,
+            table,
+            values: cloneable(store).clone_copied(copy, rows.as_deref()),
+            copy: Arc::clone(copy),
+            rows,
+        })
+    }
+
+    /// Lets one stored value keep its skipped fields through a rollback that does not move it.
+    pub(crate) fn keep_skipped(
+        &mut self,
+        rollback: &mut Rollback,
+        component: ComponentType,
+        location: Location,
+    ) {
+        let first = rollback
+            .edits
+            .partition_point(|edit| edit.table < location.table());
+        let mut edits = rollback.edits[first..]
+            .iter_mut()
+            .take_while(|edit| edit.table == location.table());
+        if let Some(edit) = edits.find(|edit| edit.component == component)
+            && let Ok(nth) = (edit.rows.as_ref())
+                .map_or(Ok(location.row()), |rows| rows.binary_search(&location.row))
+        {
+            cloneable(self.ensure_store(component)).swap_skipped(location, &mut edit.values, nth);
+        }
+    }
+
+    pub(crate) fn apply_rollback(
+        &mut self,
+        Rollback { copy, edits }: Rollback,
+        panic: &mut PendingPanic,
+    ) {
+        self.truncate_columns(copy, panic);
+        for edit in edits {
+            let (store, latest) = self.latest(edit.component, edit.table);
+            cloneable(store).write_rows(edit.table, edit.rows.as_deref(), edit.values, panic);
+            latest.by_table[edit.table] = Arc::downgrade(&edit.copy);
+            for marks in store.log().others(latest.reader) {
+                let table = edit.table as u32;
+                match &edit.rows {
+                    Some(rows) => rows
+                        .iter()
+                        .for_each(|&row| marks.mark(Location { table, row })),
+                    None => marks.mark_table(edit.table),
+                }
+            }
+        }
+        // The age of a table is its place in every query, so those made since must go.
+        let mut known = self.tables.all().iter().enumerate();
+        if !known.all(|(id, table)| copy.tables.get(id).is_some_and(|it| it.is_like(table))) {
+            self.tables = Tables::default();
+        }
+        for (id, target) in copy.tables.iter().enumerate() {
+            if id == self.tables.all().len() {
+                self.table_for(target.is_active, &target.types);
+            }
+            self.tables[id].entities.restore(&target.entities);
+            self.tables.update_occupied(id);
+        }
+        self.slots.restore(&copy.slots);
+    }
+
+    /// Drops the values that are past the end of the copy's columns.
+    fn truncate_columns(&mut self, copy: &StorageCopy, panic: &mut PendingPanic) {
+        for (id, table) in self.tables.all().iter().enumerate() {
+            for component in table.types() {
+                let target = copy
+                    .tables
+                    .get(id)
+                    .filter(|it| it.types.contains(component));
+                let len = target.map_or(0, |target| target.entities.len());
+                let store = self.stores[component.index()].as_deref_mut().expect(STORED);
+                for row in (len as u32..store.rows_in(id) as u32).rev() {
+                    store.drop_row(
+                        Location {
+                            table: id as u32,
+                            row,
+                        },
+                        panic,
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The rules of the tower defence, which the rollback example, the web example and the benchmark share.
+//!
+//! All state is in components and saved resources, and moves on the fixed step. The arithmetic is
+//! `+`, `-`, `*`, `/` and `sqrt`, which give the same bits on every platform, and no outcome depends
+//! on the order in which a query meets the enemies.
+
+pub mod enemies;
+pub mod map;
+pub mod towers;
+
+use std::io::ErrorKind;
+
+use ecs_scene::Resource;
+use ecs_scene::prelude::*;
+
+use enemies::{EnemyComponent, WaveComponent};
+
+/// Seconds in one step of the game.
+pub const STEP: f32 = 1.0 / 60.0;
+
+/// How the game stands.
+#[derive(Resource, Clone, Default, Debug, PartialEq)]
+pub struct ScoreResource {
+    /// The bounties of all kills.
+    pub points: u32,
+    /// What is left of them to build with.
+    pub gold: u32,
+    /// Each enemy that gets through takes one. The game is lost at 0.
+    pub lives: u32,
+    /// How many enemies have set out.
+    pub spawned: u32,
+}
+
+/// Gives a world the systems, the resources, and the prefabs that are spawned during play, which a
+/// save does not hold.
+pub fn set_up(world: &mut World) {
+    world.set_fixed_step(STEP);
+    world.start_systems();
+    world.insert_resource(ScoreResource::default());
+    world.insert_resource(towers::ShopResource::default());
+    world.insert_resource(towers::WeatherResource::default());
+    load(world, include_str!("../prefabs/enemies.json"));
+    load(world, include_str!("../prefabs/towers.json"));
+}
+
+/// The level at its start.
+pub fn new_world() -> World {
+    let mut world = World::new();
+    set_up(&mut world);
+    load(&mut world, include_str!("../level.json"));
+    world
+}
+
+/// The files are built in, so that this works in a browser too.
+fn load(world: &mut World, text: &str) {
+    let loader = SceneLoader::new().strict(true).includes(|path| match path {
+        "prefabs/enemies.json" => Ok(include_str!("../prefabs/enemies.json").into()),
+        "prefabs/towers.json" => Ok(include_str!("../prefabs/towers.json").into()),
+        "prefabs/waves.json" => Ok(include_str!("../prefabs/waves.json").into()),
+        _ => Err(ErrorKind::NotFound.into()),
+    });
+    if let Err(error) = Scene::parse(text).and_then(|scene| loader.instantiate(&scene, world)) {
+        panic!("a built-in file is wrong: {error}");
+    }
+}
+
+pub fn score(world: &World) -> &ScoreResource {
+    world.resource().expect("`set_up` inserts the score")
+}
+
+/// Whether the lives or the enemies have run out.
+pub fn is_over(world: &World) -> bool {
+    let all_sent = world.query::<&WaveComponent>().all(|wave| wave.count == 0);
+    score(world).lives == 0 || all_sent && world.query::<&EnemyComponent>().next().is_none()
+}
+
+/// The state of play in one line.
+pub fn describe(world: &World) -> String {
+    let ScoreResource {
+        points,
+        gold,
+        lives,
+        ..
+    } = score(world);
+    let enemies = world.query::<&EnemyComponent>().count();
+    format!("{points} points, {gold} gold, {lives} lives, {enemies} on the road")
+}

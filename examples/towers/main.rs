@@ -1,0 +1,68 @@
+//! A tower defence with no window, whose enemies, towers and waves are prefabs.
+//!
+//! ```text
+//! cargo run --example towers        play, save in mid-wave, restore and compare the scores
+//! cargo run --example towers --features inspect -- run examples/towers/level.json --inspect
+//! cargo run --example towers -- --help
+//! ```
+
+mod game;
+mod health_bars;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use ecs_scene::Cli;
+use ecs_scene::prelude::*;
+
+use game::towers::build;
+use health_bars::HealthBars;
+
+/// Fourteen seconds in, when half of the second wave has set out.
+const SAVE_AT: u32 = 14 * 60;
+
+fn main() -> ExitCode {
+    if std::env::args_os().len() > 1 {
+        let report = |world: &World| game::describe(world) + "\n";
+        return Cli::new().setup(game::set_up).report(report).run();
+    }
+    match demo() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn demo() -> Result<(), Box<dyn Error>> {
+    let mut world = game::new_world();
+    build(&mut world, "Ford", "Twins")?;
+    for _ in 0..SAVE_AT {
+        world.update(game::STEP);
+    }
+    let save = world.to_json()?;
+    println!("Saved in mid-wave: {}", game::describe(&world));
+
+    let mut bars = HealthBars::new(&mut world);
+    while !game::is_over(&world) {
+        world.update(game::STEP);
+        bars.redraw(&mut world);
+    }
+    println!("The game ends:     {}", game::describe(&world));
+
+    let mut restored = World::new();
+    game::set_up(&mut restored);
+    restored.restore_scene(&Scene::parse(&save)?)?;
+    println!("\nRestored:          {}", game::describe(&restored));
+    while !game::is_over(&restored) {
+        restored.update(game::STEP);
+    }
+    println!("The game ends:     {}", game::describe(&restored));
+
+    if game::score(&restored) != game::score(&world) {
+        return Err("the restored game ends on another score".into());
+    }
+    println!("\nBoth end on the same score.");
+    Ok(())
+}

@@ -26,6 +26,7 @@ pages! {
     queries: "queries.md",
     reloading: "reloading.md",
     saves: "saves.md",
+    snapshots: "snapshots.md",
     systems: "systems.md",
     tools: "tools.md",
     tutorial: "tutorial.md",

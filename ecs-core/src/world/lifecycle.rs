@@ -11,23 +11,28 @@ use crate::storage::{AnyComponent, ComponentType};
 /// ```
 /// # use ecs_core::prelude::*;
 /// #[derive(Component)]
-/// struct FollowComponent {
-///     leader: Option<Entity>,
-/// }
+/// struct LampComponent;
 ///
-/// impl Lifecycle for FollowComponent {
+/// /// The lamps that a renderer has to draw.
+/// struct Lights(Vec<Entity>);
+///
+/// impl Lifecycle for LampComponent {
 ///     fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
-///         if let Some(leader) = self.leader {
-///             ctx.listen_to(leader, |this: &mut Self, _: &EntityDestroyed, _| this.leader = None);
-///         }
+///         let owner = ctx.owner();
+///         ctx.resource_mut::<Lights>().unwrap().0.push(owner);
+///     }
+///
+///     fn on_detach(&mut self, ctx: &mut HookContext<Self>) {
+///         let owner = ctx.owner();
+///         ctx.resource_mut::<Lights>().unwrap().0.retain(|&lamp| lamp != owner);
 ///     }
 /// }
 ///
 /// let mut world = World::new();
-/// let leader = world.spawn(());
-/// let follower = world.spawn(FollowComponent { leader: Some(leader) });
-/// world.remove_entity(leader);
-/// assert_eq!(world.get::<FollowComponent>(follower).unwrap().leader, None);
+/// world.insert_resource(Lights(Vec::new()));
+/// let [first, second] = [(); 2].map(|()| world.spawn(LampComponent));
+/// world.remove_entity(first);
+/// assert_eq!(world.resource::<Lights>().unwrap().0, [second]);
 /// ```
 #[allow(unused_variables)]
 pub trait Lifecycle: AnyComponent {

@@ -23,6 +23,7 @@ pages! {
     hooks_and_events: "hooks-and-events.md",
     performance: "performance.md",
     platforms: "platforms.md",
+    prefabs: "prefabs.md",
     queries: "queries.md",
     reloading: "reloading.md",
     saves: "saves.md",

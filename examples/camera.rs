@@ -1,7 +1,7 @@
 //! A camera that forgets its target.
 //!
-//! The component subscribes in its own `on_attach`, so it works however it got there: from code, a
-//! scene or a save. The subscription ends when the component goes.
+//! `on_dead` clears the field when its entity is destroyed, however the field was set: by code, a
+//! scene or a save. The death of a stranger costs the camera nothing.
 //!
 //! Output:
 //!
@@ -17,20 +17,15 @@ use ecs_scene::prelude::*;
 
 #[derive(Component, Default)]
 struct CameraTargetComponent {
+    #[component(on_dead = clear)]
     target: Option<Entity>,
 }
 
 impl Lifecycle for CameraTargetComponent {
     fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
-        let camera = ctx.owner();
-        let Some(target) = self.target else { return };
-        println!("{} watches {}", name(ctx, camera), name(ctx, target));
-
-        // `listen_to` hears of this one entity, so the death of a stranger costs nothing.
-        ctx.listen_to(target, move |this: &mut Self, _: &EntityDestroyed, ctx| {
-            println!("{} loses {}", name(ctx, camera), name(ctx, target));
-            this.target = None;
-        });
+        if let Some(target) = self.target {
+            println!("{} watches {}", name(ctx, ctx.owner()), name(ctx, target));
+        }
     }
 
     fn on_detach(&mut self, ctx: &mut HookContext<Self>) {
@@ -61,6 +56,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
 
     world.remove::<CameraTargetComponent>(drone);
+    for watcher in world.referrers::<CameraTargetComponent>(hero) {
+        println!("{} loses Hero", world.name(watcher).unwrap_or("Something"));
+    }
     world.remove_entity(hero);
 
     let target = world

@@ -1,4 +1,4 @@
-//! A camera that watches another entity: a reference by name, a hook and a system.
+//! A camera that watches another entity: a reference that clears itself, and a system.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_3};
 
@@ -10,6 +10,7 @@ use crate::movement::{Vec3, add, enabled, place};
 #[derive(Component)]
 pub struct ArcCameraComponent {
     /// The entity to look at.
+    #[component(on_dead = clear)]
     pub target: Option<Entity>,
     /// Whether the camera travels with its target. If not, it stays put and only turns.
     #[component(default = true)]
@@ -41,17 +42,6 @@ impl ArcCameraComponent {
             let arm = [across * self.alpha.cos(), up, across * self.alpha.sin()];
             self.eye = Some(add(look_at, arm));
         }
-    }
-}
-
-impl Lifecycle for ArcCameraComponent {
-    fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
-        // The subscription ends by itself when the camera goes.
-        ctx.listen(|this: &mut Self, event: &EntityDestroyed, _| {
-            if this.target == Some(event.entity) {
-                this.target = None;
-            }
-        });
     }
 }
 

@@ -1,4 +1,4 @@
-//! The tools, as a user meets them: the `arcade` example in a real process, its schema under an
+//! The tools, as a user meets them: the examples in real processes, a schema under an
 //! independent validator, and a real file under the watcher.
 
 mod support;
@@ -8,7 +8,9 @@ mod components;
 mod demo;
 mod real_scenes;
 mod resources;
+mod rollback;
 mod run;
 mod schema;
 mod terminal;
+mod towers;
 mod watcher;

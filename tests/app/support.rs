@@ -1,4 +1,4 @@
-//! Runs the `arcade` example, and finds the scenes to give it.
+//! Runs the examples, and finds the scenes to give them.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -12,13 +12,15 @@ use tempfile::TempDir;
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const LEVEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/arcade/level.json");
 
+static ARCADE: LazyLock<PathBuf> = LazyLock::new(|| build("arcade"));
+
 /// Cargo tells a test where binaries are, but not examples, and `--test app` does not build them.
-static ARCADE: LazyLock<PathBuf> = LazyLock::new(|| {
+fn build(example: &str) -> PathBuf {
     let build = Command::new(env!("CARGO"))
         .args([
             "build",
             "--example",
-            "arcade",
+            example,
             "--message-format=json-render-diagnostics",
         ])
         .current_dir(ROOT)
@@ -35,7 +37,7 @@ static ARCADE: LazyLock<PathBuf> = LazyLock::new(|| {
         .map(json)
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
         .expect("cargo names the example's executable")
-});
+}
 
 /// The example, with no colour settings inherited.
 pub fn command() -> Command {
@@ -64,7 +66,16 @@ impl Outcome {
 }
 
 pub fn arcade(args: &[&str]) -> Outcome {
-    let output = command().args(args).output().unwrap();
+    outcome(command().args(args))
+}
+
+/// Runs another example.
+pub fn example(name: &str, args: &[&str]) -> Outcome {
+    outcome(Command::new(build(name)).args(args))
+}
+
+fn outcome(command: &mut Command) -> Outcome {
+    let output = command.output().unwrap();
     Outcome {
         code: output.status.code(),
         out: String::from_utf8(output.stdout).unwrap(),

@@ -97,3 +97,23 @@ fn thousands_of_mistakes_are_counted_in_text_and_listed_in_json() {
         3000
     );
 }
+
+#[test]
+fn a_mistake_in_an_included_file_is_reported_in_that_file() {
+    let folder = Folder::new();
+    let orcs = folder.write(
+        "orcs.json",
+        "{\"formatVersion\": 2,\n\"prefabs\": {\"Orc\": {\"tags\": 1}}}",
+    );
+    let level = folder.write(
+        "level.json",
+        r#"{"formatVersion": 2, "include": ["orcs.json"]}"#,
+    );
+    let outcome = arcade(&["check", "--json", &level]);
+    let problem = &json(&outcome.out)[0];
+    assert_eq!(outcome.code, Some(1));
+    assert_eq!(
+        (problem["file"].as_str(), problem["line"].as_u64()),
+        (Some(&*orcs), Some(2))
+    );
+}

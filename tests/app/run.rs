@@ -163,3 +163,19 @@ fn watch_applies_an_edit_and_outlives_a_broken_one() {
     read_up_to(&mut out, "Reloaded");
     read_up_to(&mut out, "Player has 10 of 25 hp");
 }
+
+#[test]
+fn a_format_2_level_is_loaded_and_its_save_is_restored() {
+    let folder = Folder::new();
+    let level = folder.write("level.json", r#"{"formatVersion": 2, "entities": {"A": {"components": {"Health": {}}, "children": {"B": {}}}}}"#);
+    let save = folder.path("save.json");
+    let cause = |args: &[&str]| {
+        let out = arcade(&[&["run", "--ticks", "0", "--trace"], args].concat()).ok();
+        let created = out
+            .lines()
+            .find(|line| line.contains(" world.entity.created "));
+        created.unwrap().to_lowercase()
+    };
+    assert_has(&cause(&[&level, "--save", &save]), "loaded");
+    assert_has(&cause(&[&save]), "restored");
+}

@@ -219,3 +219,60 @@ fn the_schema_and_the_loader_agree_on_every_kind_of_component() {
         assert_valid(&validator, &world.to_json().unwrap());
     }
 }
+
+#[test]
+fn the_schema_and_the_loader_agree_on_the_keys_of_format_2() {
+    let validator = validator(&SceneSchema::new().strict(true).to_json());
+    let tree =
+        r#""P": {"components": {"Tree": {"root": {}}, "Pair": [1, "a"]}, "children": {"Kid": {}}}"#;
+    let file = |entity: &str| {
+        format!(
+            r#"{{"formatVersion": 2, "prefabs": {{{tree}}}, "entities": {{"B": {{}}, "A": {entity}}}}}"#
+        )
+    };
+    for (scene, good) in [
+        (
+            file(r#"{"prefab": "P", "omit": ["Pair"], "parent": "B", "siblingIndex": 0}"#),
+            true,
+        ),
+        (
+            file(r#"{"prefab": "P", "components": {"Tree": {}, "Pair": {"_enabled": false}}}"#),
+            true,
+        ),
+        (
+            file(r#"{"prefab": "P", "children": {"Kid": {"children": {"X": {"prefab": "P"}}}}}"#),
+            true,
+        ),
+        (file(r#"{"components": {"Tree": {}}}"#), false),
+        (
+            file(r#"{"prefab": "P", "components": {"Pair": [1]}}"#),
+            false,
+        ),
+        (
+            file(r#"{"prefab": "P", "children": {"Kid": {"components": {"Level": 256}}}}"#),
+            false,
+        ),
+        (
+            file(r#"{"prefab": "P", "children": {"Kid": {"parent": "B"}}}"#),
+            false,
+        ),
+        (file(r#"{"prefab": 1}"#), false),
+        (file(r#"{"prefabs": "P"}"#), false),
+        (r#"{"formatVersion": 2, "save": true}"#.into(), true),
+        (r#"{"formatVersion": 2, "include": "a.json"}"#.into(), false),
+        (r#"{"include": 1, "entities": {}}"#.into(), true),
+        (r#"{"entities": {"A": {"children": {}}}}"#.into(), false),
+        (r#"{"prefabs": {}}"#.into(), false),
+    ] {
+        let loaded = Scene::parse(&scene).and_then(|it| {
+            SceneLoader::new()
+                .strict(true)
+                .instantiate(&it, &mut World::new())
+        });
+        assert_eq!(
+            (validator.is_valid(&json(&scene)), loaded.is_ok()),
+            (good, good),
+            "{scene}"
+        );
+    }
+}

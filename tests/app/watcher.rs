@@ -259,3 +259,31 @@ fn a_folder_that_does_not_exist_cannot_be_watched() {
         SceneErrorKind::Io(std::io::ErrorKind::NotFound)
     );
 }
+
+#[test]
+fn an_included_file_is_followed_from_before_it_exists() {
+    let folder = Folder::new();
+    let car = |tank: u32| {
+        format!(
+            r#"{{"formatVersion": 2, "prefabs": {{"Car": {{"components": {{"Fuel": {{"tank": {tank}}}}}}}}}}}"#
+        )
+    };
+    let level = |file: &str| {
+        format!(
+            r#"{{"formatVersion": 2, "include": ["{file}"], "entities": {{"A": {{"prefab": "Car"}}}}}}"#
+        )
+    };
+    folder.write("cars.json", &car(10));
+    let mut game = Game::open(&folder.write("level.json", &level("cars.json")));
+    folder.write("cars.json", &car(20));
+    game.assert_tank_becomes(20);
+
+    folder.write("level.json", &level("vans.json"));
+    while !game
+        .news()
+        .is_err_and(|error| error.to_string().contains("cannot include"))
+    {}
+    folder.write("vans.json", &car(30));
+    game.assert_tank_becomes(30);
+    game.assert_no_news();
+}

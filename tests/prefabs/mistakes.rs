@@ -77,6 +77,35 @@ fn a_mistake_inherited_from_another_scene_is_shown_at_the_instance() {
 }
 
 #[test]
+fn broken_syntax_in_an_override_is_refused_in_a_file_as_in_a_string() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("level.json");
+    for over in [
+        "{,}",
+        r#"{ "hp": }"#,
+        r#"{ "hp": 1,, }"#,
+        r#"{ "hp": [1 }"#,
+        r#"{ "hp" 1 }"#,
+        r#"{ "hp }"#,
+    ] {
+        let text = level(
+            ORCS,
+            &format!(r#""A": {{ "prefab": "Orc", "components": {{ "Health": {over} }} }}"#),
+        );
+        std::fs::write(&path, &text).unwrap();
+        let errors = [
+            World::new().load_scene(&path).unwrap_err(),
+            Scene::parse(&text).unwrap_err(),
+        ];
+        let [from_file, from_text] = errors.each_ref().map(|it| only(it.diagnostics()));
+        assert_eq!(
+            (from_file.position(), from_file.message()),
+            (from_text.position(), from_text.message())
+        );
+    }
+}
+
+#[test]
 fn a_brace_in_an_overrides_string_loads_from_a_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("level.json");

@@ -94,6 +94,23 @@ fn structs_merge_at_any_depth_under_any_spelling() {
 }
 
 #[test]
+fn text_that_looks_like_a_key_overrides_nothing() {
+    let base = r#""Weapon": { "damage": 1, "label": "old" }"#;
+    for (over, label) in [
+        (r#"{ "label": "damage" }"#, "damage"),
+        (r#"{ "label" : "\"damage\": 2", }"#, r#""damage": 2"#),
+        (r#"{ /* "damage": 2 */ "LABEL": ":" }"#, ":"),
+        ("{ }", "old"),
+    ] {
+        let weapon = &merged(base, &format!(r#""Weapon": {over}"#))["Weapon"];
+        assert_eq!(
+            (&weapon["damage"], &weapon["label"]),
+            (&json!(1), &json!(label))
+        );
+    }
+}
+
+#[test]
 fn lists_maps_and_enums_are_replaced_whole() {
     let body = &merged(
         r#""Body": { "shape": { "box": { "width": 1, "height": 2 } }, "scars": [1, 2], "pockets": { "a": 1 }, "arm": { "next": {} } }"#,
@@ -250,5 +267,28 @@ fn a_prefabs_old_value_is_migrated_and_an_old_override_is_refused() {
     assert_says(
         only(refusal(&level(old, over)).diagnostics()),
         "an override cannot be migrated",
+    );
+}
+
+#[derive(Component, Default)]
+#[component(version = 2, migrate_entity = keep_all)]
+struct CrestComponent;
+
+fn keep_all(_: u32, _: &mut Value) {}
+
+#[test]
+fn a_value_that_needs_a_migration_of_the_whole_entity_is_refused_in_a_prefab_and_an_instance() {
+    let old = r#""componentVersions": { "Crest": 1 }, "components": { "Crest": {} }"#;
+    let error = refusal(&level(
+        &format!(r#""P": {{ {old} }}"#),
+        &format!(r#""A": {{ "prefab": "P", {old} }}"#),
+    ));
+    assert!(
+        error
+            .diagnostics()
+            .iter()
+            .map(Diagnostic::path)
+            .eq(["P.Crest", "A.Crest"]),
+        "{error}"
     );
 }

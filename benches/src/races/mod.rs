@@ -8,6 +8,7 @@ mod columns;
 mod iterate;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod prefabs;
 mod runner;
 mod scenes;
 mod structure;
@@ -102,6 +103,7 @@ fn all() -> Vec<Race> {
     races.extend(structure::races());
     races.extend(callbacks::races());
     races.extend(scenes::races());
+    races.extend(prefabs::races());
     races.extend(systems::races());
     #[cfg(feature = "rayon")]
     races.push(parallel::race());

@@ -88,6 +88,9 @@ impl<'s> ComponentTable<'s> {
         let first = problems.len();
         self.written(nth, (entity, scene.text_of(entity.key)), entries, problems);
         if let Some(template) = scene.index().template_of(nth) {
+            if self.migrates_entities {
+                migrate_entity::refuse(entries, problems);
+            }
             self.inheritance.add(nth, template, entries);
         } else if self.migrates_entities {
             migrate_entity::apply(entries, problems, first);

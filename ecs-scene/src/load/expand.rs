@@ -6,7 +6,7 @@ use ecs_core::World;
 use ecs_core::format::{Problem, suggest};
 
 use super::SceneLoader;
-use super::flatten::{excess, flatten, too_large};
+use super::definitions::{define, excess, too_large};
 use super::library::{Child, Library, children};
 use crate::diagnostic::{child_path, clipped, quoted};
 use crate::prefab::{Size, Template};
@@ -39,7 +39,7 @@ impl SceneLoader {
             .includes()
             .map_or_else(Vec::new, |it| it.problems.clone());
         let mut library = Library::new(scene, world, before);
-        let expansion = flatten(scene, &mut library, &mut problems);
+        let expansion = define(scene, &mut library, &mut problems);
 
         let nodes = &scene.index().entities;
         let mut count = Count {

@@ -42,6 +42,7 @@ impl<'s> Inheritance<'s> {
     #[inline]
     pub fn add(self: &Rc<Self>, nth: usize, template: &'s Template, entries: &mut Vec<Entry<'s>>) {
         let (written, mut overrides) = (entries.len(), 0);
+        let entity = self.key_of(nth);
         // A search is quicker for the few that an entity mostly has.
         let places: Option<HashMap<_, _>> = (written > 8).then(|| {
             entries
@@ -65,7 +66,7 @@ impl<'s> Inheritance<'s> {
             overrides += usize::from(place.is_some());
             entries.push(Entry {
                 scene: self.scene,
-                entity: self.key_of(nth),
+                entity,
                 node,
                 heir: Some(Heir {
                     shared: self.clone(),
@@ -111,7 +112,11 @@ impl<'s> Inheritance<'s> {
 
 impl Heir<'_> {
     /// The references that mean a part of this very instance, as the scene names those.
+    #[inline]
     fn renames(&self) -> Vec<Rename> {
+        if self.value.references.is_empty() {
+            return Vec::new();
+        }
         let index = self.shared.scene.index();
         let renames = self.value.references.iter().filter_map(|reference| {
             let root = (0..reference.depth).try_fold(self.nth, |nth, _| index.holder_of(nth))?;

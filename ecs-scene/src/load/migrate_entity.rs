@@ -13,6 +13,23 @@ use super::migrate::{self, Migrated};
 use crate::diagnostic::quoted;
 use crate::scene::ComponentNode;
 
+/// Takes out the entries of a prefab or an instance that need such a migration: it has to see a whole
+/// entity, and these write only a part of one.
+pub(super) fn refuse(entries: &mut Vec<Entry>, problems: &mut Vec<Problem>) {
+    entries.retain(|entry| {
+        let Some((component, from)) = entry.outdated().filter(|it| entity_migration(it.0).is_some()) else {
+            return true;
+        };
+        let message = format!(
+            "version {from} of {component} needs a migration of the whole entity, which a prefab or an instance of one cannot have"
+        );
+        let (span, path) = entry.place();
+        let help = "write it in the current form".to_owned();
+        problems.push(Problem::error(span, message).with_path(path).with_help(help));
+        false
+    });
+}
+
 /// Brings the entries that one entity writes up to date, if a type among them has a
 /// `migrate_entity` to run. The entity's own problems start at `first`.
 ///

@@ -6,6 +6,7 @@
 mod adopt;
 mod component_table;
 mod contents;
+mod definitions;
 mod entry;
 mod expand;
 mod flatten;

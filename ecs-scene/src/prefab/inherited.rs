@@ -10,7 +10,9 @@ use ecs_core::format::{Problem, Raw, Reader};
 use ecs_core::schema::Schema;
 
 use super::Lineage;
-use super::merge::{Base, Member, Merger, Piece, moved, piece_at};
+use super::members::{Base, Member};
+use super::merge::Merger;
+use super::piece::{Piece, moved, piece_at};
 use crate::diagnostic::Source;
 
 /// One place where a prefab writes a component.

@@ -3,59 +3,15 @@
 //! The result is made of pieces of the two texts, and is read as any other value. So an override has
 //! every spelling and every check that a whole value has, and each problem can be traced back.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use ecs_core::__private::{ENABLED_KEY, VALUE_KEY, field_index};
-use ecs_core::format::{Problem, Reader};
-use ecs_core::schema::{Record, Schema, Shape};
+use ecs_core::__private::{ENABLED_KEY, VALUE_KEY};
+use ecs_core::format::Problem;
+use ecs_core::schema::Shape;
 use foldhash::HashMap;
 
-type Span = Range<usize>;
-
-/// A run of a merged text that begins at `start`, and is `span` of another text.
-pub(crate) struct Piece<T> {
-    pub start: usize,
-    pub span: Span,
-    pub from: T,
-}
-
-/// Where a span of a merged text comes from. It ends with the piece in which it starts.
-pub(super) fn piece_at<T>(pieces: &[Piece<T>], span: Span) -> (&T, Span) {
-    let piece = &pieces[pieces
-        .partition_point(|it| it.start <= span.start)
-        .saturating_sub(1)];
-    let at =
-        |offset: usize| (piece.span.start + offset.saturating_sub(piece.start)).min(piece.span.end);
-    (&piece.from, at(span.start)..at(span.end))
-}
-
-pub(super) fn moved<T>(pieces: &[Piece<T>], mut problem: Problem) -> (&T, Problem) {
-    let (from, span) = piece_at(pieces, problem.span());
-    problem.set_span(span);
-    if let Some(first) = problem.related() {
-        problem = problem.with_related(piece_at(pieces, first).1);
-    }
-    (from, problem)
-}
-
-#[derive(Clone)]
-pub(super) struct Member {
-    /// Its index in the record, if it is a known field.
-    field: Option<usize>,
-    key: Span,
-    value: Span,
-    is_merged: bool,
-}
-
-/// An inherited value.
-#[derive(Clone, Copy)]
-pub(crate) struct Base<'a> {
-    pub(super) text: &'a str,
-    /// Those of its outermost object, which most overrides need and none changes.
-    pub(super) members: &'a [Member],
-    pub(super) schema: Option<&'a Schema>,
-}
+use super::members::{Base, Enclosing, Member, Rule, flat_override, is_object, key_of, reserved};
+use super::piece::{Piece, Span, moved};
 
 /// A span of the base that is to be written otherwise: a reference, for one instance.
 pub(crate) type Rename = (Span, String);
@@ -68,84 +24,6 @@ pub(crate) struct Merger {
     pieces: Vec<Piece<bool>>,
     /// Those of the override's open objects, innermost last.
     members: Vec<Member>,
-}
-
-/// How two objects combine.
-#[derive(Clone, Copy)]
-enum Rule<'a> {
-    Fields(&'a Record),
-    /// Data of no known type, which merges by its exact keys.
-    Keys,
-    Replace,
-}
-
-/// The records around the current one, for a type that holds itself.
-struct Enclosing<'a>(&'a Record, Option<&'a Enclosing<'a>>);
-
-impl<'a> Rule<'a> {
-    fn of(shape: Option<&'a Shape>, enclosing: Option<&'a Enclosing<'a>>) -> Self {
-        match shape {
-            None => Self::Keys,
-            Some(Shape::Record(record)) => Self::Fields(record),
-            Some(Shape::Option(inner)) => Self::of(Some(inner), enclosing),
-            Some(Shape::Recursive(name)) => std::iter::successors(enclosing, |it| it.1)
-                .find(|it| it.0.name() == *name)
-                .map_or(Self::Replace, |it| Self::Fields(it.0)),
-            Some(_) => Self::Replace,
-        }
-    }
-
-    fn outermost(schema: Option<&'a Schema>) -> Self {
-        Self::of(schema.map(Schema::shape), None)
-    }
-
-    /// Lists the members of the value at `start`, if it is an object.
-    #[inline]
-    fn list(self, text: &str, start: usize, members: &mut Vec<Member>) -> Result<(), Problem> {
-        if !is_object(text, start) {
-            return Ok(());
-        }
-        let mut reader = Reader::at(text, start);
-        reader.begin_object()?;
-        while let Some((name, key)) = reader.next_key()? {
-            let field = match self {
-                Self::Fields(record) => field_index(record, &name),
-                Self::Keys | Self::Replace => None,
-            };
-            members.push(Member {
-                field,
-                key,
-                value: reader.skip()?,
-                is_merged: false,
-            });
-        }
-        Ok(())
-    }
-}
-
-fn is_object(text: &str, start: usize) -> bool {
-    text.as_bytes().get(start) == Some(&b'{')
-}
-
-fn key_of<'t>(text: &'t str, member: &Member) -> Cow<'t, str> {
-    Reader::at(text, member.key.start)
-        .string()
-        .unwrap_or_default()
-}
-
-/// One of the keys that stand beside a component's own fields.
-#[inline]
-fn reserved(text: &str, members: &[Member], key: &str) -> Option<Member> {
-    let mut unknown = members.iter().filter(|member| member.field.is_none());
-    unknown.find(|member| key_of(text, member) == key).cloned()
-}
-
-impl Base<'_> {
-    pub(super) fn members_of(text: &str, schema: Option<&Schema>) -> Vec<Member> {
-        let mut members = Vec::new();
-        _ = Rule::outermost(schema).list(text, 0, &mut members);
-        members
-    }
 }
 
 impl Merger {
@@ -234,6 +112,12 @@ impl Merge<'_> {
     /// The outermost value, where `_enabled` is inherited even if the rest is replaced.
     fn component(&mut self, base: Base, value: Span) -> Result<(), Problem> {
         let rule = Rule::outermost(base.schema);
+        if let Rule::Fields(record) = rule
+            && let Some(overridden) = flat_override(&self.over[value.clone()], record, base)
+        {
+            self.append_rest(base, value, overridden);
+            return Ok(());
+        }
         rule.list(self.over, value.start, &mut self.out.members)?;
         let (given, base_is_object) = (&self.out.members, is_object(self.base, 0));
         let enabled = reserved(self.over, given, ENABLED_KEY);
@@ -270,6 +154,22 @@ impl Merge<'_> {
             self.copy_over(value);
         }
         Ok(())
+    }
+
+    /// The override as it is, followed by the members of the base whose bits are not set.
+    #[inline]
+    fn append_rest(&mut self, base: Base, value: Span, overridden: u64) {
+        self.copy_over(value.start..value.end - 1);
+        for (_, old) in (0..)
+            .zip(base.members)
+            .filter(|(nth, _)| overridden >> nth & 1 == 0)
+        {
+            if !self.out.text.trim_ascii_end().ends_with([',', '{']) {
+                self.out.text.push(',');
+            }
+            self.copy_base(old.key.start..old.value.end);
+        }
+        self.out.text.push('}');
     }
 
     fn value(

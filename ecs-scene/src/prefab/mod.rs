@@ -6,7 +6,9 @@
 
 mod blueprint;
 mod inherited;
+mod members;
 mod merge;
+mod piece;
 
 use std::sync::Arc;
 

@@ -106,11 +106,12 @@ impl<'a> Parser<'a, '_> {
     #[inline]
     fn keys(&mut self, entity: &mut Open<'a>) -> Result<bool, Problem> {
         let (name, node) = (&*entity.label, &mut entity.node);
-        let words = self.entity_keys();
+        let words = self.entity_keys().len();
         while let Some(entry) = self.reader.next_key()? {
             let (key, span) = (&*entry.0, entry.1.clone());
             let path = || format!("{}.{}", clipped(name), clipped(key));
-            let Some(nth) = words.iter().position(|&known| known == key) else {
+            let nth = ENTITY_KEYS.iter().position(|&known| known == key);
+            let Some(nth) = nth.filter(|&nth| nth < words) else {
                 if self.first_use(entity.unknown.get_or_insert_default(), &entry, &path)? {
                     let kept = self.unknown_key(key, span, &path)?;
                     let key = self.unescape(NewKeys::ENTITY, key);
@@ -260,7 +261,11 @@ impl<'a> Parser<'a, '_> {
     fn string(&mut self) -> Result<Text, Problem> {
         let start = self.reader.offset();
         let value = self.reader.string()?;
-        Ok(self.index.text(&value, string_span(self.text, start)))
+        let span = match value {
+            Cow::Borrowed(plain) => start..start + plain.len() + 2,
+            Cow::Owned(_) => string_span(self.text, start),
+        };
+        Ok(self.index.text(&value, span))
     }
 
     fn unknown_key(&mut self, key: &str, span: Span, path: Path) -> Result<Option<Raw>, Problem> {

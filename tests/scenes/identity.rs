@@ -173,6 +173,18 @@ fn a_second_unload_changes_nothing() {
 }
 
 #[test]
+fn a_rollback_undoes_an_unload() {
+    let (mut world, level) = load(LEVEL);
+    let (before, snapshot) = (world.to_json().unwrap(), world.snapshot().unwrap());
+    for _ in 0..2 {
+        world.unload(&level);
+        assert_eq!(saved(&world), saved(&World::new()));
+        world.rollback(&snapshot).unwrap();
+        assert_eq!(world.to_json().unwrap(), before);
+    }
+}
+
+#[test]
 fn an_instance_changes_no_other_world_until_it_is_rebound() {
     let ((_, mut level), (mut other, _)) = (load(LEVEL), load(LEVEL));
     let before = other.to_json().unwrap();

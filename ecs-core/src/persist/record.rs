@@ -1,8 +1,10 @@
 //! What ties an instance of a scene to its world.
 
-use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
 
 use super::format::unload;
 use super::metadata::Metadata;
@@ -27,7 +29,6 @@ pub(super) struct Identity {
     world: u64,
     /// Its key among the world's scenes.
     pub(super) serial: AtomicU64,
-    is_unloaded: AtomicBool,
 }
 
 /// One instance of a scene, as its world knows it.
@@ -44,7 +45,6 @@ impl SceneRecord {
         let identity = Identity {
             world: world.id(),
             serial: next_serial().into(),
-            is_unloaded: false.into(),
         };
         Self::of(Arc::new(identity), metadata, names)
     }
@@ -60,9 +60,15 @@ impl SceneRecord {
         self.identity.world == world.id()
     }
 
-    /// Whether [`unload`](Self::unload) has been called.
-    pub fn is_unloaded(&self) -> bool {
-        self.identity.is_unloaded.load(Relaxed)
+    /// Whether [`unload`](Self::unload) has been called on its world.
+    pub fn is_unloaded(&self, world: &World) -> bool {
+        let data = world.side_data::<FileData>();
+        data.is_some_and(|data| {
+            data.scenes
+                .unloaded
+                .by_address
+                .contains_key(&self.address())
+        })
     }
 
     /// Tells the world that it holds this scene already.
@@ -74,7 +80,7 @@ impl SceneRecord {
 
     /// Withdraws the metadata, and destroys those of the entities that are alive.
     pub fn unload(&self, world: &mut World, entities: &[Entity]) {
-        self.identity.is_unloaded.store(true, Relaxed);
+        world.side_data_mut::<FileData>().scenes.unloaded.add(self);
         let is_found = entities.iter().any(|&entity| world.is_alive(entity));
         (world.side_data_mut::<FileData>().scenes).unload(self, is_found);
         unload(world, entities, &Metadata::default());
@@ -97,7 +103,31 @@ impl SceneRecord {
         }
     }
 
+    fn address(&self) -> usize {
+        Arc::as_ptr(&self.identity).addr()
+    }
+
     pub(super) fn serial(&self) -> u64 {
         self.identity.serial.load(Relaxed)
+    }
+}
+
+/// The instances that have been unloaded. The world keeps this, so that a rollback undoes it.
+#[derive(Clone, Default)]
+pub(super) struct Unloaded {
+    /// The `Weak` keeps the address from being used again.
+    by_address: HashMap<usize, Weak<Identity>>,
+    count_after_pruning: usize,
+}
+
+impl Unloaded {
+    fn add(&mut self, record: &SceneRecord) {
+        if self.by_address.len() > 2 * self.count_after_pruning + 16 {
+            self.by_address
+                .retain(|_, identity| identity.strong_count() > 0);
+            self.by_address.shrink_to_fit();
+            self.count_after_pruning = self.by_address.len();
+        }
+        (self.by_address).insert(record.address(), Arc::downgrade(&record.identity));
     }
 }

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use foldhash::{HashMap, HashSet};
 
 use super::metadata::{Metadata, Restored};
-use super::record::{Identity, NAMELESS, SceneRecord, next_serial};
+use super::record::{Identity, NAMELESS, SceneRecord, Unloaded, next_serial};
 use crate::codec::json::Raw;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +58,7 @@ pub(super) struct Scenes {
     /// The latest scene to have each name.
     by_name: HashMap<Box<str>, u64>,
     restored: Option<Restored>,
+    pub(super) unloaded: Unloaded,
     /// Adopting has only `&World`, so these wait for the next change.
     adopted: Mutex<Vec<SceneRecord>>,
     count_after_pruning: usize,
@@ -70,6 +71,7 @@ impl Clone for Scenes {
             by_serial: self.by_serial.clone(),
             by_name: self.by_name.clone(),
             restored: self.restored.clone(),
+            unloaded: self.unloaded.clone(),
             adopted: Mutex::new(adopted.clone()),
             count_after_pruning: self.count_after_pruning,
         }

@@ -49,7 +49,7 @@ impl SceneInstance {
             self.entities = stand_ins(&self.scene);
         }
         self.entities = self.found_by(world, World::find);
-        if !self.record.belongs_to(world) || self.record.is_unloaded() {
+        if !self.record.belongs_to(world) || self.record.is_unloaded(world) {
             self.record = new_record(&self.loader, &self.scene, world);
             self.record.adopt(world);
         }
@@ -87,7 +87,7 @@ impl SceneInstance {
     }
 
     pub(crate) fn unload(&self, world: &mut World) {
-        if self.record.belongs_to(world) && !self.record.is_unloaded() {
+        if self.record.belongs_to(world) && !self.record.is_unloaded(world) {
             let entities = self.current_entities(world);
             self.record.unload(world, &entities);
         }

@@ -38,7 +38,7 @@ fn obstacle(
             "the instance belongs to another world",
             "`SceneLoader::adopt` binds a scene to the entities of this one",
         ))
-    } else if old.record.is_unloaded() {
+    } else if old.record.is_unloaded(world) {
         Some((
             "the instance has been unloaded",
             "load the scene again, or if a restore has brought it back, use `SceneLoader::adopt`",

@@ -1,4 +1,7 @@
 //! The system allocator, with counters that stay off during the races.
+//!
+//! A race pays one untaken branch for each call. Growing and zeroing stay the system's own, so
+//! every contender touches the pages that it would in any program.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,10 +20,16 @@ static ALLOCATOR: Counted = Counted;
 #[inline]
 fn note(old: usize, new: usize) {
     if COUNTING.load(Relaxed) {
-        let change = new as isize - old as isize;
-        PEAK.fetch_max(HELD.fetch_add(change, Relaxed) + change, Relaxed);
-        ALLOCATIONS.fetch_add(usize::from(new > 0), Relaxed);
+        count(old, new);
     }
+}
+
+#[cold]
+#[inline(never)]
+fn count(old: usize, new: usize) {
+    let change = new as isize - old as isize;
+    PEAK.fetch_max(HELD.fetch_add(change, Relaxed) + change, Relaxed);
+    ALLOCATIONS.fetch_add(usize::from(new > 0), Relaxed);
 }
 
 // SAFETY: each method hands its arguments to `System` unchanged, and `note` allocates nothing.

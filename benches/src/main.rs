@@ -3,6 +3,8 @@
 //! ```text
 //! cargo run --release --manifest-path benches/Cargo.toml                   # races and memory
 //! cargo run --release --manifest-path benches/Cargo.toml -- race spawn     # some rows
+//! cargo run --release --manifest-path benches/Cargo.toml -- race --output run.json
+//! cargo run --release --manifest-path benches/Cargo.toml -- chart run.json docs/images/benchmark.svg
 //! cargo run --release --manifest-path benches/Cargo.toml -- scaling
 //! cargo run --release --manifest-path benches/Cargo.toml -- growth
 //! cargo run --release --manifest-path benches/Cargo.toml -- clean-build
@@ -10,7 +12,12 @@
 //! ```
 //!
 //! All timed work of a race runs under the function `timed`, so a profiler can leave the set-up
-//! out: `valgrind --tool=callgrind --toggle-collect='*timed*' ecs-benches race get --ours`.
+//! out:
+//!
+//! ```text
+//! valgrind --tool=callgrind --trace-children=yes --toggle-collect='*timed*' \
+//!     ecs-benches race get --ours --rounds 1
+//! ```
 
 #![deny(unsafe_code)]
 
@@ -29,7 +36,7 @@ use clap::{Parser, Subcommand};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
-const ROUNDS: NonZeroUsize = NonZeroUsize::new(21).unwrap();
+const ROUNDS: NonZeroUsize = NonZeroUsize::new(15).unwrap();
 
 /// Measures ecs-scene beside its peers. With no command: every race, then the memory.
 #[derive(Parser)]
@@ -51,7 +58,12 @@ enum Command {
         /// Leave the peers out, for a profiler
         #[arg(long)]
         ours: bool,
+        /// Also write the results to this file, as JSON
+        #[arg(long)]
+        output: Option<PathBuf>,
     },
+    /// Draw the results that `race --output` wrote, as an SVG file
+    Chart { results: PathBuf, picture: PathBuf },
     /// Count the bytes of an entity and the allocations of an update
     Memory,
     /// Count the crates that ecs-scene brings with its default features
@@ -73,6 +85,13 @@ enum Command {
     },
     /// Show what ten times as many scenes, signals, watches or tags cost
     Growth,
+    /// One lane of one round of `race`, in a process of its own
+    #[command(hide = true)]
+    Lap {
+        race: String,
+        lane: usize,
+        inputs: PathBuf,
+    },
     /// One round of `growth`, in a process of its own
     #[command(hide = true)]
     Shape { name: String, count: usize },
@@ -114,7 +133,7 @@ fn output_of(command: &mut process::Command) -> Outcome<String> {
 fn run(command: Option<Command>) -> Outcome {
     match command {
         None => {
-            races::run("", ROUNDS.get(), false)?;
+            races::run("", ROUNDS.get(), false, None)?;
             println!();
             costs::memory();
             Ok(())
@@ -123,7 +142,10 @@ fn run(command: Option<Command>) -> Outcome {
             filter,
             rounds,
             ours,
-        }) => races::run(&filter, rounds.get(), ours),
+            output,
+        }) => races::run(&filter, rounds.get(), ours, output.as_deref()),
+        Some(Command::Chart { results, picture }) => races::chart(&results, &picture),
+        Some(Command::Lap { race, lane, inputs }) => races::print_lap(&race, lane, inputs),
         Some(Command::Memory) => {
             costs::memory();
             Ok(())

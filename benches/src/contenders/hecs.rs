@@ -16,6 +16,13 @@ impl Hecs {
         }
     }
 
+    /// `query_one_mut` skips the run-time borrow check that `get` pays for.
+    pub fn query_each(&mut self, ids: &[Entity]) -> u64 {
+        ids.iter()
+            .map(|&id| self.world.query_one_mut::<&Health>(id).unwrap().current as u64)
+            .sum()
+    }
+
     /// A view finds each table's column once for the whole loop, and holds the world meanwhile.
     pub fn get_each_through_view(&mut self, ids: &[Entity]) -> u64 {
         let view = self.world.view_mut::<&Health>();
@@ -54,10 +61,9 @@ impl Contender for Hecs {
             .for_each(|(position, velocity)| advance(position, velocity));
     }
 
-    /// `query_one_mut` skips the run-time borrow check that `get` pays for.
     fn get_each(&mut self, ids: &[Entity]) -> u64 {
         ids.iter()
-            .map(|&id| self.world.query_one_mut::<&Health>(id).unwrap().current as u64)
+            .map(|&id| self.world.get::<&Health>(id).unwrap().current as u64)
             .sum()
     }
 

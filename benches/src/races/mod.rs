@@ -1,7 +1,7 @@
 //! The timed rows. A race is one piece of work with a lane for each contender, ours first.
 //!
-//! Each lap builds its world afresh, so that a lucky place in memory shows up as spread and not
-//! as a lasting bias.
+//! Each lap builds its world in a new process, so it pays for fresh memory, and a lucky place in
+//! memory shows up as spread and not as a lasting bias.
 
 mod callbacks;
 mod columns;
@@ -17,7 +17,10 @@ mod systems;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-pub use runner::run;
+use serde::{Deserialize, Serialize};
+
+use runner::input;
+pub use runner::{chart, print_lap, run};
 
 const ENTITIES: usize = 100_000;
 
@@ -37,6 +40,7 @@ struct Lane {
     lap: Box<dyn Fn() -> Lap>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Lap {
     time: Duration,
     /// How many entities or events were handled in that time.

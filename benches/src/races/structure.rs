@@ -89,7 +89,7 @@ fn destroy<C: Restructure>() -> Lap {
 
 pub(super) fn races() -> [Race; 6] {
     [
-        Race::new("spawn one by one", 0.7, spawn::<Ours>)
+        Race::new("spawn one by one", 0.6, spawn::<Ours>)
             .against("hecs", spawn::<Hecs>)
             .against("bevy_ecs", spawn::<Bevy>)
             .beside("shipyard", spawn::<Shipyard>)
@@ -99,8 +99,9 @@ pub(super) fn races() -> [Race; 6] {
             .beside("bevy_ecs", spawn_batch::<Bevy>)
             .beside("shipyard", spawn_batch::<Shipyard>)
             .beside("Vec", spawn_batch::<Plain>),
-        Race::new("get in random order", 0.7, get(Ours::get_each))
+        Race::new("get in random order", 0.5, get(Ours::get_each))
             .against("hecs", get(Hecs::get_each))
+            .beside("hecs, query_one_mut", get(Hecs::query_each))
             .beside("bevy_ecs", get(Bevy::get_each))
             .beside("shipyard", get(Shipyard::get_each))
             .beside("Vec", get(Plain::get_each)),
@@ -112,7 +113,7 @@ pub(super) fn races() -> [Race; 6] {
             .against("hecs", add_and_remove::<Hecs>)
             .against("bevy_ecs", add_and_remove::<Bevy>)
             .beside("shipyard", add_and_remove::<Shipyard>),
-        Race::new("destroy in random order", 1.1, destroy::<Ours>)
+        Race::new("destroy in random order", 0.8, destroy::<Ours>)
             .against("hecs", destroy::<Hecs>)
             .beside("bevy_ecs", destroy::<Bevy>)
             .beside("shipyard", destroy::<Shipyard>),

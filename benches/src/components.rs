@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 macro_rules! components {
     ($($item:item)*) => {$(
-        #[derive(Clone, Copy, Default)]
+        #[derive(Clone, Copy, Default, PartialEq)]
         #[derive(ecs_scene::prelude::Component, bevy_ecs::prelude::Component, shipyard::Component)]
         $item
     )*};

@@ -2,9 +2,9 @@ use super::Contender;
 use crate::components::*;
 
 /// A `Vec` for each component and nothing else: the limit.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plain {
-    positions: Vec<Position>,
+    pub positions: Vec<Position>,
     velocities: Vec<Velocity>,
     healths: Vec<Health>,
 }

@@ -6,7 +6,7 @@ use super::{Contender, Restructure};
 use crate::components::*;
 
 #[derive(Default)]
-pub struct Shipyard(World);
+pub struct Shipyard(pub World);
 
 impl Contender for Shipyard {
     type Id = EntityId;

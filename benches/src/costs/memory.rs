@@ -22,6 +22,11 @@ pub fn memory() {
         steady_allocations() as f64,
         0.0,
     );
+    print_cost(
+        "Bytes of 60 snapshots with one type written, over 60 Vecs of it",
+        snapshot_share(),
+        1.1,
+    );
 }
 
 /// Arrays double, so at a power of two they have no spare capacity. The difference between two
@@ -37,6 +42,25 @@ fn overhead() -> f64 {
         meter.held()
     });
     (whole - half) as f64 / HALF as f64 - size_of::<Body>() as f64
+}
+
+/// It counts the first snapshot's copy of all that the sixty share.
+fn snapshot_share() -> f64 {
+    const BODIES: usize = 100_000;
+    const FRAMES: usize = 60;
+    let mut ours = Ours::default();
+    ours.spawn_batch(BODIES);
+    let meter = Meter::start();
+    let history = [(); FRAMES].map(|()| {
+        ours.advance_with_for();
+        (ours.0.snapshot().unwrap(), ours.digest())
+    });
+    let held = meter.held();
+    for (snapshot, digest) in &history {
+        ours.0.rollback(snapshot).unwrap();
+        assert_eq!(ours.digest(), *digest, "each snapshot holds its own frame");
+    }
+    held as f64 / (FRAMES * BODIES * size_of::<Position>()) as f64
 }
 
 fn steady_allocations() -> usize {

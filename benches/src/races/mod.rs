@@ -5,14 +5,17 @@
 
 mod callbacks;
 mod columns;
+mod hierarchy;
 mod iterate;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod prefabs;
 mod runner;
 mod scenes;
+mod snapshots;
 mod structure;
 mod systems;
+mod tracking;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -108,6 +111,9 @@ fn all() -> Vec<Race> {
     races.extend(callbacks::races());
     races.extend(scenes::races());
     races.extend(prefabs::races());
+    races.extend(hierarchy::races());
+    races.extend(snapshots::races());
+    races.push(tracking::race());
     races.extend(systems::races());
     #[cfg(feature = "rayon")]
     races.push(parallel::race());

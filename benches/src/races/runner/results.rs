@@ -43,7 +43,6 @@ pub(super) fn print_header(rounds: usize) {
 
 impl Row {
     pub fn print(&self) {
-        let shown = |figure: f64| format!("{figure:.2}");
         print_line([&self.work, "ours", &shown(self.nanoseconds), "", "", "", ""]);
         for other in &self.others {
             print_line([
@@ -57,6 +56,12 @@ impl Row {
             ]);
         }
     }
+}
+
+/// Two decimals would show the smallest ratios as zero.
+fn shown(figure: f64) -> String {
+    let decimals = if figure < 0.01 { 4 } else { 2 };
+    format!("{figure:.decimals$}")
 }
 
 fn print_line([work, lane, time, ratio, spread, target, result]: [&str; 7]) {

@@ -2,7 +2,6 @@
 
 use std::sync::mpsc;
 
-use ecs_scene::prelude::*;
 use serde_json::json;
 
 use crate::support::Game;

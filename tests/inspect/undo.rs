@@ -135,7 +135,7 @@ fn an_entity_whose_name_was_taken_comes_back_unnamed() {
 fn the_page_is_told_what_undo_cannot_bring_back() {
     let mut game = Game::new();
     for name in ["Orc", "Dog"] {
-        game.world.add(game.entity(name), SpriteComponent);
+        game.world.add(game.entity(name), SpriteComponent).unwrap();
     }
     for edit in [
         json!({ "destroy": game.id("Orc") }),
@@ -197,4 +197,30 @@ fn an_entity_that_came_back_is_still_its_scenes() {
             .ticks,
         2
     );
+}
+
+#[test]
+fn edits_and_rollbacks_mix() {
+    let mut game = Game::with(World::new());
+    let [camp, scout, cook] =
+        ["Camp", "Scout", "Cook"].map(|name| game.world.create_entity(name).unwrap().id());
+    [scout, cook]
+        .iter()
+        .for_each(|&it| game.world.set_parent(it, camp).unwrap());
+    let (snapshot, before) = (game.world.snapshot().unwrap(), game.state());
+    game.edit(json!({ "destroy": game.id("Scout") }));
+    game.call("undo");
+    game.world.rollback(&snapshot).unwrap();
+    assert_eq!(game.state(), before);
+
+    // The old handle is alive again, and the one that the undo gave is not.
+    game.edit(json!({ "destroy": scout.to_string() }));
+    assert!(!game.world.is_alive(scout));
+    game.world.rollback(&snapshot).unwrap();
+    assert!(
+        game.try_call(&json!("undo"))
+            .unwrap_err()
+            .contains("rolled back")
+    );
+    assert_eq!(game.state(), before);
 }

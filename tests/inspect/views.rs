@@ -115,7 +115,9 @@ fn a_large_world_is_walked_over_many_polls_and_sent_a_window_at_a_time() {
 #[test]
 fn an_entity_comes_with_exact_values_and_its_unknown_data() {
     let mut game = Game::new();
-    game.world.add(game.entity("Knight"), SpriteComponent);
+    game.world
+        .add(game.entity("Knight"), SpriteComponent)
+        .unwrap();
     let view = game.view(Some("Knight"), "");
     let parts = &view["entity"]["parts"];
     assert_eq!(

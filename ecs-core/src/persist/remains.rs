@@ -90,11 +90,11 @@ pub fn destroy_keeping_remains(world: &mut World, root: Entity) -> Vec<Remains> 
 }
 
 /// Follows each reference to the entity that has taken its target's place.
-struct Redirected<'a>(&'a World, &'a dyn Fn(Entity) -> Entity);
+struct Redirected<'a>(&'a World, &'a dyn Fn(&World, Entity) -> Entity);
 
 impl Resolve for Redirected<'_> {
     fn resolve(&self, name: &str) -> Option<Entity> {
-        ByName(self.0).resolve(name).map(self.1)
+        Some(self.1(self.0, ByName(self.0).resolve(name)?))
     }
 
     fn suggest(&self, _name: &str) -> Option<String> {
@@ -113,18 +113,18 @@ impl Resolve for Redirected<'_> {
 pub fn revive(
     world: &mut World,
     remains: &[Remains],
-    latest: &dyn Fn(Entity) -> Entity,
+    latest: &dyn Fn(&World, Entity) -> Entity,
 ) -> Result<Vec<Entity>, WorldError> {
     let mut reserve =
         |old: &Remains| (world.reserve(old.name())).unwrap_or_else(|_| world.reserve_unnamed());
     let entities: Vec<Entity> = remains.iter().map(&mut reserve).collect();
     let pairs = || remains.iter().zip(entities.iter().copied());
     let renewed: HashMap<Entity, Entity> = pairs().map(|(old, new)| (old.entity, new)).collect();
-    let latest = |entity| {
+    let latest = |world: &World, entity| {
         renewed
             .get(&entity)
             .copied()
-            .unwrap_or_else(|| latest(entity))
+            .unwrap_or_else(|| latest(world, entity))
     };
 
     let resolver = Redirected(world, &latest);
@@ -139,12 +139,18 @@ pub fn revive(
         old.place(world, entity, values);
     }
     for (old, entity) in pairs() {
-        if let Some(parent) = old.parent.map(latest).filter(|&it| world.is_alive(it)) {
+        if let Some(parent) = old
+            .parent
+            .map(|it| latest(world, it))
+            .filter(|&it| world.is_alive(it))
+        {
             world.link_reserved(entity, parent);
         }
     }
     for (old, entity) in pairs().rev() {
-        world.move_before(entity, old.next_sibling.map_or(Entity::NONE, latest));
+        if let Some(sibling) = old.next_sibling {
+            world.move_before(entity, latest(world, sibling));
+        }
     }
     // A scene's instance finds them again by name, as after a restore.
     let restored = &mut world.side_data_mut::<FileData>().restored;

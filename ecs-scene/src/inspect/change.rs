@@ -56,7 +56,7 @@ impl Change {
     pub fn subjects(&self, world: &World, successors: &Successors) -> HashSet<Entity> {
         match self {
             Self::Destroy(entity) => {
-                let root = successors.latest(*entity);
+                let root = successors.latest(world, *entity);
                 world.descendants(root).chain([root]).collect()
             }
             Self::Revive { remains, .. } => remains.iter().map(Remains::entity).collect(),
@@ -87,7 +87,10 @@ impl Changer<'_> {
                     }
                     resource => resource,
                 };
-                let (from, to) = (self.successors.update(&from), self.successors.update(&to));
+                let (from, to) = (
+                    self.successors.update(self.world, &from),
+                    self.successors.update(self.world, &to),
+                );
                 let merged = merge(&from, &to, &target.read(self.world)?, winner);
                 target.write(self.world, &merged)?;
                 Change::Value {
@@ -108,7 +111,7 @@ impl Changer<'_> {
                     let owner = title(self.world, entity);
                     return Err(Refusal(format!("{owner} has a {component} already")));
                 }
-                let json = self.successors.update(&json);
+                let json = self.successors.update(self.world, &json);
                 editor::add_component_json(self.world, entity, component, &json, enabled)?;
                 Change::Remove(entity, component)
             }
@@ -139,7 +142,7 @@ impl Changer<'_> {
     }
 
     fn entity(&self, entity: Entity) -> Result<Entity> {
-        alive(self.world, self.successors.latest(entity))
+        alive(self.world, self.successors.latest(self.world, entity))
     }
 
     fn remove(&mut self, entity: Entity, component: ComponentType) -> Result<Option<Change>> {
@@ -187,7 +190,8 @@ impl Changer<'_> {
             None => _ = self.world.remove_parent(entity),
         }
         if let Some(before) = before {
-            editor::move_before(self.world, entity, self.successors.latest(before));
+            let before = self.successors.latest(self.world, before);
+            editor::move_before(self.world, entity, before);
         }
         self.outcome.select = Some(Id(entity));
         Ok(reverse)
@@ -235,21 +239,24 @@ impl Changer<'_> {
         repairs: Vec<Change>,
         referrers: &[Target],
     ) -> Result<Change> {
+        if remains.iter().any(|it| self.world.is_alive(it.entity())) {
+            return Err(Refusal("the game has been rolled back since".into()));
+        }
         let mut names = remains.iter().filter_map(Remains::name);
         if let Some(name) = names.find(|name| self.world.find(name).is_some()) {
             self.outcome.notice = Some(format!(
                 "Another entity is named {name:?} now, so this one has no name."
             ));
         }
-        let revived = editor::revive(self.world, remains, &|entity| {
-            self.successors.latest(entity)
+        let revived = editor::revive(self.world, remains, &|world, entity| {
+            self.successors.latest(world, entity)
         })?;
         let old = remains.iter().map(Remains::entity);
-        self.successors.0.extend(old.zip(revived.iter().copied()));
+        self.successors.record(old, &revived);
         // What the game has removed or replaced since needs no repair, so a refusal is no failure.
         for target in referrers {
             if let Ok(json) = target.read(self.world) {
-                let _ = target.write(self.world, &self.successors.update(&json));
+                let _ = target.write(self.world, &self.successors.update(self.world, &json));
             }
         }
         for repair in repairs {

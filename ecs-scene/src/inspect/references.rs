@@ -27,22 +27,29 @@ pub(super) fn handles_in(json: &str) -> impl Iterator<Item = Entity> {
 
 /// For each entity that was destroyed and brought back, the handle that it then got.
 #[derive(Default)]
-pub(super) struct Successors(pub HashMap<Entity, Entity>);
+pub(super) struct Successors(HashMap<Entity, Entity>);
 
 impl Successors {
-    pub fn latest(&self, entity: Entity) -> Entity {
-        let handles = successors(Some(entity), |old| self.0.get(old).copied());
-        handles.last().unwrap_or(entity)
+    pub fn record(&mut self, old: impl Iterator<Item = Entity>, new: &[Entity]) {
+        self.0.extend(old.zip(new.iter().copied()));
+        // After a rollback a handle can be issued again, which must not close a circle.
+        new.iter().for_each(|entity| _ = self.0.remove(entity));
+    }
+
+    /// A handle that a rollback has brought back to life stands for itself.
+    pub fn latest(&self, world: &World, entity: Entity) -> Entity {
+        let next = |old: &Entity| self.0.get(old).copied().filter(|_| !world.is_alive(*old));
+        successors(Some(entity), next).last().unwrap_or(entity)
     }
 
     /// `json` with the latest handle of each entity.
-    pub fn update(&self, json: &str) -> String {
+    pub fn update(&self, world: &World, json: &str) -> String {
         let parts = json.split_inclusive(editor::HANDLE_START).enumerate();
         let update = |(nth, part): (usize, &str)| {
             let (handle, rest) = part.split_once('"').filter(|_| nth > 0)?;
             Some(format!(
                 "{}\"{rest}",
-                self.latest(editor::parse_handle(handle)?)
+                self.latest(world, editor::parse_handle(handle)?)
             ))
         };
         parts

@@ -14,13 +14,11 @@ function duration(micros) {
   return micros < 1000 ? `${micros.toFixed(1)} µs` : `${(micros / 1000).toFixed(2)} ms`;
 }
 
-/** @returns {(systems: SystemInfo[]) => void} */
+/** @returns {(systems: SystemInfo[], isPaused: boolean) => void} */
 export function systemList() {
   let total = 0;
   /** @type {(key: string, first: SystemInfo) => Editor<SystemInfo>} */
   const create = (_, { id: system, name }) => {
-    /** @type {number | null} */
-    let average = null;
     const control = toggle(name, (on) => command({ control: { system: { system, on } } }));
     const [share, time] = [h("span", { class: "share" }), h("span", { class: "time" })];
     const element = h("li", {}, control.element, h("span", { class: "label", title: name }, name), share, time);
@@ -28,16 +26,23 @@ export function systemList() {
       element,
       update({ enabled, micros }) {
         control.update(enabled);
-        // One update's time jumps about too much to be read.
-        average = average && micros ? 0.8 * average + 0.2 * micros : micros;
+
         element.classList.toggle("inactive", !enabled);
         share.style.setProperty("--share", `${total && (100 * (micros ?? 0)) / total}%`);
-        setText(time, !enabled ? "off" : average ? duration(average) : "–");
+        setText(time, !enabled ? "off" : micros ? duration(micros) : "–");
       },
     };
   };
   const rows = keyed(byId("system-list"), create);
-  return (systems) => {
+  /** @type {SystemInfo[]} */
+  let systems = [];
+  return (latest, isPaused) => {
+    // One update's time jumps about too much to be read.
+    systems = latest.map((system) => {
+      const average = systems.find(({ id }) => id === system.id)?.micros;
+      if (average && isPaused && !system.micros) return { ...system, micros: average };
+      return average && system.micros ? { ...system, micros: 0.8 * average + 0.2 * system.micros } : system;
+    });
     total = systems.reduce((sum, { micros }) => sum + (micros ?? 0), 0);
     rows.update(systems.map((system) => [String(system.id), system]));
     setText(byId("system-count"), String(systems.length));
@@ -53,6 +58,18 @@ export function systemList() {
 export function eventLog(filter) {
   const [list, scroller] = [byId("event-list"), byId("event-scroll")];
 
+  // The log follows its end, unless it has been scrolled back.
+  let [isFollowing, followedTo] = [true, 0];
+  function follow() {
+    if (isFollowing) scroller.scrollTop = scroller.scrollHeight;
+    followedTo = scroller.scrollTop;
+  }
+  scroller.addEventListener("scroll", () => {
+    if (scroller.scrollTop === followedTo) return;
+    isFollowing = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
+  });
+  new ResizeObserver(follow).observe(scroller);
+
   /** @param {HTMLElement} item */
   function applyFilter(item) {
     const words = filter.value
@@ -66,6 +83,7 @@ export function eventLog(filter) {
     setText(byId("event-count"), String(list.querySelectorAll("[data-text]:not([hidden])").length));
   filter.addEventListener("input", () => {
     list.querySelectorAll("li").forEach(applyFilter);
+    follow();
     showCount();
   });
   byId("clear-events").addEventListener("click", () => {
@@ -98,14 +116,14 @@ export function eventLog(filter) {
 
   return (events, skipped) => {
     if (!events.length && !skipped) return;
-    const isAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 24;
+
     list.append(...events.map(entry));
     if (skipped)
       list.append(
         h("li", { class: "skipped" }, `${skipped.toLocaleString("en")} more were skipped; narrow the filter`),
       );
     while (list.childElementCount > LOG_LENGTH) list.firstElementChild?.remove();
-    if (isAtEnd) scroller.scrollTop = scroller.scrollHeight;
+    follow();
     showCount();
   };
 }

@@ -1,7 +1,7 @@
 // A card for each component, resource or piece of unknown data.
 
 import { command, edit } from "./api.js";
-import { h, iconButton, keyed, setText, toggle } from "./dom.js";
+import { h, help, iconButton, keyed, setText, toggle } from "./dom.js";
 import { unknownValue, valueForm } from "./form.js";
 import { parse } from "./json.js";
 
@@ -48,7 +48,7 @@ function card(key, { name, kind }, schema, entity) {
   const doc = isUnknown ? "This program has no type for it. It is kept, and saved as it is." : schema?.doc;
   const problem = h("p", { class: "doc" });
   const value = h("div", { class: "value" }, form.element);
-  const body = h("div", { class: "body" }, h("p", { class: "doc" }, doc ?? ""), value, problem);
+  const body = h("div", { class: "body" }, help(doc ?? ""), value, problem);
 
   const fold = h("button", { type: "button", class: "fold", "data-icon": "down" }, name);
   const showFold = () => (fold.ariaExpanded = String(!(body.hidden = folded.has(key))));

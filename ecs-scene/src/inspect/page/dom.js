@@ -96,6 +96,17 @@ export function emptyState(title, text) {
 }
 
 /**
+ * The first paragraph of a doc comment, with the rest as a tooltip.
+ * @param {string} doc
+ */
+export function help(doc) {
+  const [first, ...rest] = doc.split("\n\n");
+  const parts = first.replace(/\[(`[^`]*`)\](\([^)]*\))?/g, "$1").split("`");
+  const nodes = parts.map((part, nth) => (nth % 2 ? h("code", {}, part) : part));
+  return h("p", { class: "doc", title: rest.join("\n\n") }, ...(first ? nodes : []));
+}
+
+/**
  * Whether it holds text that has been typed and not yet accepted.
  * @param {Element} element
  */

@@ -1,7 +1,7 @@
 // A form for any value, made from its shape.
 
 import { ask, offer, pickEntity } from "./dialogs.js";
-import { button, h, iconButton, isBeingEdited, keyed, setText, toggle } from "./dom.js";
+import { button, h, help, iconButton, isBeingEdited, keyed, setText, toggle } from "./dom.js";
 import { jsonField, numberField, referenceField, switchField, textField, withProblem } from "./fields.js";
 import { blanks, Digits, HANDLE, print, readable } from "./json.js";
 
@@ -168,7 +168,7 @@ function entriesOf(value) {
  */
 function row(name, editor, doc) {
   const element = h("div", { class: "row" }, name, h("div", { class: "value" }, editor.element));
-  if (doc) element.append(h("p", { class: "doc" }, doc));
+  if (doc) element.append(help(doc));
   return { element, update: editor.update };
 }
 

@@ -37,7 +37,7 @@ let edits = 0;
 
 const search = /** @type {HTMLInputElement} */ (byId("search"));
 const eventFilter = /** @type {HTMLInputElement} */ (byId("event-filter"));
-const tree = new EntityTree("tree", search, { choose: select, move: inspect, count: (count) => (matches = count) });
+const tree = new EntityTree("tree", search, { choose: open, move: inspect, count: (count) => (matches = count) });
 const resources = cards(catalog.resources, null);
 const showSystems = systemList();
 const logEvents = eventLog(eventFilter);
@@ -94,6 +94,10 @@ function isServed() {
   );
 }
 
+function hasStopped() {
+  return document.body.dataset.state === "stopped";
+}
+
 function stop() {
   viewer.stop();
   tree.poller.stop();
@@ -126,7 +130,7 @@ function show(view, hasResources) {
     resources.update(view.resources);
     byId("resources").classList.toggle("none", !view.resources.length);
   }
-  showSystems(view.systems);
+  showSystems(view.systems, isPaused);
 }
 
 /**
@@ -148,7 +152,8 @@ function showView(view) {
 
 /** @param {string} id */
 function inspect(id) {
-  if (selected?.id === id) return;
+  if (selected?.id === id || hasStopped()) return;
+  history.replaceState(null, "", id);
   selected = { id, panel: entityPanel(id, catalog.components) };
   byId("entity").replaceChildren(selected.panel.element);
   outdate();
@@ -159,18 +164,29 @@ function outdate() {
   viewer.hasten();
 }
 
-signals.addEventListener("select", (event) => {
-  const id = /** @type {CustomEvent<string>} */ (event).detail;
-  if (document.body.dataset.state === "stopped") return;
+/** @param {string} id */
+function open(id) {
+  if (location.hash !== id) history.pushState(null, "", id);
   inspect(id);
   showView("entity");
-  tree.reveal(id);
+}
+
+signals.addEventListener("select", (event) => {
+  const id = /** @type {CustomEvent<string>} */ (event).detail;
+  open(id);
+  if (!hasStopped()) tree.reveal(id);
 });
 signals.addEventListener("change", () => {
   outdate();
   tree.poller.restart();
 });
 eventFilter.addEventListener("input", outdate);
+
+/** The address ends in the selected entity's handle, so Back and Reload work. */
+function followAddress() {
+  if (/^#\d{1,9}v\d{1,9}$/.test(location.hash)) select(location.hash);
+}
+window.addEventListener("popstate", followAddress);
 
 async function download() {
   const link = h("a", { download: `${catalog.title}.json` });
@@ -224,7 +240,7 @@ for (const tab of document.querySelectorAll("nav button")) {
 
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  if (target.closest("dialog") || event.altKey || document.body.dataset.state === "stopped") return;
+  if (target.closest("dialog") || event.altKey || hasStopped()) return;
   const key = event.key.toLowerCase();
   if (event.ctrlKey || event.metaKey) {
     // Text that is being typed has the browser's own undo.
@@ -248,3 +264,4 @@ document.addEventListener("keydown", (event) => {
 showView("entities");
 viewer.restart();
 tree.poller.restart();
+followAddress();

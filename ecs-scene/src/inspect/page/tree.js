@@ -55,7 +55,10 @@ export class EntityTree {
     this.element.addEventListener("scroll", follow);
     new ResizeObserver(follow).observe(this.element);
     this.element.addEventListener("keydown", (event) => this.#press(event));
-    search.addEventListener("input", () => this.poller.restart());
+    search.addEventListener("input", () => {
+      if (!search.value) this.#toReveal = this.#current;
+      this.poller.restart();
+    });
     search.addEventListener("keydown", async (event) => {
       if (event.key !== "ArrowDown" && event.key !== "Enter") return;
       event.preventDefault();
@@ -73,8 +76,6 @@ export class EntityTree {
   reveal(id) {
     this.#current = id;
     this.#render();
-    const index = this.#rows.findIndex((row) => row.id === id);
-    if (index >= 0) return this.#scrollTo(this.#first + index);
     this.#toReveal = id;
     this.poller.restart();
   }
@@ -132,6 +133,7 @@ export class EntityTree {
     element.addEventListener("click", (event) => {
       if (event.target === arrow && element.ariaExpanded) return this.#expand(id, !this.#expanded.has(id));
       this.#current = id;
+      this.#render();
       this.#handlers.choose(id);
     });
     return {

@@ -33,3 +33,8 @@ pages! {
     tutorial: "tutorial.md",
     values: "values.md",
 }
+
+#[cfg(feature = "inspect")]
+pages! {
+    inspector: "inspector.md",
+}

@@ -113,9 +113,21 @@ fn a_file_that_cannot_be_read_or_written_exits_with_1_and_is_named() {
 
 #[test]
 fn a_save_that_would_never_happen_is_refused() {
-    let outcome = arcade(&["run", LEVEL, "--watch", "--save", "-"]);
-    assert_eq!(outcome.code, Some(2));
-    assert_has(&outcome.err, "--ticks");
+    for flag in ["--watch", "--inspect"] {
+        let outcome = arcade(&["run", LEVEL, flag, "--save", "-"]);
+        assert_eq!(outcome.code, Some(2));
+        assert_has(
+            &outcome.err,
+            &format!("with {flag} it never does; add --ticks"),
+        );
+    }
+}
+
+#[test]
+fn a_program_without_the_inspector_says_how_to_get_it() {
+    let outcome = arcade(&["run", LEVEL, "--inspect", "--ticks", "0"]);
+    assert_eq!(outcome.code, Some(1));
+    assert_has(&outcome.err, "the feature `inspect`");
 }
 
 struct Running(Child);

@@ -51,3 +51,58 @@ fn start_systems_adds_the_missing_ones_in_name_order() {
     assert_eq!(started(World::new()), ["SpinSystem", "Animator"]);
     assert_eq!(started(world_with(r#""Spin": {}"#).0), ["Animator"]);
 }
+
+type Whole<'w> = &'w mut World;
+type Spinning<'w, 'a> = ecs_scene::View<'w, &'a SpinComponent>;
+
+struct CountSystem<T>(T, usize);
+
+#[system]
+impl<T: Send + 'static> System for CountSystem<T> {
+    fn on_fixed_update(&mut self, world: Whole<'_>, _dt: f32) {
+        world.spawn(SpinComponent);
+    }
+
+    #[cfg(not(test))]
+    fn on_update(&mut self, _: Absent) {}
+
+    #[cfg(test)]
+    fn on_update(&mut self, spinning: Spinning, #[cfg(not(test))] _: Absent) {
+        self.1 = spinning.iter().len();
+    }
+}
+
+#[test]
+fn methods_may_use_aliases_and_cfg_in_a_generic_system() {
+    let mut world = World::new();
+    world.add_system(CountSystem((), 0));
+    world.update(2.0 / 60.0);
+    assert_eq!(world.system_mut::<CountSystem<()>>().unwrap().1, 2);
+}
+
+#[test]
+fn a_scene_starts_a_system_with_parameters_only_if_it_has_a_default() {
+    #[derive(Component)]
+    struct OrbitComponent;
+
+    #[derive(Default)]
+    struct OrbitSystem;
+
+    #[system]
+    impl System for OrbitSystem {
+        fn on_update(&mut self, _dt: f32) {}
+    }
+
+    #[derive(Component)]
+    struct TideComponent;
+
+    struct TideSystem;
+
+    #[system(after = OrbitSystem)]
+    impl System for TideSystem {}
+
+    let (mut world, _) = world_with(r#""Orbit": {}, "Tide": {}"#);
+    assert!(world.has_system::<OrbitSystem>());
+    world.start_systems();
+    assert!(!world.has_system::<TideSystem>());
+}

@@ -99,7 +99,7 @@ fn system_of<A: Cell, B: Cell>(kind: u8, salt: u32) -> SystemFn {
             mix(&mut total, salt);
             assert!(!total.is_multiple_of(4), "total {salt}");
         }),
-        _ => SystemFn::with_world(move |world, _| _ = world.spawn(A::new(salt))),
+        _ => SystemFn::new(move |world: &mut World| _ = world.spawn(A::new(salt))),
     }
 }
 

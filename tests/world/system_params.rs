@@ -71,6 +71,8 @@ fn a_missing_resource_names_the_system_and_the_parameter_and_the_others_still_ru
     world.insert_resource(Wind(0.0));
     world.update(1.0);
     assert_eq!(log.take(), ["later", "later"]);
+    world.remove_resource::<Wind>();
+    assert_mentions(panic_message(|| world.update(1.0)), &["`wind`"]);
 }
 
 #[test]
@@ -96,6 +98,9 @@ fn a_clash_names_the_system_both_parameters_and_the_filter() {
             "add `Without<DeadTag>` to `_living`",
         ],
     );
+    let mut world = World::new();
+    world.add_system(SystemFn::new(|_: &mut World, _: Commands| {}));
+    assert_mentions(panic_message(|| world.update(1.0)), &["take that alone"]);
     let mut world = World::new();
     world.add_system(SystemFn::new(|_: Res<Wind>| {}));
     let place = format!("the closure at {}:{}", file!(), line!() - 1);
@@ -190,7 +195,7 @@ fn closures_have_an_order_too_and_never_replace_each_other() {
     world.add_system(noting("after").with_priority(50).after::<Low>());
     world.add_system(noting("first").with_priority(50));
     world.add_system(Low);
-    let whole = SystemFn::with_world(|world, _| world.resource::<Log>().unwrap().push("before"));
+    let whole = SystemFn::new(|world: &mut World| world.resource::<Log>().unwrap().push("before"));
     world.add_system(whole.before::<Low>().unpauseable());
     world.update(1.0);
     world.pause();

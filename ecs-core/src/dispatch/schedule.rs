@@ -7,6 +7,10 @@ use sync_wrapper::SyncWrapper;
 use super::clock::FixedClock;
 use super::order::{self, Edge, Rule};
 
+/// A system that takes this long repays the waking of a thread.
+#[cfg(feature = "rayon")]
+const HEAVY: Duration = Duration::from_micros(50);
+
 /// Identifies a system in a world. It is higher for one that was added later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SystemId(pub(crate) u64);
@@ -41,13 +45,28 @@ pub(crate) struct Entry<S> {
     pub(crate) leaving: bool,
     /// By pass: whether it is known to do nothing there.
     idle: [bool; 2],
-    /// By pass: how long it took when it was last measured.
+    /// By pass: whether it was worth a thread when it was last measured.
     #[cfg(feature = "rayon")]
-    pub(crate) cost: [Duration; 2],
+    pub(crate) is_heavy: [bool; 2],
     /// What was measured of it in the last update.
     pub(crate) time: Duration,
     /// Taken out while the system's own code runs.
     pub(crate) system: SyncWrapper<Option<S>>,
+}
+
+impl<S> Entry<S> {
+    #[inline]
+    pub(crate) fn is_due(&self, pass: Pass, is_resting: bool) -> bool {
+        self.enabled && !self.idle[pass as usize] && !(is_resting && self.settings.pauseable)
+    }
+
+    pub(crate) fn record_time(&mut self, _pass: Pass, time: Duration) {
+        self.time += time;
+        #[cfg(feature = "rayon")]
+        {
+            self.is_heavy[_pass as usize] = time >= HEAVY;
+        }
+    }
 }
 
 /// A world's systems, and its clock.
@@ -106,7 +125,7 @@ impl<S> Schedule<S> {
             leaving: false,
             idle: [false; 2],
             #[cfg(feature = "rayon")]
-            cost: [Duration::ZERO; 2],
+            is_heavy: [false; 2],
             time: Duration::ZERO,
             system: SyncWrapper::new(Some(system)),
         });
@@ -118,10 +137,15 @@ impl<S> Schedule<S> {
     pub(crate) fn remove(&mut self, id: SystemId) {
         self.set_idle(id, Pass::Fixed);
         self.set_idle(id, Pass::Update);
+        let position = self.position(id);
         self.positions.retain(|&(other, _)| other != id);
         self.is_arranged = false;
-        // A cycle is for the next update to report.
-        _ = self.arrange();
+        if let Some(gap) = position.filter(|_| !self.updating) {
+            self.entries.remove(gap);
+            for (_, position) in &mut self.positions {
+                *position -= usize::from(*position > gap);
+            }
+        }
     }
 
     /// Notes that a system does nothing in a pass, which then goes by it.
@@ -167,14 +191,6 @@ impl<S> Schedule<S> {
     #[inline]
     pub(crate) fn is_resting(&self) -> bool {
         self.paused && !self.stepping
-    }
-
-    #[inline]
-    pub(crate) fn is_due(&self, position: usize, pass: Pass) -> bool {
-        let entry = &self.entries[position];
-        entry.enabled
-            && !entry.idle[pass as usize]
-            && !(self.is_resting() && entry.settings.pauseable)
     }
 
     /// Puts the entries in running order, unless an update is under way. The error is a cycle, in

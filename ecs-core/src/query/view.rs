@@ -28,9 +28,9 @@ type ReadItem<'a, Q> = <<Q as ViewQuery>::ReadOnly as Query>::Item<'a>;
 /// # Ok::<(), WorldError>(())
 /// ```
 pub struct View<'w, Q: ViewQuery> {
+    stores: Q::Stores<'w>,
     /// For its slots and tables. The stores that the view writes are not in it just now.
     storage: &'w Storage,
-    stores: Q::Stores<'w>,
 }
 
 impl<'w, Q: ViewQuery> View<'w, Q> {

@@ -113,7 +113,7 @@ impl Param for Commands<'_> {
     fn fetch<'w>(lent: &mut Lent<'w>) -> Commands<'w> {
         let buffer = lent.commands.take();
         Commands {
-            world: lent.world,
+            world: lent.world(),
             buffer: buffer.expect("a function has one `Commands`"),
         }
     }

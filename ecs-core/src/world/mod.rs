@@ -127,7 +127,7 @@ pub struct World {
     bus: Bus<World>,
     signals: Vec<Signal>,
     watches: Watches,
-    schedule: Schedule<Box<Scheduled>>,
+    schedule: Schedule<Scheduled>,
     plans: Plans,
 
     queue: Queue<World>,

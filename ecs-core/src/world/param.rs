@@ -4,7 +4,7 @@
 //! plan takes what is written out of the world; the rest is read from `&World`, which several
 //! threads can share.
 
-use super::{Claim, Lent};
+use super::{Claim, Lent, World};
 use crate::query::{View, ViewQuery};
 
 /// A type that a closure or a system's method can take.
@@ -34,7 +34,21 @@ impl<Q: ViewQuery> Param for View<'_, Q> {
 
     #[inline]
     fn fetch<'w>(lent: &mut Lent<'w>) -> View<'w, Q> {
-        View::new(&lent.world.storage, lent)
+        View::new(&lent.world().storage, lent)
+    }
+}
+
+/// Only `f32` can stand beside it.
+impl Param for &mut World {
+    type Item<'w> = &'w mut World;
+
+    fn claim() -> Claim {
+        Claim::World
+    }
+
+    #[inline]
+    fn fetch<'w>(lent: &mut Lent<'w>) -> &'w mut World {
+        lent.whole.take().expect("the world is lent alone")
     }
 }
 

@@ -13,6 +13,7 @@ pub enum Claim {
     View(Box<ViewClaim>),
     Resource(ResourceClaim),
     Commands,
+    World,
     Time,
     /// It reads only what no parameter can change.
     Nothing,
@@ -61,7 +62,8 @@ impl Claim {
                 a.contested(b).is_some() && a.condition.overlaps(&b.condition)
             }
             (Self::Resource(a), Self::Resource(b)) => a.id == b.id && (a.writes || b.writes),
-            (Self::Commands, Self::Commands) => true,
+            (Self::Time, _) | (_, Self::Time) => false,
+            (Self::Commands, Self::Commands) | (Self::World, _) | (_, Self::World) => true,
             _ => false,
         }
     }
@@ -161,6 +163,11 @@ fn describe_clash(first: &Declared, second: &Declared) -> String {
             format!(
                 "{both} could borrow the same entity's {component}, and one of them writes it; \
                  {fix}, or take one view and call `get_disjoint_mut`"
+            )
+        }
+        (Claim::World, _) | (_, Claim::World) => {
+            format!(
+                "{both} clash, as one is the whole world; take that alone, and call `run` on it"
             )
         }
         (Claim::Resource(resource), _) => format!(

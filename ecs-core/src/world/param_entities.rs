@@ -73,6 +73,6 @@ impl Param for Entities<'_> {
 
     #[inline]
     fn fetch<'w>(lent: &mut Lent<'w>) -> Entities<'w> {
-        Entities(lent.world)
+        Entities(lent.world())
     }
 }

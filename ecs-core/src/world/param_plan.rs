@@ -5,7 +5,7 @@ use std::slice::IterMut;
 use foldhash::HashMap;
 
 use super::commands::CommandBuffer;
-use super::param_claim::{ResourceClaim, mistake};
+use super::param_claim::mistake;
 use super::resources::BoxedResource;
 use super::system::short_name;
 use super::{Claim, Declared, Signature, World, WorldError};
@@ -20,6 +20,10 @@ pub(super) type Plans = HashMap<usize, Option<Box<Plan>>>;
 pub(super) struct Plan {
     params: Vec<Declared>,
     mistake: Option<String>,
+    /// The count of removed resources at which it last had no obstacle.
+    ready_at: u64,
+    /// Whether it has no commands, and no two views of a type that it writes.
+    is_simple: bool,
     /// One for each `&mut T` of each view, in order.
     stores: Vec<WrittenStore>,
     resources: Vec<LentResource>,
@@ -37,8 +41,7 @@ struct WrittenStore {
 }
 
 pub(super) struct LentResource {
-    claim: ResourceClaim,
-    param: usize,
+    writes: bool,
     pub(super) slot: usize,
     /// During a run, if the parameter writes it.
     pub(super) value: Option<BoxedResource>,
@@ -71,7 +74,7 @@ impl Plan {
         let params = signature();
         let (mut stores, mut resources, mut commands) = (Vec::new(), Vec::new(), None);
         let borrowers = |component| params.iter().filter(move |it| it.claim.borrows(component));
-        for (param, declared) in params.iter().enumerate() {
+        for declared in &params {
             match &declared.claim {
                 Claim::View(view) => {
                     let written = view.accesses.iter().filter(|access| access.writes);
@@ -84,17 +87,18 @@ impl Plan {
                     }));
                 }
                 &Claim::Resource(claim) => resources.push(LentResource {
-                    claim,
-                    param,
+                    writes: claim.writes,
                     slot: world.resources.slot(claim.id),
                     value: None,
                 }),
                 Claim::Commands => commands = Some(Box::new(CommandBuffer::new())),
-                Claim::Time | Claim::Nothing => {}
+                Claim::World | Claim::Time | Claim::Nothing => {}
             }
         }
         Self {
             mistake: mistake(&params),
+            ready_at: u64::MAX,
+            is_simple: commands.is_none() && !stores.iter().any(|it| it.is_shared),
             params,
             stores,
             resources,
@@ -102,17 +106,48 @@ impl Plan {
         }
     }
 
+    /// Whether the function takes `&mut World`, and so needs no plan.
+    pub(super) fn takes_world(&self) -> bool {
+        let is_world = |param: &Declared| matches!(param.claim, Claim::World);
+        self.mistake.is_none() && self.params.iter().any(is_world)
+    }
+
+    /// Whether [`run_simple`](Self::run_simple) will do.
     #[inline]
+    pub(super) fn is_simple(&self) -> bool {
+        self.is_simple
+    }
+
+    /// Whether there is no obstacle.
+    #[inline]
+    pub(super) fn is_ready(&mut self, world: &World) -> bool {
+        self.ready_at == world.resources.removals || self.check(world)
+    }
+
+    #[cold]
+    fn check(&mut self, world: &World) -> bool {
+        let is_ready = self.obstacle(world).is_none();
+        if is_ready {
+            self.ready_at = world.resources.removals;
+        }
+        is_ready
+    }
+
     pub(super) fn obstacle(&self, world: &World) -> Option<Obstacle<'_>> {
         if let Some(mistake) = &self.mistake {
             return Some(Obstacle::Mistake(mistake));
         }
-        let mut needed = self.resources.iter().filter(|it| !it.claim.is_optional);
-        let missing = needed.find(|it| world.resources.slots[it.slot].is_none())?;
-        Some(Obstacle::Missing {
-            label: &self.params[missing.param].label,
-            path: missing.claim.path,
-        })
+        self.params
+            .iter()
+            .find_map(|Declared { label, claim }| match claim {
+                Claim::Resource(it) if !it.is_optional && world.resources.get(&it.id).is_none() => {
+                    Some(Obstacle::Missing {
+                        label,
+                        path: it.path,
+                    })
+                }
+                _ => None,
+            })
     }
 
     /// Whether this function and a later one give the same result at once as in turn.
@@ -133,7 +168,6 @@ impl Plan {
     }
 
     /// Takes the stores and resources that the function writes, or gives them back.
-    #[inline]
     pub(super) fn swap(&mut self, world: &mut World, is_alone: bool) {
         for written in &mut self.stores {
             if written.is_shared || !is_alone {
@@ -142,7 +176,12 @@ impl Plan {
                 written.swap_store(&mut world.storage);
             }
         }
-        for resource in self.resources.iter_mut().filter(|it| it.claim.writes) {
+        self.swap_resources(world);
+    }
+
+    #[inline(always)]
+    fn swap_resources(&mut self, world: &mut World) {
+        for resource in self.resources.iter_mut().filter(|it| it.writes) {
             std::mem::swap(
                 &mut resource.value,
                 &mut world.resources.slots[resource.slot],
@@ -162,7 +201,8 @@ impl Plan {
     #[inline]
     pub(super) fn lend<'w>(&'w mut self, world: &'w World, dt: f32) -> Lent<'w> {
         Lent {
-            world,
+            shared: Some(world),
+            whole: None,
             stores: self.stores.iter_mut(),
             resources: self.resources.iter_mut(),
             commands: self.commands.as_deref_mut(),
@@ -177,6 +217,18 @@ impl Plan {
         world.catching(|world| f(&mut self.lend(world, dt)));
         self.swap(world, true);
         self.submit(world);
+    }
+
+    /// Like `run`, without the tests that a simple plan would never pass.
+    #[inline(always)]
+    pub(super) fn run_simple(&mut self, world: &mut World, dt: f32, f: impl FnOnce(&mut Lent)) {
+        let swap = |plan: &mut Self, world: &mut World| {
+            (plan.stores.iter_mut()).for_each(|written| written.swap_store(&mut world.storage));
+            plan.swap_resources(world);
+        };
+        swap(self, world);
+        world.catching(|world| f(&mut self.lend(world, dt)));
+        swap(self, world);
     }
 }
 
@@ -215,17 +267,38 @@ impl WrittenStore {
 
 /// What the parameters of one run are fetched from, each in its turn.
 pub struct Lent<'w> {
-    pub(super) world: &'w World,
+    shared: Option<&'w World>,
+    pub(super) whole: Option<&'w mut World>,
     stores: IterMut<'w, WrittenStore>,
     pub(super) resources: IterMut<'w, LentResource>,
     pub(super) commands: Option<&'w mut CommandBuffer>,
     pub(super) dt: f32,
 }
 
+impl<'w> Lent<'w> {
+    #[inline]
+    pub(super) fn whole(world: &'w mut World, dt: f32) -> Self {
+        Self {
+            shared: None,
+            whole: Some(world),
+            stores: IterMut::default(),
+            resources: IterMut::default(),
+            commands: None,
+            dt,
+        }
+    }
+
+    /// The world, without what is written.
+    #[inline]
+    pub(super) fn world(&self) -> &'w World {
+        self.shared.expect("the world is lent alone")
+    }
+}
+
 impl<'w> Lender<'w> for Lent<'w> {
     #[inline]
     fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
-        self.world.storage.stores.get(index)?.as_deref()
+        self.world().storage.stores.get(index)?.as_deref()
     }
 
     #[inline]

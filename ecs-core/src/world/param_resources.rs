@@ -38,7 +38,7 @@ impl<T> DerefMut for ResMut<'_, T> {
 }
 
 macro_rules! resource_param {
-    ($param:ident, writes: $writes:literal, |$world:pat_param, $lent:ident| $value:expr) => {
+    ($param:ident, writes: $writes:literal, |$resource:ident, $lent:pat_param| $value:expr) => {
         impl<T: 'static> Param for Option<$param<'_, T>> {
             type Item<'w> = Option<$param<'w, T>>;
 
@@ -48,7 +48,7 @@ macro_rules! resource_param {
 
             #[inline]
             fn fetch<'w>(lent: &mut Lent<'w>) -> Self::Item<'w> {
-                let ($world, $lent) = (lent.world, lent.resources.next()?);
+                let ($resource, $lent) = (lent.resources.next()?, &*lent);
                 $value.map($param)
             }
         }
@@ -68,7 +68,7 @@ macro_rules! resource_param {
     };
 }
 
-resource_param!(Res, writes: false, |world, lent| {
-    world.resources.slots[lent.slot].as_ref()?.downcast_ref()
+resource_param!(Res, writes: false, |resource, lent| {
+    lent.world().resources.slots[resource.slot].as_ref()?.downcast_ref()
 });
-resource_param!(ResMut, writes: true, |_, lent| lent.value.as_mut()?.downcast_mut());
+resource_param!(ResMut, writes: true, |resource, _| resource.value.as_mut()?.downcast_mut());

@@ -13,6 +13,8 @@ pub(super) type BoxedResource = Box<dyn Any + Send + Sync>;
 pub(super) struct Resources {
     pub(super) slots: Vec<Option<BoxedResource>>,
     slot_of: HashMap<TypeId, usize>,
+    /// While this stays the same, a system that had its resources still has them.
+    pub(super) removals: u64,
 }
 
 impl Resources {
@@ -29,6 +31,7 @@ impl Resources {
     }
 
     pub(super) fn remove(&mut self, id: &TypeId) -> Option<BoxedResource> {
+        self.removals += 1;
         self.slots[*self.slot_of.get(id)?].take()
     }
 

@@ -10,8 +10,7 @@ pub type Signature = fn() -> Vec<Declared>;
 /// A function of up to twelve parameters, which `P` lists, that returns `R`.
 #[diagnostic::on_unimplemented(
     message = "this is not a function of parameters that the world can lend",
-    note = "give each parameter a type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands` or `Entities`",
-    note = "a system may take `f32` for the time; for `&mut World`, use `SystemFn::with_world`"
+    note = "give each parameter a type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands` or `Entities`"
 )]
 pub trait ParamFn<P, R> {
     /// Its [`Signature`].
@@ -21,23 +20,37 @@ pub trait ParamFn<P, R> {
     fn call(self, lent: &mut Lent<'_>) -> R;
 }
 
-/// Parameters that need no update.
+/// A [`ParamFn`] that can be called again and again.
 #[diagnostic::on_unimplemented(
-    message = "`run` has no time to give as `f32`",
-    note = "let the closure capture the number, or add it as a system with `SystemFn::new`"
+    message = "this is not a function that can run as a system",
+    note = "it returns nothing, and each parameter has a type: `View<..>`, `Res<T>`, `ResMut<T>`, \
+            `Commands` or `Entities`, or else `&mut World`; and `f32` for the time"
 )]
-pub trait Timeless {}
+pub trait ParamFnMut<P>: Send + 'static {
+    /// Lists its parameters.
+    const SIGNATURE: Signature;
 
-impl<Q: ViewQuery> Timeless for View<'_, Q> {}
-impl<T> Timeless for Res<'_, T> {}
-impl<T> Timeless for ResMut<'_, T> {}
-impl<P: Timeless> Timeless for Option<P> {}
-impl Timeless for Commands<'_> {}
-impl Timeless for Entities<'_> {}
+    /// Fetches the parameters, and calls it.
+    fn call(&mut self, lent: &mut Lent<'_>);
+}
+
+/// The parameters that are not for systems alone.
+#[diagnostic::on_unimplemented(
+    message = "`run` cannot give `{Self}`, which is for systems",
+    note = "let the closure capture a time that it needs, or add it as a system with `SystemFn::new`"
+)]
+pub trait RunParam {}
+
+impl<Q: ViewQuery> RunParam for View<'_, Q> {}
+impl<T> RunParam for Res<'_, T> {}
+impl<T> RunParam for ResMut<'_, T> {}
+impl<P: RunParam> RunParam for Option<P> {}
+impl RunParam for Commands<'_> {}
+impl RunParam for Entities<'_> {}
 
 macro_rules! param_fn {
     ($($param:ident $value:ident)*) => {
-        impl<$($param: Timeless),*> Timeless for ($($param,)*) {}
+        impl<$($param: RunParam),*> RunParam for ($($param,)*) {}
 
         // The first bound lets the compiler infer the parameters, and the second lends them.
         #[allow(unused_mut, unused_variables, clippy::too_many_arguments)]
@@ -58,6 +71,24 @@ macro_rules! param_fn {
                     f($($value),*)
                 }
                 call(self, $($param::fetch(lent)),*)
+            }
+        }
+
+        // Not by way of `&mut Function`, whose `call_once` would keep the body from being inlined.
+        #[allow(unused_variables, clippy::too_many_arguments)]
+        impl<Function, $($param: Param),*> ParamFnMut<($($param,)*)> for Function
+        where
+            Function: FnMut($($param),*) + FnMut($($param::Item<'_>),*) + Send + 'static,
+        {
+            const SIGNATURE: Signature = <Self as ParamFn<($($param,)*), ()>>::declare;
+
+            #[inline]
+            fn call(&mut self, lent: &mut Lent<'_>) {
+                #[inline]
+                fn call<$($param),*>(f: &mut impl FnMut($($param),*), $($value: $param),*) {
+                    (*f)($($value),*);
+                }
+                call(self, $($param::fetch(lent)),*);
             }
         }
     };
@@ -105,7 +136,7 @@ impl World {
     ///
     /// If one parameter writes what another could borrow too, whatever the world holds.
     #[track_caller]
-    pub fn run<F: ParamFn<P, R>, P: Timeless, R>(&mut self, function: F) -> Result<R, WorldError> {
+    pub fn run<F: ParamFn<P, R>, P: RunParam, R>(&mut self, function: F) -> Result<R, WorldError> {
         let plan = self.plan_of(F::declare);
         let mut result = match plan.obstacle(self) {
             Some(Obstacle::Missing { path, .. }) => Some(Err(missing(path))),
@@ -131,7 +162,9 @@ impl World {
         dt: f32,
         function: impl FnOnce(&mut Lent),
     ) {
-        if plan.obstacle(self).is_none() {
+        if plan.takes_world() {
+            self.catching(|world| function(&mut Lent::whole(world, dt)));
+        } else if plan.is_ready(self) {
             plan.run(self, dt, function);
         }
         self.plans.insert(signature as usize, Some(plan));

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 
 use super::flush::Stages;
-use super::{Lent, Signature, SystemContext, World};
+use super::{Lent, Param, Signature, SystemContext, World};
 use crate::codec::json::type_head;
 use crate::dispatch::{Pass, Rule, SceneLoaderEvents, SystemId};
 
@@ -33,6 +33,10 @@ use crate::dispatch::{Pass, Rule, SceneLoaderEvents, SystemId};
 /// assert_eq!(world.system_mut::<ClockSystem>().unwrap().seconds, 0.5);
 /// ```
 #[allow(unused_variables)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "write `impl System for {Self}`, or wrap a closure in `SystemFn::new`"
+)]
 pub trait System: Sized + Send + 'static {
     /// Runs once an update. `dt` is in seconds, multiplied by the world's time scale.
     fn on_update(&mut self, world: &mut World, dt: f32) {
@@ -66,14 +70,23 @@ pub trait System: Sized + Send + 'static {
         Vec::new()
     }
 
-    /// `Some` if the pass is for `__call`.
+    /// `Some` if the method of the pass takes parameters. It is then one of the next two.
     #[doc(hidden)]
     fn __signature(&self, pass: Pass) -> Option<Signature> {
         None
     }
 
     #[doc(hidden)]
-    fn __call(&mut self, pass: Pass, lent: &mut Lent<'_>) {}
+    #[inline]
+    fn __on_update(&mut self, lent: &mut Lent<'_>) {
+        self.on_update(<&mut World>::fetch(lent), f32::fetch(lent));
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __on_fixed_update(&mut self, lent: &mut Lent<'_>) {
+        self.on_fixed_update(<&mut World>::fetch(lent), f32::fetch(lent));
+    }
 }
 
 impl Rule {
@@ -91,10 +104,9 @@ impl Rule {
 }
 
 pub(super) trait AnySystem: Any + Send {
-    fn initialize(&mut self, world: &mut World, id: SystemId);
-    fn update(&mut self, pass: Pass, world: &mut World, dt: f32);
+    fn initialize(&mut self, _world: &mut World, _id: SystemId) {}
     fn call(&mut self, pass: Pass, lent: &mut Lent<'_>);
-    fn shut_down(&mut self, world: &mut World);
+    fn shut_down(&mut self, _world: &mut World) {}
 }
 
 impl<S: System> AnySystem for S {
@@ -102,15 +114,11 @@ impl<S: System> AnySystem for S {
         self.on_initialize(&mut SystemContext::new(world, id));
     }
 
-    fn update(&mut self, pass: Pass, world: &mut World, dt: f32) {
-        match pass {
-            Pass::Fixed => self.on_fixed_update(world, dt),
-            Pass::Update => self.on_update(world, dt),
-        }
-    }
-
     fn call(&mut self, pass: Pass, lent: &mut Lent<'_>) {
-        self.__call(pass, lent);
+        match pass {
+            Pass::Fixed => self.__on_fixed_update(lent),
+            Pass::Update => self.__on_update(lent),
+        }
     }
 
     fn shut_down(&mut self, world: &mut World) {

@@ -2,8 +2,9 @@ use std::any::type_name;
 use std::fmt;
 use std::panic::Location;
 
-use super::run::ParamFn;
-use super::{Lent, Signature, System, World};
+use super::run::ParamFnMut;
+use super::system::AnySystem;
+use super::{Lent, Signature, System};
 use crate::codec::json::type_head;
 use crate::dispatch::{Pass, Rule};
 
@@ -28,7 +29,8 @@ use crate::dispatch::{Pass, Rule};
 /// ```
 #[must_use = "pass it to `add_system`"]
 pub struct SystemFn {
-    code: Code,
+    signature: Signature,
+    pub(super) function: Box<dyn AnySystem>,
     pub(super) pass: Pass,
     pub(super) name: &'static str,
     place: &'static Location<'static>,
@@ -37,34 +39,22 @@ pub struct SystemFn {
     rules: Vec<Rule>,
 }
 
-type WorldFn = dyn FnMut(&mut World, f32) + Send;
+struct Closure<F>(F);
 
-enum Code {
-    Params(Signature, Box<dyn FnMut(&mut Lent) + Send>),
-    World(Box<WorldFn>),
+impl<F: FnMut(&mut Lent) + Send + 'static> AnySystem for Closure<F> {
+    fn call(&mut self, _: Pass, lent: &mut Lent<'_>) {
+        (self.0)(lent);
+    }
 }
 
 impl SystemFn {
-    /// Takes the parameters of [`World::run`], and `f32` for `dt`.
+    /// The function takes the parameters of [`run`](crate::World::run) or else `&mut World`, and
+    /// `f32` for `dt`.
     #[track_caller]
-    pub fn new<F: Send + 'static, P>(mut function: F) -> Self
-    where
-        for<'f> &'f mut F: ParamFn<P, ()>,
-    {
-        let call = move |lent: &mut Lent| ParamFn::call(&mut function, lent);
-        Self::of::<F>(Code::Params(<&mut F>::declare, Box::new(call)))
-    }
-
-    /// Takes the whole world, and `dt`.
-    #[track_caller]
-    pub fn with_world<F: FnMut(&mut World, f32) + Send + 'static>(function: F) -> Self {
-        Self::of::<F>(Code::World(Box::new(function)))
-    }
-
-    #[track_caller]
-    fn of<F>(code: Code) -> Self {
+    pub fn new<F: ParamFnMut<P>, P>(mut function: F) -> Self {
         Self {
-            code,
+            signature: F::SIGNATURE,
+            function: Box::new(Closure(move |lent: &mut Lent| function.call(lent))),
             pass: Pass::Update,
             name: type_head(type_name::<F>()),
             place: Location::caller(),
@@ -110,25 +100,9 @@ impl SystemFn {
             name => name.to_owned(),
         }
     }
-
-    fn run(&mut self, pass: Pass, world: &mut World, dt: f32) {
-        match &mut self.code {
-            _ if pass != self.pass => {}
-            Code::World(function) => function(world, dt),
-            Code::Params(..) => world.run_by_default(self, pass, dt),
-        }
-    }
 }
 
 impl System for SystemFn {
-    fn on_update(&mut self, world: &mut World, dt: f32) {
-        self.run(Pass::Update, world, dt);
-    }
-
-    fn on_fixed_update(&mut self, world: &mut World, dt: f32) {
-        self.run(Pass::Fixed, world, dt);
-    }
-
     fn priority(&self) -> i32 {
         self.priority
     }
@@ -142,17 +116,15 @@ impl System for SystemFn {
     }
 
     fn __signature(&self, pass: Pass) -> Option<Signature> {
-        match self.code {
-            Code::Params(signature, _) if pass == self.pass => Some(signature),
-            _ => None,
-        }
+        (pass == self.pass).then_some(self.signature)
     }
 
-    #[inline]
-    fn __call(&mut self, _: Pass, lent: &mut Lent<'_>) {
-        if let Code::Params(_, function) = &mut self.code {
-            function(lent);
-        }
+    fn __on_update(&mut self, lent: &mut Lent<'_>) {
+        self.function.call(Pass::Update, lent);
+    }
+
+    fn __on_fixed_update(&mut self, lent: &mut Lent<'_>) {
+        self.function.call(Pass::Fixed, lent);
     }
 }
 

@@ -17,9 +17,6 @@ use super::update::now;
 use crate::dispatch::Pass;
 use crate::panic::PendingPanic;
 
-/// A system that takes this long repays the waking of a thread.
-const HEAVY: Duration = Duration::from_micros(50);
-
 /// Bounds the search for clashes, which compares every pair.
 const LARGEST_GROUP: usize = 16;
 
@@ -31,7 +28,7 @@ const UNMEASURED_PASSES: u32 = 127;
 
 struct Member {
     position: usize,
-    scheduled: Box<Scheduled>,
+    scheduled: Scheduled,
     panic: PendingPanic,
     time: Duration,
 }
@@ -46,7 +43,7 @@ impl Member {
     }
 
     fn run(&mut self, world: &World, pass: Pass, dt: f32) {
-        let Scheduled { plans, system } = &mut *self.scheduled;
+        let Scheduled { plans, system } = &mut self.scheduled;
         let mut lent = plans[pass as usize]
             .as_mut()
             .expect(PLANNED)
@@ -57,8 +54,8 @@ impl Member {
     }
 }
 
-/// Runs the first of these systems together with some of the next, if that gains time. Returns the
-/// position of the last that it ran.
+/// If the first of these systems is heavy, runs it together with some of the next, if that gains
+/// time. Returns the position of the last that it ran.
 #[inline]
 pub(super) fn run_group(
     stages: &mut Stages,
@@ -66,11 +63,10 @@ pub(super) fn run_group(
     pass: Pass,
     dt: f32,
 ) -> Option<usize> {
-    let is_heavy = stages.world().is_heavy(positions.start, pass);
+    let is_heavy = stages.world().schedule.entries[positions.start].is_heavy[pass as usize];
     is_heavy.then(|| run_heavy(stages, positions, pass, dt))?
 }
 
-#[inline(never)]
 fn run_heavy(stages: &mut Stages, positions: Range<usize>, pass: Pass, dt: f32) -> Option<usize> {
     let world = stages.world();
     let mut group = world.take_group(positions, pass);
@@ -84,7 +80,7 @@ fn run_heavy(stages: &mut Stages, positions: Range<usize>, pass: Pass, dt: f32) 
         stages.run(|world| {
             member.plan(pass).submit(world);
             world.panic.keep_first(std::mem::take(&mut member.panic));
-            world.record_time(member.position, pass, member.time);
+            world.schedule.entries[member.position].record_time(pass, member.time);
             world.dismiss(member);
         });
     }
@@ -95,22 +91,16 @@ impl World {
     /// Whether to measure the pass that starts now.
     #[inline]
     pub(super) fn is_time_to_measure(&mut self, pass: Pass) -> bool {
-        let (entries, unmeasured) = (&self.schedule.entries, &mut self.schedule.unmeasured);
-        let unmeasured = &mut unmeasured[pass as usize];
-        // The pass before this one was measured, so the costs are fresh.
-        if *unmeasured == UNMEASURED_PASSES {
-            let total: Duration = entries.iter().map(|entry| entry.cost[pass as usize]).sum();
-            if total >= WORTH_MEASURING * entries.len() as u32 {
-                return true;
-            }
-        }
-        *unmeasured = unmeasured.checked_sub(1).unwrap_or(UNMEASURED_PASSES);
-        *unmeasured == UNMEASURED_PASSES
+        let unmeasured = &mut self.schedule.unmeasured[pass as usize];
+        let is_time = *unmeasured == 0;
+        *unmeasured = unmeasured.saturating_sub(1);
+        is_time
     }
 
-    #[inline]
-    fn is_heavy(&self, position: usize, pass: Pass) -> bool {
-        self.schedule.entries[position].cost[pass as usize] >= HEAVY
+    /// Decides, from the time of a measured pass, when the next is.
+    pub(super) fn plan_measuring(&mut self, pass: Pass, time: Duration) {
+        let is_cheap = time >= WORTH_MEASURING * self.schedule.entries.len() as u32;
+        self.schedule.unmeasured[pass as usize] = if is_cheap { 0 } else { UNMEASURED_PASSES };
     }
 
     /// Takes the longest run of systems that can run at once and ends in a heavy one. It is empty
@@ -118,7 +108,7 @@ impl World {
     fn take_group(&mut self, positions: Range<usize>, pass: Pass) -> Group {
         let mut group = Group::new();
         for position in positions {
-            if !self.schedule.is_due(position, pass) {
+            if !self.schedule.entries[position].is_due(pass, self.schedule.is_resting()) {
                 continue;
             }
             match self.admit(position, pass, &mut group) {
@@ -126,7 +116,8 @@ impl World {
                 None => break,
             }
         }
-        let last_heavy = (group.iter()).rposition(|member| self.is_heavy(member.position, pass));
+        let last_heavy = (group.iter())
+            .rposition(|member| self.schedule.entries[member.position].is_heavy[pass as usize]);
         let last = last_heavy.filter(|&last| last > 0 && rayon::current_num_threads() > 1);
         for member in group.drain(last.map_or(0, |last| last + 1)..) {
             self.dismiss(member);
@@ -147,7 +138,7 @@ impl World {
                 && (group.iter_mut()).all(|earlier| earlier.plan(pass).can_run_beside(plan))
         };
         if member.scheduled.plans[pass as usize]
-            .as_ref()
+            .as_deref()
             .is_some_and(fits)
         {
             return Some(member);

@@ -14,10 +14,10 @@ use crate::dispatch::{
 const PASSES: [Pass; 2] = [Pass::Fixed, Pass::Update];
 
 /// A system in a world.
-pub(super) struct Scheduled<S: ?Sized = dyn AnySystem> {
-    /// By pass: the plan of the method, if it takes parameters.
-    pub(super) plans: [Option<Plan>; 2],
-    pub(super) system: S,
+pub(super) struct Scheduled {
+    /// By pass: the plan of the method, unless it takes the whole world.
+    pub(super) plans: [Option<Box<Plan>>; 2],
+    pub(super) system: Box<dyn AnySystem>,
 }
 
 impl World {
@@ -38,8 +38,22 @@ impl World {
             pauseable: system.pauseable(),
             rules: system.__rules(),
         };
-        let plans = PASSES.map(|pass| Some(Plan::new(system.__signature(pass)?, self)));
-        let id = (self.schedule).insert(Box::new(Scheduled { plans, system }), settings);
+        let plans = PASSES.map(|pass| {
+            let plan = Plan::new(system.__signature(pass)?, self);
+            (!plan.takes_world()).then(|| Box::new(plan))
+        });
+        // A closure is scheduled without its wrapper, which spares each run a call.
+        let system: Box<dyn AnySystem> = Box::new(system);
+        let system = match only_pass {
+            Some(_) => {
+                (system as Box<dyn Any>)
+                    .downcast::<SystemFn>()
+                    .expect("a closure")
+                    .function
+            }
+            None => system,
+        };
+        let id = (self.schedule).insert(Scheduled { plans, system }, settings);
         for pass in PASSES {
             if only_pass.is_some_and(|only| only != pass) {
                 self.schedule.set_idle(id, pass);
@@ -52,7 +66,7 @@ impl World {
     /// order or the fixed step, add a [`SystemFn`].
     #[track_caller]
     pub fn add_system_fn<F: FnMut(&mut World, f32) + Send + 'static>(&mut self, on_update: F) {
-        self.add_system(SystemFn::with_world(on_update));
+        self.add_system(SystemFn::new::<F, (&mut World, f32)>(on_update));
     }
 
     /// Adds, in name order, every `#[system]` of the program that has a `Default` and is not yet
@@ -78,7 +92,9 @@ impl World {
             if let Some(obstacle) = plan.obstacle(self) {
                 obstacle.raise(&short_name(type_name::<S>()));
             }
-            self.run_unscheduled(signature, plan, dt, |lent| system.__call(pass, lent));
+            self.run_unscheduled(signature, plan, dt, |lent| {
+                AnySystem::call(system, pass, lent)
+            });
         } else if let Some(id) = self.system_id::<S>() {
             self.schedule.set_idle(id, pass);
         }
@@ -99,7 +115,7 @@ impl World {
     /// The world's system of type `S`, unless that system is running.
     pub fn system_mut<S: System>(&mut self) -> Option<&mut S> {
         let entry = self.schedule.entry(self.system_id::<S>()?)?;
-        (&mut entry.system.get_mut().as_mut()?.system as &mut dyn Any).downcast_mut()
+        (&mut *entry.system.get_mut().as_mut()?.system as &mut dyn Any).downcast_mut()
     }
 
     /// Enables or disables a system. Returns whether anything changed.
@@ -204,7 +220,7 @@ impl World {
         else {
             return;
         };
-        self.catching(|world| code(&mut scheduled.system, world));
+        self.catching(|world| code(&mut *scheduled.system, world));
         if let Some(entry) = self.schedule.entry(id) {
             *entry.system.get_mut() = Some(scheduled);
         }

@@ -1,10 +1,11 @@
 //! One update: its fixed steps, then its pass of `on_update`.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::World;
 use super::flush::Stages;
 use super::systems::Scheduled;
+use super::{Lent, World};
 use crate::dispatch::{Pass, UpdateEnded, UpdateStarted};
 
 impl World {
@@ -96,65 +97,99 @@ impl World {
         ((clock.remainder() / f64::from(clock.step)) as f32).min(1.0_f32.next_down())
     }
 
-    #[inline]
-    fn run_system(&mut self, position: usize, pass: Pass, dt: f32) {
-        let entry = &mut self.schedule.entries[position];
-        let (id, Some(mut scheduled)) = (entry.id, entry.system.get_mut().take()) else {
-            return;
-        };
-        let Scheduled { plans, system } = &mut *scheduled;
-        if let Some(plan) = &mut plans[pass as usize] {
-            match plan.obstacle(self) {
-                None => plan.run(self, dt, |lent| system.call(pass, lent)),
-                Some(obstacle) => self.catching(|world| {
-                    obstacle.raise(&world.schedule.entries[position].settings.label)
-                }),
+    /// Runs systems from the start of `left` for as long as they are simple. Those cannot reach the
+    /// schedule and leave nothing to flush, so they can share one loan of it and one stage.
+    #[inline(always)]
+    fn run_simple_systems(&mut self, left: &mut Range<usize>, pass: Pass, dt: f32) {
+        let is_resting = self.schedule.is_resting();
+        let mut entries = std::mem::take(&mut self.schedule.entries);
+        let mut rest = &mut entries[left.clone()];
+        while let [entry, ..] = rest {
+            if entry.is_due(pass, is_resting) {
+                #[cfg(feature = "rayon")]
+                if entry.is_heavy[pass as usize] {
+                    break;
+                }
+                let Some(Scheduled { plans, system }) = entry.system.get_mut() else {
+                    break;
+                };
+                let Some(plan) = &mut plans[pass as usize] else {
+                    break;
+                };
+                if !plan.is_simple() || !plan.is_ready(self) {
+                    break;
+                }
+                plan.run_simple(self, dt, |lent| system.call(pass, lent));
             }
-            *self.schedule.entries[position].system.get_mut() = Some(scheduled);
-        } else {
-            self.catching(|world| system.update(pass, world, dt));
-            *self.schedule.entries[position].system.get_mut() = Some(scheduled);
-            self.deliver_deferred();
-            if self.schedule.entries[position].leaving {
-                self.shut_down_system(id);
-            }
+            rest = &mut rest[1..];
         }
+        left.start = left.end - rest.len();
+        self.schedule.entries = entries;
     }
 
-    pub(super) fn record_time(&mut self, position: usize, _pass: Pass, time: Duration) {
+    /// Returns whether the system was a simple one.
+    fn run_system(&mut self, position: usize, pass: Pass, dt: f32, is_measured: bool) -> bool {
         let entry = &mut self.schedule.entries[position];
-        entry.time += time;
-        #[cfg(feature = "rayon")]
-        {
-            entry.cost[_pass as usize] = time;
+        let (id, Some(mut scheduled)) = (entry.id, entry.system.get_mut().take()) else {
+            return false;
+        };
+        let start = is_measured.then(now).flatten();
+        let Scheduled { plans, system } = &mut scheduled;
+        let is_simple = plans[pass as usize]
+            .as_ref()
+            .is_some_and(|plan| plan.is_simple());
+        self.catching(|world| match &mut plans[pass as usize] {
+            None => system.call(pass, &mut Lent::whole(world, dt)),
+            Some(plan) => {
+                if !plan.is_ready(world)
+                    && let Some(obstacle) = plan.obstacle(world)
+                {
+                    obstacle.raise(&world.schedule.entries[position].settings.label);
+                }
+                plan.run(world, dt, |lent| system.call(pass, lent));
+            }
+        });
+        let entry = &mut self.schedule.entries[position];
+        *entry.system.get_mut() = Some(scheduled);
+        if let Some(start) = start {
+            entry.record_time(pass, start.elapsed());
         }
+        self.deliver_deferred();
+        if self.schedule.entries[position].leaving {
+            self.shut_down_system(id);
+        }
+        is_simple
     }
 }
 
 /// Runs those of the first `count` systems that are due.
+#[inline(always)]
 fn run_pass(stages: &mut Stages, pass: Pass, dt: f32, count: usize) {
     let is_measured = stages.world().schedule.timing;
     #[cfg(feature = "rayon")]
     let is_measured = stages.world().is_time_to_measure(pass) || is_measured;
-    let mut next = 0;
-    while next < count {
-        let position = next;
-        next += 1;
-        if !stages.world().schedule.is_due(position, pass) {
+    #[cfg(feature = "rayon")]
+    let start = is_measured.then(now).flatten();
+    let mut left = 0..count;
+    while let Some(position) = left.next() {
+        let schedule = &stages.world().schedule;
+        if !schedule.entries[position].is_due(pass, schedule.is_resting()) {
             continue;
         }
         #[cfg(feature = "rayon")]
         if let Some(last) = super::system_groups::run_group(stages, position..count, pass, dt) {
-            next = last + 1;
+            left.start = last + 1;
             continue;
         }
-        let start = if is_measured { now() } else { None };
         stages.run(|world| {
-            world.run_system(position, pass, dt);
-            if let Some(start) = start {
-                world.record_time(position, pass, start.elapsed());
+            if world.run_system(position, pass, dt, is_measured) && !is_measured {
+                world.run_simple_systems(&mut left, pass, dt);
             }
         });
+    }
+    #[cfg(feature = "rayon")]
+    if let Some(start) = start {
+        stages.world().plan_measuring(pass, start.elapsed());
     }
 }
 

@@ -1,9 +1,9 @@
 //! `#[system]`: the impl, its methods that take parameters, and its entry in the registry.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, FnArg, ImplItem, ImplItemFn, Pat, Path};
+use syn::{Attribute, FnArg, ImplItem, ImplItemFn, Pat, PatType, Path, Type, parse_quote};
 
 use super::{scoped, submit};
 use crate::model::{Rule, System};
@@ -12,10 +12,16 @@ use crate::naming::plain;
 pub fn system(system: &System, root: &Path) -> TokenStream {
     let mut item = system.item.clone();
     let private = quote!(#root::__private);
-    let hidden = [rules(system, &private), dispatch(system, &private)];
-    item.items.extend(hidden.map(ImplItem::Verbatim));
-    let (methods, submission) = (methods(system), submission(system, root));
-    quote!(#item #methods #submission)
+    item.items.push(ImplItem::Verbatim(rules(system, &private)));
+    item.items
+        .push(ImplItem::Verbatim(signatures(system, &private)));
+    let methods = system
+        .methods
+        .iter()
+        .map(|method| fetching(method, &private));
+    item.items.extend(methods.map(ImplItem::Fn));
+    let submission = submission(system, root);
+    quote!(#item #submission)
 }
 
 fn submission(system: &System, root: &Path) -> Option<TokenStream> {
@@ -43,84 +49,63 @@ fn rules(system: &System, private: &TokenStream) -> TokenStream {
     }
 }
 
-/// The methods as they were written, in an impl of their own, where any signature is allowed.
-fn methods(system: &System) -> Option<TokenStream> {
-    let (parameters, _, bounds) = system.item.generics.split_for_impl();
-    let (ty, attributes) = (&system.item.self_ty, &system.item.attrs);
-    let is_lint_level = |attribute: &&Attribute| {
-        let levels = ["allow", "warn", "deny", "forbid"];
-        levels.iter().any(|level| attribute.path().is_ident(level))
+/// The hidden twin of a method, whose body first fetches the parameters.
+fn fetching(method: &ImplItemFn, private: &TokenStream) -> ImplItemFn {
+    let lent = Ident::new("__lent", Span::mixed_site());
+    let fetch = |PatType { attrs, pat, ty, .. }: &PatType| {
+        let value = call(ty, private, quote_spanned!(ty.span()=> fetch(#lent)));
+        parse_quote!(#(#attrs)* let #pat = #value;)
     };
-    let attributes = attributes.iter().filter(is_lint_level);
-    let methods = system.methods.iter().cloned().map(|mut method| {
-        method.sig.ident = format_ident!("__{}", method.sig.ident);
-        method
-    });
-    (!system.methods.is_empty()).then(|| {
-        quote! {
-            #[allow(clippy::too_many_arguments, clippy::type_complexity)]
-            #(#attributes)*
-            impl #parameters #ty #bounds { #(#methods)* }
-        }
-    })
+    let (mut twin, receiver) = (method.clone(), method.sig.receiver());
+    twin.sig.ident = format_ident!("__{}", method.sig.ident);
+    twin.sig.inputs = parse_quote!(#receiver, #lent: &mut #private::Lent<'_>);
+    twin.block.stmts.splice(..0, params(method).map(fetch));
+    twin
 }
 
-fn dispatch(system: &System, private: &TokenStream) -> TokenStream {
-    if system.methods.is_empty() {
-        return TokenStream::new();
-    }
-    let arms = system.methods.iter().map(|method| arms(method, private));
-    let (signatures, calls): (Vec<_>, Vec<_>) = arms.unzip();
-    quote! {
-        fn __signature(&self, __pass: #private::Pass) -> ::core::option::Option<#private::Signature> {
-            match __pass {
-                #(#signatures)*
-                _ => ::core::option::Option::None,
-            }
-        }
-
-        #[inline]
-        fn __call(&mut self, __pass: #private::Pass, __lent: &mut #private::Lent<'_>) {
-            match __pass {
-                #(#calls)*
-                _ => {}
-            }
-        }
-    }
-}
-
-/// A method's arm in `__signature`, and in `__call`.
-fn arms(method: &ImplItemFn, private: &TokenStream) -> (TokenStream, TokenStream) {
-    let params = method.sig.inputs.iter().filter_map(|input| match input {
-        FnArg::Typed(param) => Some(param),
-        FnArg::Receiver(_) => None,
-    });
-    let (mut declared, mut fetched) = (Vec::new(), Vec::new());
-    for (position, param) in (1_usize..).zip(params) {
+fn signatures(system: &System, private: &TokenStream) -> TokenStream {
+    let declare = |(position, param): (usize, &PatType)| {
         let name = match &*param.pat {
             Pat::Ident(pattern) => plain(&pattern.ident),
             _ => String::new(),
         };
-        let (ty, cfg) = (&param.ty, conditions(&param.attrs));
-        // One path for both, so that a type that is no parameter gets one error.
-        let param = quote_spanned!(ty.span()=> <#ty as #private::Param>);
-        declared.push(quote!(#cfg #private::Declared::new(#position, #name, #param::claim())));
-        fetched.push(quote!(#cfg #param::fetch(__lent)));
-    }
-    let pass = if method.sig.ident == "on_update" {
-        quote!(Update)
-    } else {
-        quote!(Fixed)
+        let claim = call(
+            &param.ty,
+            private,
+            quote_spanned!(param.ty.span()=> claim()),
+        );
+        let cfg = conditions(&param.attrs);
+        quote!(#cfg #private::Declared::new(#position, #name, #claim))
     };
-    let (cfg, name) = (
-        conditions(&method.attrs),
-        format_ident!("__{}", method.sig.ident),
-    );
-    let arm = quote!(#cfg #private::Pass::#pass =>);
-    (
-        quote!(#arm ::core::option::Option::Some(|| ::std::vec![#(#declared),*]),),
-        quote!(#arm Self::#name(self, #(#fetched),*),),
-    )
+    let arms = system.methods.iter().map(|method| {
+        let is_fixed = method.sig.ident == "on_fixed_update";
+        let pass = if is_fixed { quote!(Fixed) } else { quote!(Update) };
+        let (cfg, declared) = (conditions(&method.attrs), (1..).zip(params(method)).map(declare));
+        quote!(#cfg #private::Pass::#pass => ::core::option::Option::Some(|| ::std::vec![#(#declared),*]),)
+    });
+    if system.methods.is_empty() {
+        return TokenStream::new();
+    }
+    quote! {
+        fn __signature(&self, __pass: #private::Pass) -> ::core::option::Option<#private::Signature> {
+            match __pass {
+                #(#arms)*
+                _ => ::core::option::Option::None,
+            }
+        }
+    }
+}
+
+fn params(method: &ImplItemFn) -> impl Iterator<Item = &PatType> {
+    method.sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(param) => Some(param),
+        FnArg::Receiver(_) => None,
+    })
+}
+
+/// A type appears only like this. If it is no parameter, its errors are alike, and one is shown.
+fn call(ty: &Type, private: &TokenStream, function: TokenStream) -> TokenStream {
+    quote_spanned!(ty.span()=> <#ty as #private::Param>::#function)
 }
 
 fn conditions(attributes: &[Attribute]) -> TokenStream {

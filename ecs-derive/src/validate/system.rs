@@ -54,7 +54,10 @@ fn method(method: &ImplItemFn, system: &str, errors: &mut Errors) {
         return errors.at(span, message);
     }
     let receiver = signature.receiver().map(|receiver| &receiver.kind);
-    if matches!(receiver, None | Some(ReceiverKind::Value)) {
+    if !matches!(
+        receiver,
+        Some(ReceiverKind::Reference(_, _, Some(_)) | ReceiverKind::Typed(..))
+    ) {
         errors.at(span, format!("{place} must take `&mut self` first"));
     }
     if let Some(parameter) = signature.generics.params.first() {

@@ -24,6 +24,7 @@ mod queue;
 mod respawn;
 mod signals;
 mod snapshots;
+mod sparse;
 mod states;
 mod support;
 mod system_params;

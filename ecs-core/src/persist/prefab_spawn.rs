@@ -100,7 +100,9 @@ impl Node {
     fn table(&self, world: &mut World, types: &[ComponentType]) -> u32 {
         let (guess, tables) = (self.table.load(Relaxed), &world.storage().tables);
         if tables.all().get(guess as usize).is_some_and(|table| {
-            table.is_active() == self.entity.is_active && table.types().len() == types.len()
+            !table.is_set()
+                && table.is_active() == self.entity.is_active
+                && table.types().len() == types.len()
         }) && (types.iter()).all(|component| tables.has(guess as usize, component.index()))
         {
             return guess;

@@ -17,7 +17,11 @@ impl Condition {
         Self(Vec::new())
     }
 
+    /// Views are kept apart table by table, which a sparse type cannot do.
     pub(super) fn of(requirement: Requirement) -> Self {
+        if requirement.0.is_sparse() {
+            return Self::always();
+        }
         Self(vec![vec![requirement]])
     }
 

@@ -113,6 +113,7 @@ impl Filter {
                 storage.slots.location(entity).table(),
                 flipped,
             )
+            && self.matches_sets(entity, &storage.tables, flipped)
             && self.matches_tags(entity, tags, flipped)
     }
 
@@ -131,11 +132,21 @@ impl Filter {
 
     fn matches_table(&self, tables: &Tables, id: usize, flipped: Option<Facet>) -> bool {
         let fits = |&(component, wanted): &(ComponentType, bool)| {
-            tables.has(id, component.index()) ^ (flipped == Some(Facet::Component(component)))
-                == wanted
+            component.is_sparse()
+                || tables.has(id, component.index())
+                    ^ (flipped == Some(Facet::Component(component)))
+                    == wanted
         };
         tables[id].is_active() ^ (flipped == Some(Facet::Activity))
             && self.components.iter().all(fits)
+    }
+
+    fn matches_sets(&self, entity: Entity, tables: &Tables, flipped: Option<Facet>) -> bool {
+        let mut sparse = self.components.iter().filter(|(one, _)| one.is_sparse());
+        sparse.all(|&(component, wanted)| {
+            let has = tables.locate_sparse(entity, component.index()).is_some();
+            has ^ (flipped == Some(Facet::Component(component))) == wanted
+        })
     }
 
     fn matches_tags(&self, entity: Entity, tags: &Tags, flipped: Option<Facet>) -> bool {
@@ -156,6 +167,16 @@ impl Filter {
             let located = |entity| storage.slots.locate(entity);
             let fitting = |&entity: &Entity| located(entity).is_some_and(|at| fits(at.table()));
             found.extend(members.filter(fitting));
+        } else if let Some((component, _)) =
+            (self.components.iter()).find(|(one, wanted)| *wanted && one.is_sparse())
+        {
+            let set = storage.tables.set_of(component.index());
+            let members = set.map_or(&[][..], |id| storage.tables[id as usize].entities());
+            found.extend(
+                members
+                    .iter()
+                    .filter(|&&it| fits(storage.slots.location(it).table())),
+            );
         } else {
             let mut occupied = MatchedTables::default();
             while let Some(id) = occupied.next::<()>(&storage.tables) {
@@ -164,7 +185,10 @@ impl Filter {
                 }
             }
         }
-        found.retain(|&entity| self.matches_tags(entity, tags, None));
+        found.retain(|&entity| {
+            self.matches_sets(entity, &storage.tables, None)
+                && self.matches_tags(entity, tags, None)
+        });
         storage.slots.sort(&mut found);
         found
     }

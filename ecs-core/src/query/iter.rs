@@ -1,7 +1,8 @@
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
-use super::{Query, With, Without};
+use super::{Query, RowWalk, With, Without};
+use crate::entity::Entity;
 use crate::storage::{AnyComponent, Table, Tables};
 
 /// A place in the list of the occupied tables that match a query, oldest first.
@@ -38,6 +39,8 @@ pub struct Chunks<'w, Q: Query, F = ()> {
     matched: MatchedTables,
     tables: &'w Tables,
     cursor: Q::Cursor<'w>,
+    /// Only a query with a sparse term has one.
+    walk: Option<RowWalk<'w, Q>>,
     filter: PhantomData<fn() -> F>,
 }
 
@@ -46,15 +49,52 @@ impl<'w, Q: Query, F: Query> Chunks<'w, Q, F> {
     /// caller's loop counters in memory.
     #[inline(always)]
     pub(super) fn next_with_len(&mut self) -> Option<(Q::Chunk<'w>, usize)> {
+        if const { <(Q, F)>::SPARSE } {
+            return Some((self.next_row()?, 1));
+        }
         let id = self.matched.next::<(Q, F)>(self.tables)?;
         let entities = self.tables[id].entities();
         let chunk = Q::chunk(&mut self.cursor, id, self.tables, entities);
         Some((chunk, entities.len()))
     }
 
+    #[inline]
+    fn next_row(&mut self) -> Option<Q::Chunk<'w>> {
+        loop {
+            if let Some(walk) = &mut self.walk
+                && let Some(row) = walk.next::<F>(&mut self.cursor, self.tables)
+            {
+                return Some(row);
+            }
+            let id = self.matched.next::<(Q, F)>(self.tables)?;
+            let entities = self.tables[id].entities();
+            let chunk = Q::chunk(&mut self.cursor, id, self.tables, entities);
+            self.walk = Some(RowWalk {
+                id,
+                entities,
+                chunk,
+            });
+        }
+    }
+
     fn rows_left(&self) -> usize {
-        let tables = self.matched.clone().iter::<(Q, F)>(self.tables);
-        tables.map(|table| table.entities().len()).sum()
+        let kept = |id, entities: &[Entity]| {
+            let is_kept = |&&entity: &&Entity| <(Q, F)>::keeps(self.tables, id, entity);
+            if <(Q, F)>::SPARSE {
+                entities.iter().filter(is_kept).count()
+            } else {
+                entities.len()
+            }
+        };
+        let mut matched = self.matched.clone();
+        let mut rows = self
+            .walk
+            .as_ref()
+            .map_or(0, |walk| kept(walk.id, walk.entities));
+        while let Some(id) = matched.next::<(Q, F)>(self.tables) {
+            rows += kept(id, self.tables[id].entities());
+        }
+        rows
     }
 }
 
@@ -86,6 +126,7 @@ impl<'w, Q: Query> QueryIter<'w, Q> {
             matched: MatchedTables::default(),
             tables,
             cursor,
+            walk: None,
             filter: PhantomData,
         };
         Self { rows: None, chunks }
@@ -118,11 +159,12 @@ impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
     #[inline]
     #[track_caller]
     fn filtered<G>(self) -> QueryIter<'w, Q, G> {
-        let chunks = self.chunks();
+        let chunks = self.unwalked();
         let chunks = Chunks {
             matched: chunks.matched,
             tables: chunks.tables,
             cursor: chunks.cursor,
+            walk: None,
             filter: PhantomData,
         };
         QueryIter { rows: None, chunks }
@@ -131,7 +173,8 @@ impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
     /// The storage itself, as slices of one length: a chunk for each table that has entities.
     ///
     /// `&T` gives `&[T]`, `&mut T` gives `&mut [T]` and `Entity` gives `&[Entity]`. A `columns`
-    /// component gives a struct with a slice for each field.
+    /// component gives a struct with a slice for each field. A query that names a sparse component
+    /// has no chunks, and does not build.
     ///
     /// ```
     /// # use ecs_core::prelude::*;
@@ -150,12 +193,36 @@ impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
     /// }
     /// ```
     ///
+    /// ```compile_fail,E0080
+    /// # use ecs_core::prelude::*;
+    /// #[derive(Component)]
+    /// #[component(sparse)]
+    /// struct StunnedTag;
+    ///
+    /// World::new().query::<&StunnedTag>().chunks().count();
+    /// ```
+    ///
     /// # Panics
     ///
     /// If the walk has begun.
     #[inline]
     #[track_caller]
     pub fn chunks(self) -> Chunks<'w, Q, F> {
+        const { Self::refuse_sparse() };
+        self.unwalked()
+    }
+
+    pub(super) const fn refuse_sparse() {
+        assert!(
+            !<(Q, F)>::SPARSE,
+            "`chunks` lends whole tables as slices, and a sparse component is in no table; walk the \
+             query itself, or remove `sparse`"
+        );
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn unwalked(self) -> Chunks<'w, Q, F> {
         assert!(
             self.rows.is_none(),
             "this query has been partly walked; narrow or split it before the first `next`"

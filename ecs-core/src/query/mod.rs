@@ -4,10 +4,12 @@
 mod borrows;
 mod condition;
 mod filter;
+mod filter_terms;
 mod iter;
 mod or;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod sparse;
 mod structs;
 mod terms;
 mod tracking;
@@ -20,13 +22,15 @@ pub use borrows::{Accesses, Lender};
 pub use condition::Condition;
 pub(crate) use filter::Facet;
 pub use filter::Filter;
+pub use filter_terms::{With, Without};
 pub(crate) use iter::MatchedTables;
 pub use iter::{Chunks, QueryIter};
 use or::FilterTerm;
 pub use or::Or;
 pub use sealed::Sealed;
+pub(crate) use sparse::RowWalk;
 pub use structs::{FromItem, QueryStruct};
-pub use terms::{With, Without};
+use terms::WriteCursor;
 pub(crate) use tracking::{Previous, Tracker};
 pub(crate) use tuples::for_tuples;
 pub use view::{Row, View};
@@ -61,6 +65,11 @@ pub trait Query: sealed::Sealed + 'static {
     #[doc(hidden)]
     type Rows<'w>: Iterator;
 
+    /// Whether a term is about a sparse type. A matching table then only says which entities to
+    /// ask `keeps` about, and the term's chunks are empty until they are filled, a row at a time.
+    #[doc(hidden)]
+    const SPARSE: bool = false;
+
     #[doc(hidden)]
     fn accesses(list: &mut Accesses);
 
@@ -72,6 +81,32 @@ pub trait Query: sealed::Sealed + 'static {
     #[inline]
     fn matches(tables: &Tables, id: usize) -> bool {
         Self::tables(tables, id / 64) >> (id % 64) & 1 == 1
+    }
+
+    /// Whether an entity of the matching table `id` passes the sparse terms.
+    #[doc(hidden)]
+    #[inline]
+    fn keeps(_: &Tables, _id: usize, _: Entity) -> bool {
+        true
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn matches_entity(tables: &Tables, id: usize, entity: Entity) -> bool {
+        Self::matches(tables, id) && Self::keeps(tables, id, entity)
+    }
+
+    /// Adds the sparse values to the chunk of one entity that is kept. Entities must come in the
+    /// order of their rows, and sets that are written must be sorted.
+    #[doc(hidden)]
+    #[inline]
+    fn fill<'w>(
+        _: &mut Self::Chunk<'w>,
+        _: &mut Self::Cursor<'w>,
+        _: &Tables,
+        _id: usize,
+        _: Entity,
+    ) {
     }
 
     #[doc(hidden)]
@@ -109,7 +144,7 @@ pub trait ReadOnlyQuery: Query {
 
 /// Looks values up one by one, for a query that cannot borrow their columns.
 pub trait Values {
-    /// Whether a live entity's table matches `Q`.
+    /// Whether a live entity matches `Q`.
     fn matches<Q: Query>(&self, entity: Entity) -> bool;
 
     /// An entity's component.

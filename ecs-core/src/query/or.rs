@@ -1,6 +1,7 @@
 use std::marker::PhantomData;
 
 use super::{Condition, Query, ViewQuery, With, Without, for_tuples};
+use crate::entity::Entity;
 use crate::storage::{AnyComponent, Tables};
 
 /// A query term that keeps the entities that pass at least one filter of a tuple, as in
@@ -21,6 +22,12 @@ pub trait FilterTerm: Query + ViewQuery {
         Self::tables(tables, block)
     }
 
+    /// Like `Query::matches_entity`, in the same way.
+    #[inline]
+    fn any_matches(tables: &Tables, id: usize, entity: Entity) -> bool {
+        Self::matches_entity(tables, id, entity)
+    }
+
     /// Like `ViewQuery::condition`, in the same way.
     fn any_condition() -> Condition {
         Self::condition()
@@ -37,6 +44,11 @@ macro_rules! tuple_filter {
             #[inline]
             fn any_tables(tables: &Tables, block: usize) -> u64 {
                 $($term::tables(tables, block))|+
+            }
+
+            #[inline]
+            fn any_matches(tables: &Tables, id: usize, entity: Entity) -> bool {
+                $($term::matches_entity(tables, id, entity))||+
             }
 
             fn any_condition() -> Condition {

@@ -37,6 +37,7 @@ impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
     /// If the walk has begun.
     #[track_caller]
     pub fn par_chunks(self) -> impl IndexedParallelIterator<Item = Q::Chunk<'w>> {
+        const { Self::refuse_sparse() };
         self.pieces().into_par_iter().map(|(chunk, _)| chunk)
     }
 
@@ -45,7 +46,7 @@ impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
         let longest = self
             .len()
             .div_ceil(rayon::current_num_threads() * PIECES_PER_THREAD);
-        let mut chunks = self.chunks();
+        let mut chunks = self.unwalked();
         let mut pieces = Vec::new();
         while let Some((mut chunk, mut len)) = chunks.next_with_len() {
             while len > longest {

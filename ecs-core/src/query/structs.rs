@@ -61,6 +61,8 @@ macro_rules! __query_struct {
             type Cursor<'__w> = <$terms as $crate::Query>::Cursor<'__w>;
             type Rows<'__w> = <$terms as $crate::Query>::Rows<'__w>;
 
+            const SPARSE: bool = <$terms as $crate::Query>::SPARSE;
+
             fn accesses(__list: &mut $crate::__private::Accesses) {
                 <$terms as $crate::Query>::accesses(__list);
             }
@@ -68,6 +70,22 @@ macro_rules! __query_struct {
             #[inline]
             fn tables(__tables: &$crate::__private::Tables, __block: usize) -> u64 {
                 <$terms as $crate::Query>::tables(__tables, __block)
+            }
+
+            #[inline]
+            fn keeps(__tables: &$crate::__private::Tables, __id: usize, __entity: $crate::Entity) -> bool {
+                <$terms as $crate::Query>::keeps(__tables, __id, __entity)
+            }
+
+            #[inline]
+            fn fill<'__w>(
+                __chunk: &mut Self::Chunk<'__w>,
+                __cursor: &mut Self::Cursor<'__w>,
+                __tables: &$crate::__private::Tables,
+                __id: usize,
+                __entity: $crate::Entity,
+            ) {
+                <$terms as $crate::Query>::fill(__chunk, __cursor, __tables, __id, __entity);
             }
 
             #[inline]

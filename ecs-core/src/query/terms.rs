@@ -1,13 +1,14 @@
 use std::iter::Copied;
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice::Iter;
 
 use super::sealed::Sealed;
-use super::{Access, Accesses, FilterTerm, Lender, Or, Query, ReadOnlyQuery, Values};
+use super::sparse::{is_in_set, tables_with};
+use super::{Access, Accesses, Lender, Query, ReadOnlyQuery, Values};
 use crate::entity::Entity;
 use crate::storage::{
-    AnyComponent, Columns, ComponentType, Mut, Ref, RowSet, STORED, Tables, VecColumns, index_of,
+    AnyComponent, Columns, ComponentType, Mut, Ref, RowSet, STORED, Store, Tables, VecColumns,
+    index_of,
 };
 
 impl Sealed for Entity {}
@@ -68,6 +69,8 @@ impl<T: AnyComponent> Query for &'static T {
     type Cursor<'w> = Option<&'w T::Columns>;
     type Rows<'w> = <T::Columns as Columns<T>>::Rows<'w>;
 
+    const SPARSE: bool = T::SPARSE;
+
     fn accesses(list: &mut Accesses) {
         list.push(Access {
             component: ComponentType::of::<T>(),
@@ -77,7 +80,28 @@ impl<T: AnyComponent> Query for &'static T {
 
     #[inline]
     fn tables(tables: &Tables, block: usize) -> u64 {
-        tables.with_type(index_of::<T>(), block)
+        tables_with::<T>(tables, block)
+    }
+
+    #[inline]
+    fn keeps(tables: &Tables, _: usize, entity: Entity) -> bool {
+        !T::SPARSE || is_in_set::<T>(tables, entity)
+    }
+
+    #[inline]
+    fn fill<'w>(
+        chunk: &mut Self::Chunk<'w>,
+        cursor: &mut Self::Cursor<'w>,
+        tables: &Tables,
+        _: usize,
+        entity: Entity,
+    ) {
+        if T::SPARSE
+            && let Some(at) = tables.locate_sparse(entity, index_of::<T>())
+        {
+            *chunk = cursor.expect(STORED).slice(at.table(), at.row() + 1);
+            T::Columns::split_off(chunk, at.row());
+        }
     }
 
     #[inline]
@@ -92,12 +116,17 @@ impl<T: AnyComponent> Query for &'static T {
         _: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
-        cursor.expect(STORED).slice(id, entities.len())
+        let (id, len) = if T::SPARSE {
+            (0, 0)
+        } else {
+            (id, entities.len())
+        };
+        cursor.expect(STORED).slice(id, len)
     }
 
     #[inline]
     fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
-        T::Columns::split_off(chunk, len)
+        T::Columns::split_off(chunk, if T::SPARSE { 0 } else { len })
     }
 
     #[inline]
@@ -117,16 +146,48 @@ impl<T: AnyComponent> ReadOnlyQuery for &'static T {
     }
 }
 
+type SliceMut<'w, T> = <<T as AnyComponent>::Columns as Columns<T>>::SliceMut<'w>;
+
+/// What `&mut T` has not lent yet.
+pub struct WriteCursor<'w, T: AnyComponent> {
+    columns: <T::Columns as Columns<T>>::Cursor<'w>,
+    marks: Option<&'w mut RowSet>,
+    /// For a sparse type: the first row that is left of its set, and the values from there on.
+    set: Option<(usize, SliceMut<'w, T>)>,
+}
+
+impl<'w, T: AnyComponent> WriteCursor<'w, T> {
+    #[inline]
+    pub(super) fn new(store: &'w mut Store<T>, wants_marks: bool) -> Self {
+        let (columns, marks) = store.columns_and_marks();
+        Self {
+            columns: columns.cursor(),
+            marks: marks.filter(|_| wants_marks),
+            set: None,
+        }
+    }
+
+    #[inline]
+    fn rest_of_set(&mut self, tables: &Tables) -> &mut (usize, SliceMut<'w, T>) {
+        self.set.get_or_insert_with(|| {
+            let id = tables.set_of(index_of::<T>()).expect(STORED) as usize;
+            (
+                0,
+                T::Columns::slice_mut(&mut self.columns, id, tables[id].entities().len()),
+            )
+        })
+    }
+}
+
 impl<T: AnyComponent> Sealed for &'static mut T {}
 
 impl<T: AnyComponent> Query for &'static mut T {
     type Item<'w> = Mut<'w, T>;
     type Chunk<'w> = <T::Columns as Columns<T>>::SliceMut<'w>;
-    type Cursor<'w> = Option<(
-        <T::Columns as Columns<T>>::Cursor<'w>,
-        Option<&'w mut RowSet>,
-    )>;
+    type Cursor<'w> = Option<WriteCursor<'w, T>>;
     type Rows<'w> = <T::Columns as Columns<T>>::RowsMut<'w>;
+
+    const SPARSE: bool = T::SPARSE;
 
     fn accesses(list: &mut Accesses) {
         list.push(Access {
@@ -137,33 +198,61 @@ impl<T: AnyComponent> Query for &'static mut T {
 
     #[inline]
     fn tables(tables: &Tables, block: usize) -> u64 {
-        tables.with_type(index_of::<T>(), block)
+        tables_with::<T>(tables, block)
+    }
+
+    #[inline]
+    fn keeps(tables: &Tables, _: usize, entity: Entity) -> bool {
+        !T::SPARSE || is_in_set::<T>(tables, entity)
+    }
+
+    #[inline]
+    fn fill<'w>(
+        chunk: &mut Self::Chunk<'w>,
+        cursor: &mut Self::Cursor<'w>,
+        tables: &Tables,
+        _: usize,
+        entity: Entity,
+    ) {
+        if T::SPARSE
+            && let Some(at) = tables.locate_sparse(entity, index_of::<T>())
+        {
+            let cursor = cursor.as_mut().expect(STORED);
+            if let Some(marks) = &mut cursor.marks {
+                marks.mark(at);
+            }
+            let (first, rest) = cursor.rest_of_set(tables);
+            T::Columns::split_off_mut(rest, at.row() - *first);
+            (*first, *chunk) = (at.row() + 1, T::Columns::split_off_mut(rest, 1));
+        }
     }
 
     #[inline]
     fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
         let store = lender.unique(index_of::<T>())?.typed_mut::<T>()?;
-        let (columns, marks) = store.columns_and_marks();
-        Some((columns.cursor(), marks.filter(|_| lender.marks_tables())))
+        Some(WriteCursor::new(store, T::SPARSE || lender.marks_tables()))
     }
 
     #[inline]
     fn chunk<'w>(
         cursor: &mut Self::Cursor<'w>,
         id: usize,
-        _: &Tables,
+        tables: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
-        let (cursor, marks) = cursor.as_mut().expect(STORED);
-        if let Some(marks) = marks {
+        let cursor = cursor.as_mut().expect(STORED);
+        if T::SPARSE {
+            return T::Columns::split_off_mut(&mut cursor.rest_of_set(tables).1, 0);
+        }
+        if let Some(marks) = &mut cursor.marks {
             marks.mark_table(id);
         }
-        T::Columns::slice_mut(cursor, id, entities.len())
+        T::Columns::slice_mut(&mut cursor.columns, id, entities.len())
     }
 
     #[inline]
     fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
-        T::Columns::split_off_mut(chunk, len)
+        T::Columns::split_off_mut(chunk, if T::SPARSE { 0 } else { len })
     }
 
     #[inline]
@@ -206,6 +295,8 @@ impl<Q: Query> Query for Option<Q> {
     type Cursor<'w> = Q::Cursor<'w>;
     type Rows<'w> = OptionalRows<Q::Rows<'w>>;
 
+    const SPARSE: bool = Q::SPARSE;
+
     fn accesses(list: &mut Accesses) {
         Q::accesses(list);
     }
@@ -213,6 +304,22 @@ impl<Q: Query> Query for Option<Q> {
     #[inline]
     fn tables(_: &Tables, _: usize) -> u64 {
         u64::MAX
+    }
+
+    #[inline]
+    fn fill<'w>(
+        chunk: &mut Self::Chunk<'w>,
+        cursor: &mut Self::Cursor<'w>,
+        tables: &Tables,
+        id: usize,
+        entity: Entity,
+    ) {
+        match chunk {
+            Some(chunk) if Q::keeps(tables, id, entity) => {
+                Q::fill(chunk, cursor, tables, id, entity)
+            }
+            _ => *chunk = None,
+        }
     }
 
     #[inline]
@@ -255,57 +362,3 @@ impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
         Some(matches.then(|| Q::read(values, entity)).flatten())
     }
 }
-
-/// A query term that keeps the entities that have `T`, without borrowing it. Its item is `()`.
-pub struct With<T>(pub(super) PhantomData<fn() -> T>);
-
-/// A query term that keeps the entities that lack `T`. Its item is `()`.
-pub struct Without<T>(pub(super) PhantomData<fn() -> T>);
-
-macro_rules! valueless_term {
-    ([$($params:tt)*] $term:ty, $tables:pat, $block:pat => $matches:expr) => {
-        impl<$($params)*> Sealed for $term {}
-
-        impl<$($params)*> Query for $term {
-            type Item<'w> = ();
-            type Chunk<'w> = ();
-            type Cursor<'w> = ();
-            type Rows<'w> = Range<usize>;
-
-            fn accesses(_: &mut Accesses) {}
-
-            #[inline]
-            fn tables($tables: &Tables, $block: usize) -> u64 {
-                $matches
-            }
-
-            #[inline]
-            fn cursor<'w>(_: &mut impl Lender<'w>) -> Self::Cursor<'w> {}
-
-            #[inline]
-            fn chunk<'w>(_: &mut Self::Cursor<'w>, _: usize, _: &Tables, _: &'w [Entity]) -> Self::Chunk<'w> {}
-
-            #[inline]
-            fn split_off<'w>(_: &mut Self::Chunk<'w>, _: usize) -> Self::Chunk<'w> {}
-
-            #[inline]
-            fn rows<'w>(_: Self::Chunk<'w>, len: usize) -> Self::Rows<'w> {
-                0..len
-            }
-
-            #[inline]
-            fn item<'w>(_: <Self::Rows<'w> as Iterator>::Item) -> Self::Item<'w> {}
-        }
-
-        impl<$($params)*> ReadOnlyQuery for $term {
-            fn read<'w>(_: &'w impl Values, _: Entity) -> Option<Self::Item<'w>> {
-                Some(())
-            }
-        }
-    };
-}
-
-valueless_term!([T: AnyComponent] With<T>, tables, block => tables.with_type(index_of::<T>(), block));
-valueless_term!([T: AnyComponent] Without<T>, tables, block => !tables.with_type(index_of::<T>(), block));
-valueless_term!([T: FilterTerm] Or<T>, tables, block => T::any_tables(tables, block));
-valueless_term!([] (), _, _ => u64::MAX);

@@ -71,7 +71,10 @@ impl<C: AnyComponent + Clone + PartialEq> Tracker for Copies<C> {
             }
         });
         for &entity in entered {
-            let value = store.with_value(storage.slots.location(entity), C::clone);
+            let location = storage
+                .tables
+                .locate::<C>(entity, storage.slots.location(entity));
+            let value = store.with_value(location.expect("it matches the filter"), C::clone);
             self.newer.push((entity, value));
         }
     }

@@ -37,6 +37,8 @@ macro_rules! tuple_query {
             type Cursor<'w> = ($($term::Cursor<'w>,)+);
             type Rows<'w> = nested!(rows: $([$term::Rows<'w>])+);
 
+            const SPARSE: bool = $($term::SPARSE)||+;
+
             fn accesses(list: &mut Accesses) {
                 $($term::accesses(list);)+
             }
@@ -44,6 +46,23 @@ macro_rules! tuple_query {
             #[inline]
             fn tables(tables: &Tables, block: usize) -> u64 {
                 $($term::tables(tables, block))&+
+            }
+
+            #[inline]
+            fn keeps(tables: &Tables, id: usize, entity: Entity) -> bool {
+                $($term::keeps(tables, id, entity))&&+
+            }
+
+            #[inline]
+            #[allow(non_snake_case)]
+            fn fill<'w>(
+                ($($term,)+): &mut Self::Chunk<'w>,
+                ($($value,)+): &mut Self::Cursor<'w>,
+                tables: &Tables,
+                id: usize,
+                entity: Entity,
+            ) {
+                $($term::fill($term, $value, tables, id, entity);)+
             }
 
             #[inline]

@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::{Chunks, Lender, Query, QueryIter, ViewQuery};
 use crate::entity::{Entity, Location};
-use crate::storage::Storage;
+use crate::storage::{AnyComponent, Storage, Tables};
 
 type Item<'a, Q> = <<Q as ViewQuery>::Query as Query>::Item<'a>;
 type ReadItem<'a, Q> = <<Q as ViewQuery>::ReadOnly as Query>::Item<'a>;
@@ -97,7 +97,7 @@ impl<'w, Q: ViewQuery> View<'w, Q> {
     /// Whether [`get`](Self::get) would find the entity.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
-        let matches = |row: Row| Q::Query::matches(&self.storage.tables, row.location.table());
+        let matches = |row: Row| row.matches::<Q::Query>(&self.storage.tables);
         self.row(entity).is_some_and(matches)
     }
 
@@ -112,7 +112,19 @@ impl<'w, Q: ViewQuery> View<'w, Q> {
 #[derive(Clone, Copy)]
 pub struct Row {
     pub(super) entity: Entity,
-    pub(super) location: Location,
+    location: Location,
+}
+
+impl Row {
+    #[inline]
+    pub(super) fn matches<Q: Query>(self, tables: &Tables) -> bool {
+        Q::matches_entity(tables, self.location.table(), self.entity)
+    }
+
+    #[inline]
+    pub(super) fn locate<T: AnyComponent>(self, tables: &Tables) -> Option<Location> {
+        tables.locate::<T>(self.entity, self.location)
+    }
 }
 
 impl<'a, Q: ViewQuery> IntoIterator for &'a View<'_, Q> {

@@ -3,10 +3,11 @@
 use std::array::from_fn;
 
 use super::{
-    Condition, FilterTerm, Lender, Or, Query, ReadOnlyQuery, Row, With, Without, for_tuples,
+    Condition, FilterTerm, Lender, Or, Query, ReadOnlyQuery, Row, With, Without, WriteCursor,
+    for_tuples,
 };
 use crate::entity::Entity;
-use crate::storage::{AnyComponent, Columns, ComponentType, Store, Tables, index_of};
+use crate::storage::{AnyComponent, ComponentType, Store, Tables, index_of};
 
 /// Keeps [`ViewQuery`] to this crate and its derive.
 pub trait SealedView {}
@@ -42,7 +43,7 @@ pub trait ViewQuery: SealedView {
     #[doc(hidden)]
     fn writing<'a>(stores: &'a mut Self::Stores<'_>) -> <Self::Query as Query>::Cursor<'a>;
 
-    /// `None` if the row's table does not match.
+    /// `None` if the row does not match.
     #[doc(hidden)]
     fn get<'a>(
         stores: &'a Self::Stores<'_>,
@@ -142,9 +143,9 @@ impl<T: AnyComponent> ViewQuery for &T {
         stores(lender) => lender.shared(index_of::<T>())?.typed(),
         reading(store) => store.map(Store::columns),
         writing(store) => store.map(Store::columns),
-        get(store, _, row) => (*store)?.get(row.location),
-        get_mut(store, _, row) => (*store)?.get(row.location),
-        get_disjoint_mut(store, _, rows) => rows.map(|row| (*store)?.get(row?.location)),
+        get(store, tables, row) => (*store)?.get(row.locate::<T>(tables)?),
+        get_mut(store, tables, row) => (*store)?.get(row.locate::<T>(tables)?),
+        get_disjoint_mut(store, tables, rows) => rows.map(|row| (*store)?.get(row?.locate::<T>(tables)?)),
     }
 }
 
@@ -159,14 +160,11 @@ impl<T: AnyComponent> ViewQuery for &mut T {
         condition => With::<T>::condition(),
         stores(lender) => lender.unique(index_of::<T>())?.typed_mut(),
         reading(store) => store.as_deref().map(Store::columns),
-        writing(store) => {
-            let (columns, marks) = store.as_deref_mut()?.columns_and_marks();
-            Some((columns.cursor(), marks))
-        },
-        get(store, _, row) => store.as_deref()?.get(row.location),
-        get_mut(store, _, row) => store.as_deref_mut()?.get_mut(row.location),
-        get_disjoint_mut(store, _, rows) => match store {
-            Some(store) => store.get_disjoint_mut(rows.map(|row| Some(row?.location))),
+        writing(store) => Some(WriteCursor::new(store.as_deref_mut()?, true)),
+        get(store, tables, row) => store.as_deref()?.get(row.locate::<T>(tables)?),
+        get_mut(store, tables, row) => store.as_deref_mut()?.get_mut(row.locate::<T>(tables)?),
+        get_disjoint_mut(store, tables, rows) => match store {
+            Some(store) => store.get_disjoint_mut(rows.map(|row| row?.locate::<T>(tables))),
             None => from_fn(|_| None),
         },
     }
@@ -187,7 +185,7 @@ impl<Q: ViewQuery> ViewQuery for Option<Q> {
         get(stores, tables, row) => Some(Q::get(stores, tables, row)),
         get_mut(stores, tables, row) => Some(Q::get_mut(stores, tables, row)),
         get_disjoint_mut(stores, tables, rows) => {
-            let matches = |row: &Row| Q::Query::matches(tables, row.location.table());
+            let matches = |row: &Row| row.matches::<Q::Query>(tables);
             Q::get_disjoint_mut(stores, tables, rows.map(|row| row.filter(matches))).map(Some)
         },
     }
@@ -215,7 +213,7 @@ macro_rules! storeless_term {
     };
     ([$($params:tt)*] $filter:ty, $condition:expr) => {
         storeless_term!([$($params)*] $filter, $condition, |tables, row| {
-            Self::matches(tables, row.location.table()).then_some(())
+            row.matches::<Self>(tables).then_some(())
         });
     };
 }

@@ -33,6 +33,10 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const INFO: &'static TypeInfo;
 
+    /// Whether the type says `#[component(sparse)]`.
+    #[doc(hidden)]
+    const SPARSE: bool = false;
+
     /// Present if the type is `Clone`, or a marker.
     #[doc(hidden)]
     const CLONE: Option<fn(&Self) -> Self> = None;
@@ -98,6 +102,7 @@ pub struct TypeInfo {
     pub(crate) type_name: &'static str,
     path: fn() -> &'static str,
     pub(crate) can_clone: bool,
+    is_sparse: bool,
     pub(super) has_references: bool,
     pub(crate) new_store: fn() -> Box<dyn AnyStore>,
     pub(crate) hooks: Option<Opaque>,
@@ -118,6 +123,7 @@ impl TypeInfo {
             path: std::any::type_name::<C>,
             new_store: Store::<C>::boxed,
             can_clone: C::CLONE.is_some(),
+            is_sparse: C::SPARSE,
             has_references: C::REFERENCES.is_some(),
             hooks,
             codec,
@@ -171,6 +177,11 @@ impl ComponentType {
     #[inline]
     pub(crate) fn index(self) -> usize {
         self.index
+    }
+
+    #[inline]
+    pub(crate) fn is_sparse(self) -> bool {
+        self.info.is_sparse
     }
 
     pub(crate) fn path(self) -> &'static str {

@@ -1,16 +1,15 @@
 use std::ops::{Index, IndexMut};
 
-use super::{Table, VecColumns};
-use crate::entity::{Entity, Names, Slots};
+use super::{ComponentType, Tables, VecColumns};
+use crate::entity::{Entity, Location, Names, Slots};
 
 /// Finds an entity's row for a field, and names the entity if it has none.
 #[derive(Clone, Copy)]
 pub struct RowLookup<'a> {
     pub(crate) slots: &'a Slots,
     pub(crate) names: &'a Names,
-    #[cfg_attr(not(feature = "bytemuck"), expect(dead_code))]
-    pub(crate) tables: &'a [Table],
-    pub(crate) component: &'static str,
+    pub(crate) tables: &'a Tables,
+    pub(crate) component: ComponentType,
 }
 
 impl<'a> RowLookup<'a> {
@@ -33,8 +32,17 @@ impl<'a> RowLookup<'a> {
     }
 
     #[inline]
-    fn get<T>(self, columns: &[Vec<T>], entity: Entity) -> Option<&T> {
+    fn locate(self, entity: Entity) -> Option<Location> {
         let location = self.slots.locate_loosely(entity)?;
+        match self.component.is_sparse() {
+            true => self.tables.locate_sparse(entity, self.component.index()),
+            false => Some(location),
+        }
+    }
+
+    #[inline]
+    fn get<T>(self, columns: &[Vec<T>], entity: Entity) -> Option<&T> {
+        let location = self.locate(entity)?;
         columns.get(location.table())?.get(location.row())
     }
 
@@ -46,7 +54,7 @@ impl<'a> RowLookup<'a> {
             Some(None) => format!("entity {entity}"),
             None => format!("the dead entity {entity}"),
         };
-        let component = self.component;
+        let component = self.component.type_name();
         panic!("{who} has no {component}; call `get` in place of indexing where it may be missing")
     }
 }
@@ -71,12 +79,20 @@ impl<'a, T> Field<'a, T> {
 
     /// The whole field as bytes, with no copy: one slice for each of the
     /// [`chunks`](crate::QueryIter::chunks) of a query for the component, in the same order.
+    ///
+    /// # Panics
+    ///
+    /// If the component is sparse, since it has no chunks.
     #[cfg(feature = "bytemuck")]
     pub fn bytes(&self) -> impl Iterator<Item = &'a [u8]> + use<'a, T>
     where
         T: bytemuck::NoUninit,
     {
-        let tables = self.lookup.tables;
+        let (component, tables) = (self.lookup.component, self.lookup.tables.all());
+        assert!(
+            !component.is_sparse(),
+            "{component:?} is sparse, so it has no chunks; remove `sparse`, or walk a query"
+        );
         let columns = self.columns.iter().zip(tables);
         columns
             .filter(|(column, table)| table.is_active() && !column.is_empty())
@@ -119,7 +135,7 @@ impl<T> FieldMut<'_, T> {
     /// The entity's value, to change, if it has the component.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
-        let location = self.lookup.slots.locate_loosely(entity)?;
+        let location = self.lookup.locate(entity)?;
         self.columns
             .get_mut(location.table())?
             .get_mut(location.row())

@@ -14,6 +14,7 @@ mod fields;
 mod per_field;
 mod references;
 mod snapshot;
+mod sparse;
 mod store;
 mod table;
 mod writes;
@@ -34,8 +35,10 @@ pub(crate) use references::ReferenceIndex;
 pub use references::{FieldVisitor, OnDead, References, clear_field};
 pub use snapshot::ColumnCopy;
 pub(crate) use snapshot::{Rollback, StorageCopy};
+pub(crate) use sparse::{SetRows, insert_by_name, with_sparse_types};
 pub(crate) use store::BoxedValue;
 pub use store::{AnyStore, Store};
+use table::Role;
 pub use table::{Table, Tables};
 pub(crate) use writes::ReaderId;
 pub use writes::{RowSet, WriteLog};
@@ -61,12 +64,6 @@ pub struct Storage {
 }
 
 impl Storage {
-    #[inline]
-    pub(crate) fn table_of(&self, entity: Entity) -> Option<&Table> {
-        let location = self.slots.locate_loosely(entity)?;
-        self.tables.all().get(location.table())
-    }
-
     #[inline]
     pub(crate) fn store<C: AnyComponent>(&self) -> Option<&Store<C>> {
         self.stores.get(index_of::<C>())?.as_deref()?.typed()
@@ -96,12 +93,23 @@ impl Storage {
         })
     }
 
-    /// The table of these types, which may come in any order and more than once.
+    /// The table of these types, which may come in any order and more than once. If some are
+    /// sparse, it is a staging table.
     pub(crate) fn table_for(&mut self, is_active: bool, types: &[ComponentType]) -> u32 {
         let mut sorted = types.to_vec();
         sorted.sort_unstable_by(|a, b| a.cmp_by_name(*b));
         sorted.dedup();
-        let id = self.tables.get_or_insert(is_active, sorted.into());
+        let mut role = Role::Entities;
+        if types.iter().any(|one| one.is_sparse()) {
+            let rest: Vec<_> = types
+                .iter()
+                .copied()
+                .filter(|one| !one.is_sparse())
+                .collect();
+            let target = self.table_for(is_active, &rest);
+            role = Role::Staging { target, taken: 0 };
+        }
+        let id = self.tables.get_or_insert(is_active, sorted.into(), role);
         for &component in types {
             self.ensure_store(component).grow(id as usize + 1);
         }
@@ -128,10 +136,35 @@ impl Storage {
         table
     }
 
-    /// Moves an entity to the table that differs from its own in one type. The caller pushes the
-    /// value of that type, or has taken it.
+    /// Gives the entity whose row is `from` a type that it lacks. The caller pushes the value, to
+    /// the place that is returned.
     #[inline]
-    pub(crate) fn toggle_type(
+    pub(crate) fn add_type(
+        &mut self,
+        entity: Entity,
+        from: Location,
+        component: ComponentType,
+    ) -> Location {
+        if component.is_sparse() {
+            self.add_to_set(entity, component)
+        } else {
+            self.toggle_type(entity, from, component)
+        }
+    }
+
+    /// Takes a type from an entity. The caller has taken the value, from `from`.
+    #[inline]
+    pub(crate) fn remove_type(&mut self, entity: Entity, from: Location, component: ComponentType) {
+        if component.is_sparse() {
+            self.remove_from_set(entity, from);
+        } else {
+            self.toggle_type(entity, from, component);
+        }
+    }
+
+    /// Moves an entity to the table that differs from its own in one type.
+    #[inline]
+    fn toggle_type(
         &mut self,
         entity: Entity,
         from: Location,
@@ -170,7 +203,10 @@ impl Storage {
     /// Gives reserved entities the next rows of a table, whose values have been pushed. It is the
     /// only way in which an entity comes to life.
     #[inline]
-    pub(crate) fn place(&mut self, table: u32, entities: &[Entity]) {
+    pub(crate) fn place(&mut self, mut table: u32, entities: &[Entity]) {
+        if !self.tables.holds_entities(table as usize) {
+            table = self.unstage(table, entities);
+        }
         let first = self.tables.push(table, entities);
         self.slots.place(entities, first);
     }
@@ -209,6 +245,9 @@ impl Storage {
     ) {
         let location = self.slots.location(entity);
         self.remove_row(location, |_, store| take(store, location));
+        if !self.tables.sets().is_empty() {
+            self.remove_from_sets(entity, take);
+        }
         self.slots.release(entity);
     }
 
@@ -239,7 +278,7 @@ impl Storage {
     /// Active and inactive entities, in creation order.
     pub(crate) fn living(&self) -> Vec<Entity> {
         let mut entities = Vec::with_capacity(self.slots.len());
-        for table in self.tables.all() {
+        for table in self.tables.all().iter().filter(|table| !table.is_set()) {
             entities.extend_from_slice(&table.entities);
         }
         self.slots.sort(&mut entities);

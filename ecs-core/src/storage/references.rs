@@ -148,7 +148,7 @@ impl Storage {
         component: ComponentType,
         target: Entity,
     ) -> Option<OnDead> {
-        let location = self.slots.locate(owner)?;
+        let location = self.find(owner, component)?;
         let mut found = None;
         let store = self.stores[component.index()].as_deref().expect(STORED);
         store.visit_references(location, &mut FieldVisitor::Find(target, &mut found));
@@ -210,8 +210,8 @@ impl Storage {
         component: ComponentType,
         dead: Entity,
     ) {
+        let location = self.location(owner, component);
         let store = self.stores[component.index()].as_deref_mut().expect(STORED);
-        let location = self.slots.location(owner);
         let index = self
             .references
             .iter()

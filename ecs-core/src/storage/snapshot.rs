@@ -6,7 +6,8 @@
 use std::sync::{Arc, Weak};
 
 use super::{
-    AnyStore, BoxedValue, CloneableStore, ComponentType, ReaderId, STORED, Storage, Table, Tables,
+    AnyStore, BoxedValue, CloneableStore, ComponentType, ReaderId, STORED, SetRows, Storage, Table,
+    Tables,
 };
 use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
@@ -45,13 +46,17 @@ pub(crate) struct TableCopy {
     pub(crate) is_active: bool,
     pub(crate) types: Arc<[ComponentType]>,
     pub(crate) entities: Arc<Vec<Entity>>,
+    /// Present for a sparse set.
+    pub(crate) set_rows: Option<Arc<SetRows>>,
     /// One for each type, unless there is no entity.
     columns: Vec<Arc<ColumnCopy>>,
 }
 
 impl TableCopy {
     fn is_like(&self, table: &Table) -> bool {
-        self.is_active == table.is_active() && self.types == table.types
+        self.is_active == table.is_active()
+            && self.types == table.types
+            && self.set_rows.is_some() == table.is_set()
     }
 
     /// Whether the table is known to have the same entities in the same rows.
@@ -165,6 +170,7 @@ impl Storage {
                 table.types.clone(),
                 table.entities.share(),
             );
+            let set_rows = table.is_set().then(|| table.set_rows.share());
             let columns = types.iter().filter(|_| !entities.is_empty());
             let columns = columns
                 .map(|&one| self.copy_column(one, id, entities.len()))
@@ -173,6 +179,7 @@ impl Storage {
                 is_active,
                 types,
                 entities,
+                set_rows,
                 columns,
             });
         }
@@ -308,7 +315,13 @@ impl Storage {
         }
         for (id, target) in copy.tables.iter().enumerate() {
             if id == self.tables.all().len() {
-                self.table_for(target.is_active, &target.types);
+                match target.set_rows {
+                    Some(_) => self.set_for(target.types[0]),
+                    None => self.table_for(target.is_active, &target.types),
+                };
+            }
+            if let Some(rows) = &target.set_rows {
+                self.tables[id].set_rows.restore(rows);
             }
             self.tables[id].entities.restore(&target.entities);
             self.tables.update_occupied(id);

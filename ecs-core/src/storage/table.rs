@@ -4,11 +4,23 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::ComponentType;
+use super::{ComponentType, SetRows};
 use crate::entity::{Entity, Location};
 use crate::shareable::Shareable;
 
-const NO_EDGE: u32 = u32::MAX;
+const NO_TABLE: u32 = u32::MAX;
+
+/// What a table is for. The last two are explained in `sparse.rs`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Entities,
+    /// `taken` counts the rows that have been handed on since it was last empty.
+    Staging {
+        target: u32,
+        taken: usize,
+    },
+    Set,
+}
 
 /// The entities that have one set of component types.
 pub struct Table {
@@ -22,6 +34,9 @@ pub struct Table {
     edges: Vec<u32>,
     /// The table with the same types and the other activity.
     pub(super) twin: Option<u32>,
+    pub(super) role: Role,
+    /// Empty but for a set.
+    pub(crate) set_rows: Shareable<SetRows>,
 }
 
 impl Table {
@@ -41,13 +56,18 @@ impl Table {
     }
 
     #[inline]
+    pub(crate) fn is_set(&self) -> bool {
+        matches!(self.role, Role::Set)
+    }
+
+    #[inline]
     pub(super) fn edge(&self, index: usize) -> Option<u32> {
-        self.edges.get(index).copied().filter(|&to| to != NO_EDGE)
+        self.edges.get(index).copied().filter(|&to| to != NO_TABLE)
     }
 
     pub(super) fn set_edge(&mut self, index: usize, to: u32) {
         if index >= self.edges.len() {
-            self.edges.resize(index + 1, NO_EDGE);
+            self.edges.resize(index + 1, NO_TABLE);
         }
         self.edges[index] = to;
     }
@@ -63,6 +83,10 @@ pub struct Tables {
     by_type: Vec<Vec<u64>>,
     /// The tables that are active and have entities.
     occupied: Vec<u64>,
+    /// The sparse sets, oldest first.
+    sets: Vec<u32>,
+    /// By type index.
+    set_by_type: Vec<u32>,
     by_key: HashMap<(bool, Arc<[ComponentType]>), u32>,
     pub(super) by_bundle: HashMap<TypeId, u32>,
     /// Spawns come in runs of one bundle type, and a comparison is cheaper than a look-up.
@@ -83,6 +107,25 @@ impl Tables {
     }
 
     #[inline]
+    pub(super) fn holds_entities(&self, id: usize) -> bool {
+        matches!(self.list[id].role, Role::Entities)
+    }
+
+    #[inline]
+    pub(crate) fn sets(&self) -> &[u32] {
+        &self.sets
+    }
+
+    /// The set of the sparse type with this index.
+    #[inline]
+    pub(crate) fn set_of(&self, index: usize) -> Option<u32> {
+        self.set_by_type
+            .get(index)
+            .copied()
+            .filter(|&id| id != NO_TABLE)
+    }
+
+    #[inline]
     pub(crate) fn has(&self, table: usize, index: usize) -> bool {
         self.with_type(index, table / 64) >> (table % 64) & 1 == 1
     }
@@ -94,28 +137,51 @@ impl Tables {
     }
 
     /// The table of these types, which are in name order. It is made if there is none.
-    pub(super) fn get_or_insert(&mut self, is_active: bool, types: Arc<[ComponentType]>) -> u32 {
-        let id = self.list.len();
-        let entry = self.by_key.entry((is_active, types));
-        *entry.or_insert_with_key(|(_, types)| {
-            self.occupied.resize(id / 64 + 1, 0);
-            for index in types.iter().map(|component| component.index()) {
-                if index >= self.by_type.len() {
-                    self.by_type.resize(index + 1, Vec::new());
-                }
-                self.by_type[index].resize(id / 64 + 1, 0);
-                self.by_type[index][id / 64] |= 1 << (id % 64);
-            }
-            self.list.push(Table {
-                entities: Shareable::default(),
-                is_active,
-                has_hooks: types.iter().any(|one| one.info().hooks.is_some()),
-                types: types.clone(),
-                edges: Vec::new(),
-                twin: None,
-            });
-            id as u32
+    pub(super) fn get_or_insert(
+        &mut self,
+        is_active: bool,
+        types: Arc<[ComponentType]>,
+        role: Role,
+    ) -> u32 {
+        let key = (is_active, types);
+        self.by_key.get(&key).copied().unwrap_or_else(|| {
+            let id = self.insert(is_active, key.1.clone(), role);
+            self.by_key.insert(key, id);
+            id
         })
+    }
+
+    /// A set counts as inactive, so that no query walks it.
+    pub(super) fn insert_set(&mut self, component: ComponentType) -> u32 {
+        let id = self.insert(false, Arc::new([component]), Role::Set);
+        let len = self.set_by_type.len().max(component.index() + 1);
+        self.set_by_type.resize(len, NO_TABLE);
+        self.set_by_type[component.index()] = id;
+        self.sets.push(id);
+        id
+    }
+
+    fn insert(&mut self, is_active: bool, types: Arc<[ComponentType]>, role: Role) -> u32 {
+        let id = self.list.len();
+        self.occupied.resize(id / 64 + 1, 0);
+        for index in types.iter().map(|component| component.index()) {
+            if index >= self.by_type.len() {
+                self.by_type.resize(index + 1, Vec::new());
+            }
+            self.by_type[index].resize(id / 64 + 1, 0);
+            self.by_type[index][id / 64] |= 1 << (id % 64);
+        }
+        self.list.push(Table {
+            entities: Shareable::default(),
+            is_active,
+            has_hooks: types.iter().any(|one| one.info().hooks.is_some()),
+            types,
+            edges: Vec::new(),
+            twin: None,
+            role,
+            set_rows: Shareable::default(),
+        });
+        id as u32
     }
 
     /// Adds rows at the end of a table, and returns where the first is.

@@ -5,7 +5,6 @@ use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::storage::{
     AnyComponent, Columns, ComponentType, Fields, FieldsMut, Mut, Ref, RowLookup, STORED, Store,
-    index_of,
 };
 
 impl World {
@@ -37,27 +36,32 @@ impl World {
     /// An entity's component: `&C`, or for a `columns` component a reference to each field.
     #[inline]
     pub fn get<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
-        let location = self.storage.slots.locate_loosely(entity)?;
+        let location = self.storage.locate::<C>(entity)?;
         self.storage.store::<C>()?.get(location)
     }
 
     /// An entity's component, to change. No hook runs and no event is emitted.
     #[inline]
     pub fn get_mut<C: AnyComponent>(&mut self, entity: Entity) -> Option<Mut<'_, C>> {
-        let location = self.storage.slots.locate_loosely(entity)?;
+        let location = self.storage.locate::<C>(entity)?;
         self.storage.store_mut::<C>()?.get_mut(location)
     }
 
     /// Whether the entity is alive and has the component.
     #[inline]
     pub fn has<C: AnyComponent>(&self, entity: Entity) -> bool {
-        self.has_index(entity, index_of::<C>())
+        self.storage
+            .find(entity, ComponentType::of::<C>())
+            .is_some()
     }
 
     #[inline]
     pub(crate) fn has_index(&self, entity: Entity, index: usize) -> bool {
         let location = self.storage.slots.locate_loosely(entity);
-        location.is_some_and(|location| self.storage.tables.has(location.table(), index))
+        let tables = &self.storage.tables;
+        location.is_some_and(|at| {
+            tables.has(at.table(), index) || tables.locate_sparse(entity, index).is_some()
+        })
     }
 
     /// Each field of a `#[component(columns)]` type, indexed by entity.
@@ -69,8 +73,8 @@ impl World {
         let lookup = RowLookup {
             slots: &self.storage.slots,
             names: &self.names,
-            tables: self.storage.tables.all(),
-            component: const { C::INFO.type_name },
+            tables: &self.storage.tables,
+            component: ComponentType::of::<C>(),
         };
         C::Columns::fields(self.storage.store::<C>().map(Store::columns), lookup)
     }
@@ -100,8 +104,8 @@ impl World {
         let lookup = RowLookup {
             slots: &self.storage.slots,
             names: &self.names,
-            tables: self.storage.tables.all(),
-            component: component.type_name(),
+            tables: &self.storage.tables,
+            component,
         };
         let store = self.storage.stores[component.index()].as_deref_mut();
         let store = store.and_then(|store| store.typed_mut::<C>());

@@ -53,8 +53,8 @@ impl<'w> WorldContext<'w> {
 
     /// Where an entity's value of one type is just now.
     #[inline]
-    fn locate(&self, entity: Entity, index: usize) -> Option<Location> {
-        let location = self.world.storage.slots.locate_loosely(entity)?;
+    fn locate<C: AnyComponent>(&self, entity: Entity) -> Option<Location> {
+        let (location, index) = (self.world.storage.locate::<C>(entity)?, index_of::<C>());
         if self.world.replacing == Some((entity, index)) {
             return None;
         }
@@ -92,7 +92,7 @@ impl<'w> WorldContext<'w> {
             Some((_, store)) => (*store)?.typed::<C>()?,
             None => self.world.storage.store::<C>()?,
         };
-        store.get(self.locate(entity, index_of::<C>())?)
+        store.get(self.locate::<C>(entity)?)
     }
 
     /// See [`World::last`].
@@ -117,7 +117,7 @@ impl<'w> WorldContext<'w> {
         if let Some((access, _)) = self.held(index_of::<C>()) {
             held_by_query(*access);
         }
-        let location = self.locate(entity, index_of::<C>())?;
+        let location = self.locate::<C>(entity)?;
         self.world.storage.store_mut::<C>()?.get_mut(location)
     }
 
@@ -135,7 +135,9 @@ impl<'w> WorldContext<'w> {
     /// Inside [`World::each`], if that query holds one of the types mutably.
     pub fn query<Q: ReadOnlyQuery>(&self) -> impl Iterator<Item = Q::Item<'_>> + use<'_, 'w, Q> {
         let tables = MatchedTables::default().iter::<Q>(&self.world.storage.tables);
-        (tables.flat_map(Table::entities)).filter_map(|&entity| Q::read(self, entity))
+        let entities = tables.flat_map(Table::entities).copied();
+        let kept = entities.filter(|&entity| !Q::SPARSE || self.matches::<Q>(entity));
+        kept.filter_map(|entity| Q::read(self, entity))
     }
 
     /// See [`World::matching`].
@@ -272,7 +274,11 @@ impl<'w> WorldContext<'w> {
 impl Values for WorldContext<'_> {
     fn matches<Q: Query>(&self, entity: Entity) -> bool {
         let storage = &self.world.storage;
-        Q::matches(&storage.tables, storage.slots.location(entity).table())
+        Q::matches_entity(
+            &storage.tables,
+            storage.slots.location(entity).table(),
+            entity,
+        )
     }
 
     fn value<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {

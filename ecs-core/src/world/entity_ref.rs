@@ -42,10 +42,7 @@ impl<'w> EntityRef<'w> {
 
     /// The types of its components, in name order.
     pub fn components(&self) -> &'w [ComponentType] {
-        self.world
-            .storage
-            .table_of(self.entity)
-            .map_or(&[], |table| table.types())
+        self.world.storage.types_of(self.entity)
     }
 
     /// Its tags, in the order in which it got them.

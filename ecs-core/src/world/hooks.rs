@@ -7,7 +7,7 @@ use super::context::Loan;
 use super::{ComponentId, HookContext, Lifecycle, World};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, Location};
-use crate::storage::{AnyComponent, Opaque, TypeInfo, index_of};
+use crate::storage::{AnyComponent, ComponentType, Opaque, TypeInfo, index_of};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Phase {
@@ -125,7 +125,7 @@ impl World {
         entity: Entity,
         borrower: impl FnOnce(&mut Self, &mut C, Location),
     ) {
-        let location = self.storage.slots.location(entity);
+        let location = self.storage.location(entity, ComponentType::of::<C>());
         let mut value = self.storage.stored::<C>().swap_remove(location);
         borrower(self, &mut value, location);
         self.storage.stored::<C>().put_back(location, value);

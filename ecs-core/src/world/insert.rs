@@ -110,11 +110,11 @@ impl World {
             return false;
         };
         let component = ComponentType::of::<C>();
-        if self.storage.tables.has(from.table(), component.index()) {
+        if self.storage.find(entity, component).is_some() {
             self.replace_now(entity, value, enabled, cause, &std::mem::swap);
             return true;
         }
-        let location = self.storage.toggle_type(entity, from, component);
+        let location = self.storage.add_type(entity, from, component);
         if !enabled {
             self.set_disabled(entity, component, true);
         }

@@ -25,6 +25,7 @@ pub struct ViewClaim {
     pub(super) accesses: Accesses,
     pub(super) matches: fn(&Tables, usize) -> u64,
     condition: Condition,
+    is_sparse: bool,
 }
 
 /// See [`Claim`].
@@ -44,6 +45,7 @@ impl Claim {
             accesses,
             matches: Q::Query::tables,
             condition: Q::condition(),
+            is_sparse: Q::Query::SPARSE,
         }))
     }
 
@@ -59,7 +61,11 @@ impl Claim {
     pub(super) fn clashes_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::View(a), Self::View(b)) => {
-                a.contested(b).is_some() && a.condition.overlaps(&b.condition)
+                let mut contested = a.contested(b).peekable();
+                // A sparse set is lent whole.
+                contested.peek().is_some()
+                    && (a.condition.overlaps(&b.condition)
+                        || contested.any(ComponentType::is_sparse))
             }
             (Self::Resource(a), Self::Resource(b)) => a.id == b.id && (a.writes || b.writes),
             (Self::Time, _) | (_, Self::Time) => false,
@@ -78,10 +84,10 @@ impl ViewClaim {
         (self.accesses.iter()).any(|access| access.component == component)
     }
 
-    /// A type that both borrow, and at least one writes.
-    fn contested(&self, other: &Self) -> Option<ComponentType> {
-        let mut own = self.accesses.iter();
-        let found = own.find(|a| other.accesses.iter().any(|b| a.clashes_with(b)));
+    /// The types that both borrow, and at least one writes.
+    fn contested(&self, other: &Self) -> impl Iterator<Item = ComponentType> {
+        let own = self.accesses.iter();
+        let found = own.filter(|a| other.accesses.iter().any(|b| a.clashes_with(b)));
         found.map(|access| access.component)
     }
 
@@ -151,7 +157,18 @@ fn describe_clash(first: &Declared, second: &Declared) -> String {
     let both = format!("{} and {}", first.label, second.label);
     match (&first.claim, &second.claim) {
         (Claim::View(a), Claim::View(b)) => {
-            let component = a.contested(b).map_or("", ComponentType::type_name);
+            if let Some(component) = a.contested(b).find(|one| one.is_sparse()) {
+                return format!(
+                    "{both} borrow the sparse {component:?}, and one of them writes it; a sparse \
+                     set is lent whole, so take one view, or remove `sparse`"
+                );
+            }
+            let component = a.contested(b).next().map_or("", ComponentType::type_name);
+            let note = if a.is_sparse || b.is_sparse {
+                " (a sparse component cannot keep views apart)"
+            } else {
+                ""
+            };
             let fixes = [(a.filter_for(b), second), (b.filter_for(a), first)].into_iter();
             let fixes = fixes.filter_map(|(filter, param)| Some((filter?, &param.label)));
             let fix = match fixes.min_by_key(|((is_borrowed, _), _)| *is_borrowed) {
@@ -161,7 +178,7 @@ fn describe_clash(first: &Declared, second: &Declared) -> String {
                     .to_owned(),
             };
             format!(
-                "{both} could borrow the same entity's {component}, and one of them writes it; \
+                "{both} could borrow the same entity's {component}, and one of them writes it{note}; \
                  {fix}, or take one view and call `get_disjoint_mut`"
             )
         }

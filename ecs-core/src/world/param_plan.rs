@@ -161,6 +161,9 @@ impl Plan {
     /// do not match.
     #[inline]
     pub(super) fn take(&mut self, world: &mut World, is_alone: bool) {
+        for written in self.stores.iter().filter(|it| it.component.is_sparse()) {
+            world.storage.sort_set(written.component);
+        }
         self.swap(world, is_alone);
         if let Some(commands) = &mut self.commands {
             commands.open(world);
@@ -170,7 +173,7 @@ impl Plan {
     /// Takes the stores and resources that the function writes, or gives them back.
     pub(super) fn swap(&mut self, world: &mut World, is_alone: bool) {
         for written in &mut self.stores {
-            if written.is_shared || !is_alone {
+            if (written.is_shared || !is_alone) && !written.component.is_sparse() {
                 written.swap_tables(&mut world.storage);
             } else {
                 written.swap_store(&mut world.storage);

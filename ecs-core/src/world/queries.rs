@@ -6,7 +6,7 @@ use super::{World, WorldContext};
 use crate::entity::Entity;
 use crate::query::{
     Access, Borrows, Filter, Lender, MatchedTables, OneRow, Query, QueryIter, ReadOnlyQuery,
-    accesses_of,
+    RowWalk, accesses_of,
 };
 use crate::storage::AnyStore;
 
@@ -40,9 +40,19 @@ impl World {
     /// If `Q` has `&mut T` and another reference to `T`.
     #[inline]
     pub fn query_mut<Q: Query>(&mut self) -> QueryIter<'_, Q> {
+        self.sort_sets::<Q>();
         let storage = &mut self.storage;
         let cursor = Q::cursor(&mut Borrows::of(&mut storage.stores, &accesses_of::<Q>()));
         QueryIter::new(&storage.tables, cursor)
+    }
+
+    #[inline]
+    fn sort_sets<Q: Query>(&mut self) {
+        if const { Q::SPARSE } {
+            for access in accesses_of::<Q>().iter().filter(|access| access.writes) {
+                self.storage.sort_set(access.component);
+            }
+        }
     }
 
     /// Borrows several components of one entity. Like `get`, it reaches an inactive entity too.
@@ -54,10 +64,11 @@ impl World {
         let storage = &mut self.storage;
         let borrows = Borrows::of(&mut storage.stores, &accesses_of::<Q>());
         let (location, tables) = (storage.slots.locate(entity)?, &storage.tables);
-        let id = Some(location.table()).filter(|&id| Q::matches(tables, id))?;
+        let id = Some(location.table()).filter(|&id| Q::matches_entity(tables, id, entity))?;
         let mut cursor = Q::cursor(&mut OneRow(borrows, location));
         let mut chunk = Q::chunk(&mut cursor, id, tables, tables[id].entities());
         Q::split_off(&mut chunk, location.row());
+        Q::fill(&mut chunk, &mut cursor, tables, id, entity);
         Q::rows(chunk, 1).next().map(Q::item)
     }
 
@@ -85,6 +96,7 @@ impl World {
     /// If the callback reaches through the context for a type that the query holds mutably, or
     /// mutably for one that it holds at all. Walk [`matching`](Self::matching) for that.
     pub fn each<Q: Query>(&mut self, mut callback: impl FnMut(Q::Item<'_>, &mut WorldContext)) {
+        self.sort_sets::<Q>();
         let storage = &mut self.storage;
         let mut taken = SmallVec::<[(Access, Box<dyn AnyStore>); 8]>::new();
         let accesses = accesses_of::<Q>();
@@ -126,7 +138,18 @@ impl World {
             (rows, rest) = rest.split_at(self.storage.tables[id].entities().len());
             let chunk = Q::chunk(&mut cursor, id, &self.storage.tables, rows);
             let mut ctx = WorldContext::holding(self, &held);
-            Q::rows(chunk, rows.len()).for_each(|row| callback(Q::item(row), &mut ctx));
+            if const { Q::SPARSE } {
+                let mut walk = RowWalk::<Q> {
+                    id,
+                    entities: rows,
+                    chunk,
+                };
+                while let Some(one) = walk.next::<()>(&mut cursor, &ctx.world.storage.tables) {
+                    Q::rows(one, 1).for_each(|row| callback(Q::item(row), &mut ctx));
+                }
+            } else {
+                Q::rows(chunk, rows.len()).for_each(|row| callback(Q::item(row), &mut ctx));
+            }
         }
         drop(cursor);
         entities.clear();

@@ -7,7 +7,7 @@ use crate::dispatch::{
 };
 use crate::entity::{Entity, Location};
 use crate::query::Facet;
-use crate::storage::{AnyComponent, ComponentType};
+use crate::storage::{AnyComponent, ComponentType, insert_by_name};
 
 impl World {
     #[inline]
@@ -39,17 +39,14 @@ impl World {
         component: ComponentType,
         take: impl FnOnce(&mut Self, Location) -> T,
     ) -> Option<T> {
-        let from = self.storage.slots.locate_loosely(entity)?;
-        if !self.storage.tables.has(from.table(), component.index()) {
-            return None;
-        }
+        let from = self.storage.find(entity, component)?;
         if self.is_observed() {
             self.notify_removing(entity, component);
         }
         let value = take(self, from);
         self.unsubscribe_component(entity, component);
         self.forget_component(entity, component);
-        self.storage.toggle_type(entity, from, component);
+        self.storage.remove_type(entity, from, component);
         if self.is_observed() {
             self.notify_removed(entity, component);
         }
@@ -120,7 +117,9 @@ impl World {
     #[inline]
     fn destroy_one(&mut self, entity: Entity, cause: Cause) {
         let table = self.storage.slots.location(entity).table();
-        if self.storage.tables[table].has_hooks || self.is_observed() {
+        let has_hooks = self.storage.tables[table].has_hooks
+            || (self.storage.sparse_types(entity)).any(|one| one.info().hooks.is_some());
+        if has_hooks || self.is_observed() {
             self.detach_all(entity, cause);
             self.despawn_and_notify(entity, cause);
         } else {
@@ -133,11 +132,16 @@ impl World {
         self.release_name(entity);
         self.before_loss(entity, Facet::Existence);
         let table = self.storage.slots.location(entity).table();
-        for position in 0..self.storage.tables[table].types().len() {
-            let component = self.storage.tables[table].types()[position];
+        let mut types = std::mem::take(&mut self.listed);
+        types.extend_from_slice(self.storage.tables[table].types());
+        for component in self.storage.sparse_types(entity) {
+            insert_by_name(&mut types, component);
+        }
+        for component in types.drain(..) {
             self.detach(entity, component, cause);
             self.deliver(ComponentRemoved { entity, component });
         }
+        self.listed = types;
     }
 
     fn despawn_and_notify(&mut self, entity: Entity, cause: Cause) {

@@ -6,6 +6,7 @@
 //! 4. What comes is attached.
 //! 5. The copy is put back once more, which undoes what the callbacks wrote, and its listeners too.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{ComponentId, World, WorldCopy};
@@ -16,14 +17,14 @@ use crate::dispatch::{
 use crate::entity::{Entity, Hierarchy, Slots, SparseMap, Tags};
 use crate::panic::PendingPanic;
 use crate::query::Filter;
-use crate::storage::{ComponentType, STORED};
+use crate::storage::{ComponentType, STORED, SetRows, with_sparse_types};
 
 const CAUSE: Cause = Cause::RolledBack;
 
 /// All that events can tell of an entity.
 struct Facts {
     is_active: bool,
-    types: Arc<[ComponentType]>,
+    types: Vec<ComponentType>,
     tags: Vec<String>,
     parent: Option<Entity>,
     disabled: Vec<ComponentType>,
@@ -39,6 +40,7 @@ impl Facts {
 struct State<'a> {
     slots: &'a Slots,
     tables: Vec<(bool, &'a Arc<[ComponentType]>)>,
+    sets: Vec<(ComponentType, &'a SetRows)>,
     tags: &'a Tags,
     hierarchy: &'a Hierarchy,
     disabled: &'a SparseMap<Vec<ComponentType>>,
@@ -49,12 +51,21 @@ impl State<'_> {
         Some(self.tables[self.slots.locate(entity)?.table()])
     }
 
+    fn sparse_types(&self, entity: Entity) -> impl Iterator<Item = ComponentType> {
+        let sets = self
+            .sets
+            .iter()
+            .filter(move |(_, rows)| rows.get(entity).is_some());
+        sets.map(|&(component, _)| component)
+    }
+
     fn disabled(&self, entity: Entity) -> &[ComponentType] {
         self.disabled.get(entity).map_or(&[], Vec::as_slice)
     }
 
     fn agrees_with(&self, other: &Self, entity: Entity) -> bool {
         self.table(entity) == other.table(entity)
+            && self.sparse_types(entity).eq(other.sparse_types(entity))
             && self.tags.of(entity).eq(other.tags.of(entity))
             && self.hierarchy.parent(entity) == other.hierarchy.parent(entity)
             && self.disabled(entity) == other.disabled(entity)
@@ -64,7 +75,7 @@ impl State<'_> {
         let (is_active, types) = self.table(entity)?;
         Some(Facts {
             is_active,
-            types: Arc::clone(types),
+            types: with_sparse_types(types, self.sparse_types(entity)).into_owned(),
             tags: self.tags.of(entity).map(str::to_owned).collect(),
             parent: self.hierarchy.parent(entity),
             disabled: self.disabled(entity).to_vec(),
@@ -133,6 +144,9 @@ impl World {
                 .iter()
                 .map(|table| (table.is_active(), &table.types))
                 .collect(),
+            sets: (tables.iter().filter(|table| table.is_set()))
+                .map(|set| (set.types[0], &*set.set_rows))
+                .collect(),
             tags: &self.tags,
             hierarchy: &self.hierarchy,
             disabled: &self.disabled,
@@ -142,6 +156,11 @@ impl World {
             tables: copies
                 .iter()
                 .map(|table| (table.is_active, &table.types))
+                .collect(),
+            sets: copies
+                .iter()
+                .filter_map(|table| Some((table.set_rows.as_deref()?, table)))
+                .map(|(rows, set)| (set.types[0], rows))
                 .collect(),
             tags: &copy.tags,
             hierarchy: &copy.hierarchy,
@@ -198,25 +217,32 @@ impl World {
     /// Gives watches the values of the entities that go. No row may move, so values are cloned. One
     /// that cannot be is in no copy, so its whole column is about to go, and it is taken.
     fn keep_last_values(&mut self, changes: &[Change]) {
-        let going = changes.iter().filter(|change| change.after.is_none());
-        let mut going: Vec<_> = going
-            .map(|it| (self.storage.slots.location(it.entity), it.entity))
-            .collect();
-        going.sort_unstable_by_key(|(location, _)| std::cmp::Reverse(location.row));
-        for (location, entity) in going {
-            let Some(values) = self.watches.tombstone_mut(entity) else {
-                continue;
-            };
-            for component in self.storage.tables[location.table()].types() {
-                let store = self.storage.stores[component.index()]
-                    .as_deref_mut()
-                    .expect(STORED);
-                self.panic.keep_first(PendingPanic::catch(|| {
-                    let cloned = store
-                        .as_cloneable()
-                        .map(|store| store.clone_value(location));
-                    values.push(cloned.unwrap_or_else(|| store.take_row(location)));
-                }));
+        let mut going = Vec::new();
+        for Change { entity, before, .. } in changes.iter().filter(|it| it.after.is_none()) {
+            let is_watched = self.watches.tombstone_mut(*entity).is_some();
+            let types = before
+                .iter()
+                .filter(|_| is_watched)
+                .flat_map(|it| &it.types);
+            going.extend(types.map(|&one| (self.storage.location(*entity, one), *entity, one)));
+        }
+        going.sort_by_key(|(location, ..)| std::cmp::Reverse(location.row));
+        let mut kept = BTreeMap::<Entity, Vec<_>>::new();
+        for (location, entity, component) in going {
+            let store = self.storage.stores[component.index()]
+                .as_deref_mut()
+                .expect(STORED);
+            self.panic.keep_first(PendingPanic::catch(|| {
+                let cloned = store
+                    .as_cloneable()
+                    .map(|store| store.clone_value(location));
+                let value = cloned.unwrap_or_else(|| store.take_row(location));
+                kept.entry(entity).or_default().push(value);
+            }));
+        }
+        for (entity, values) in kept {
+            if let Some(tombstone) = self.watches.tombstone_mut(entity) {
+                tombstone.extend(values);
             }
         }
     }
@@ -273,7 +299,7 @@ impl World {
     fn undo_callbacks(&mut self, copy: &WorldCopy, attached: &[ComponentId]) {
         let mut values = self.storage.prepare_rollback(&copy.storage);
         for id in attached {
-            let location = self.storage.slots.location(id.entity);
+            let location = self.storage.location(id.entity, id.component);
             self.storage
                 .keep_skipped(&mut values, id.component, location);
         }

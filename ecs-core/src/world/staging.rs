@@ -116,7 +116,7 @@ impl World {
         entity: Entity,
         read: fn(&C) -> R,
     ) -> R {
-        let location = self.storage.slots.location(entity);
+        let location = self.storage.location(entity, ComponentType::of::<C>());
         self.storage.stored::<C>().with_value(location, read)
     }
 

@@ -6,7 +6,7 @@ use crate::dispatch::{
 };
 use crate::entity::Entity;
 use crate::query::Facet;
-use crate::storage::{AnyComponent, ComponentType, Table};
+use crate::storage::{AnyComponent, ComponentType};
 
 impl World {
     /// Gives a live entity a tag. Returns whether anything changed.
@@ -39,7 +39,8 @@ impl World {
 
     /// Whether the entity is alive and active.
     pub fn is_active(&self, entity: Entity) -> bool {
-        self.storage.table_of(entity).is_some_and(Table::is_active)
+        let location = self.storage.slots.locate(entity);
+        location.is_some_and(|at| self.storage.tables[at.table()].is_active())
     }
 
     /// Enables or disables a component that the entity has. Returns whether anything changed.

@@ -89,6 +89,11 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
     let (index_cache, clone) = (target.index_cache(), clone(item));
     let (references, checks) = super::references::expand(item);
     let swap_skipped = swap::skipped(item);
+    let sparse = (item.options.has("sparse")).then(|| {
+        quote!(
+            const SPARSE: ::core::primitive::bool = true;
+        )
+    });
     let base = target.implement(
         quote!(__root::AnyComponent),
         quote! {
@@ -96,6 +101,7 @@ pub fn impls(target: &Target, hooks: TokenStream, saved: TokenStream) -> TokenSt
             const INFO: &'static __p::TypeInfo =
                 &__p::TypeInfo::of::<Self>(#name, #type_name, #hooks, <Self as __p::Saved>::CODEC);
             const CLONE: ::core::option::Option<fn(&Self) -> Self> = #clone;
+            #sparse
             #swap_skipped
             #references
             #index_cache

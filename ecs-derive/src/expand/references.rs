@@ -20,7 +20,8 @@ pub fn expand(item: &Item) -> (TokenStream, TokenStream) {
     let clear = each_field(item, quote!(ref mut), |field, binding| {
         let (methods, on_dead) = (methods(field), field.options.on_dead.as_ref());
         let clears = on_dead.is_some_and(|on_dead| on_dead == "Clear");
-        (clears.then(|| quote!(__p::clear_field(#binding, #methods, __dead);))).unwrap_or_default()
+        let call = clears.then(|| quote!(__p::clear_field(#binding, #methods, __dead);));
+        quote!(#call)
     });
     let constant = quote! {
         const REFERENCES: ::core::option::Option<__p::References<Self>> =

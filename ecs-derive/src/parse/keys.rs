@@ -20,12 +20,13 @@ impl Place {
 }
 
 /// The keys on a type that mean nothing to `Data`.
-pub const COMPONENT_ONLY: [&str; 10] = [
+pub const COMPONENT_ONLY: [&str; 11] = [
     "name",
     "alias",
     "serde",
     "transient",
     "columns",
+    "sparse",
     "hooks",
     "clone",
     "version",
@@ -114,7 +115,7 @@ pub fn unknown(key: &str, attribute: Derive, place: Place) -> String {
 
 fn usage(key: &str) -> String {
     match key {
-        "serde" | "transient" | "columns" | "hooks" | "clone" | "skip" | "default" => {
+        "serde" | "transient" | "columns" | "sparse" | "hooks" | "clone" | "skip" | "default" => {
             key.to_owned()
         }
         _ => format!("{key} = {}", example(key)),

@@ -102,6 +102,10 @@ fn component(item: &Item, errors: &mut Errors) {
             let message = "`columns` keeps an array for each named field of a struct; \
                            give the type such fields, or remove `columns`";
             errors.at(key.span(), message);
+        } else if options.has("sparse") {
+            let message = "`columns` is for walking a table's slices, and `sparse` keeps a type out \
+                           of the tables; remove one of them";
+            errors.at(key.span(), message);
         } else if options.has("serde") {
             let message = "`columns` never holds a whole value for `Serialize` to write; \
                            remove `serde`, and put `with = module` on the fields that need it";

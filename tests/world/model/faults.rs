@@ -70,11 +70,15 @@ impl<'de> Deserialize<'de> for Fragile {
     }
 }
 
-/// Both components hold their entity's number, which is also its name.
+/// All components hold their entity's number, which is also its name.
 #[derive(Component, Clone, Default, PartialEq)]
 struct VaseComponent {
     number: Fragile,
 }
+
+#[derive(Component, Clone, Default, PartialEq)]
+#[component(sparse)]
+struct CrackComponent(Fragile);
 
 #[derive(Component, Clone, Default, PartialEq)]
 #[component(columns)]
@@ -130,7 +134,14 @@ impl Game {
         let entity = world.find(&name).unwrap_or_default();
         let json = format!(r#"{{ "number": {number} }}"#);
         match action {
-            0..3 => _ = world.add_entity(EntityBuilder::named(name).add(vase(number))),
+            0 | 1 => _ = world.add_entity(EntityBuilder::named(name).add(vase(number))),
+            2 => {
+                _ = world.add_entity(
+                    EntityBuilder::named(name)
+                        .add(vase(number))
+                        .add(CrackComponent(Fragile::new(number))),
+                )
+            }
             3 => _ = world.add(entity, vase(number)),
             4 => _ = world.add(entity, pane(number)),
             5 => _ = world.remove::<VaseComponent>(entity),
@@ -144,6 +155,8 @@ impl Game {
             13 => self.save = world.to_json().unwrap(),
             14 | 15 => self.snapshot = world.snapshot().unwrap(),
             16..19 => world.rollback(&self.snapshot).unwrap(),
+            19 => _ = world.add(entity, CrackComponent(Fragile::new(number))),
+            20 => _ = world.remove_named(entity, "Crack"),
             _ => {
                 _ = world
                     .restore_scene(&Scene::parse(&self.save).unwrap())
@@ -166,6 +179,8 @@ impl Game {
                 vase.map(|vase| vase.number.0),
                 world.has::<VaseComponent>(entity).then_some(number)
             );
+            let crack = world.get::<CrackComponent>(entity).map(|crack| crack.0.0);
+            assert_eq!(crack, world.has::<CrackComponent>(entity).then_some(number));
             let pane = pane.map(|pane| [pane.number.0, *pane.twin]);
             assert_eq!(
                 pane,
@@ -186,7 +201,7 @@ proptest! {
     #![proptest_config(super::config())]
 
     #[test]
-    fn a_panic_in_any_user_code_leaves_a_sound_world(steps in vec((0..20_u8, 0..6_u32, any::<[u64; 3]>()), 1..50)) {
+    fn a_panic_in_any_user_code_leaves_a_sound_world(steps in vec((0..22_u8, 0..6_u32, any::<[u64; 3]>()), 1..50)) {
         VALUES.set(0);
         ATTACHED.set(0);
         let mut world = World::new();

@@ -1,4 +1,4 @@
-//! Plain, marker and `columns` components, each with and without hooks, behind one trait.
+//! Plain, marker, `columns` and `sparse` components, each with and without hooks, behind one trait.
 
 use ecs_scene::prelude::*;
 use ecs_scene::{Mut, Ref};
@@ -11,18 +11,22 @@ pub enum Kind {
     Plain,
     Marker,
     Columns,
+    Sparse,
     HookedPlain,
     HookedMarker,
     HookedColumns,
+    HookedSparse,
 }
 
-pub const KINDS: [Kind; 6] = [
+pub const KINDS: [Kind; 8] = [
     Kind::Plain,
     Kind::Marker,
     Kind::Columns,
+    Kind::Sparse,
     Kind::HookedPlain,
     Kind::HookedMarker,
     Kind::HookedColumns,
+    Kind::HookedSparse,
 ];
 
 impl Kind {
@@ -47,8 +51,9 @@ pub trait Sample: AnyComponent {
 }
 
 macro_rules! samples {
-    ($plain:ident, $marker:ident, $columns:ident) => {
+    ($(#[$storage:meta])? $plain:ident) => {
         #[derive(Component, Clone)]
+        $(#[$storage])?
         pub struct $plain(i32);
 
         impl Sample for $plain {
@@ -64,6 +69,10 @@ macro_rules! samples {
                 this.0 = value;
             }
         }
+    };
+    ($plain:ident, $marker:ident, $columns:ident, $sparse:ident) => {
+        samples!($plain);
+        samples!(#[component(sparse)] $sparse);
 
         #[derive(Component)]
         pub struct $marker;
@@ -111,8 +120,8 @@ macro_rules! samples {
     };
 }
 
-samples!(Plain, Marker, Columns);
-samples!(HookedPlain, HookedMarker, HookedColumns);
+samples!(Plain, Marker, Columns, Sparse);
+samples!(HookedPlain, HookedMarker, HookedColumns, HookedSparse);
 
 macro_rules! hooks {
     ($($kind:ident),*) => {$(
@@ -128,12 +137,12 @@ macro_rules! hooks {
     )*};
 }
 
-hooks!(HookedPlain, HookedMarker, HookedColumns);
+hooks!(HookedPlain, HookedMarker, HookedColumns, HookedSparse);
 
 /// Evaluates `$body` with `$alias` as the type of a kind.
 macro_rules! with_type {
     ($kind:expr, $alias:ident => $body:expr) => {
-        with_type!($kind, $alias => $body; Plain Marker Columns HookedPlain HookedMarker HookedColumns)
+        with_type!($kind, $alias => $body; Plain Marker Columns Sparse HookedPlain HookedMarker HookedColumns HookedSparse)
     };
     ($kind:expr, $alias:ident => $body:expr; $($name:ident)*) => {
         match $kind {$(

@@ -16,7 +16,7 @@ pub struct Rule {
     pub tag: Option<&'static str>,
 }
 
-pub const RULES: [Rule; 4] = [
+pub const RULES: [Rule; 6] = [
     Rule {
         with: &[],
         without: &[],
@@ -36,6 +36,16 @@ pub const RULES: [Rule; 4] = [
         with: &[],
         without: &[Kind::Marker],
         tag: Some("red"),
+    },
+    Rule {
+        with: &[Kind::Sparse],
+        without: &[Kind::Marker],
+        tag: None,
+    },
+    Rule {
+        with: &[Kind::Plain],
+        without: &[Kind::HookedSparse],
+        tag: None,
     },
 ];
 

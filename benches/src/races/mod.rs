@@ -13,6 +13,7 @@ mod prefabs;
 mod runner;
 mod scenes;
 mod snapshots;
+mod sparse;
 mod structure;
 mod systems;
 mod tracking;
@@ -108,6 +109,7 @@ fn all() -> Vec<Race> {
     let mut races = iterate::races();
     races.push(columns::race());
     races.extend(structure::races());
+    races.extend(sparse::races());
     races.extend(callbacks::races());
     races.extend(scenes::races());
     races.extend(prefabs::races());

@@ -21,13 +21,13 @@ pub fn frame(world: &World, news: &Result<&str, SceneError>) {
     match news {
         Ok(news) => {
             draw_text(
-                "Arrows move   F5 save   F9 load   R restart",
+                "Arrows move  Backspace rewind  F5 save  F9 load  R restart",
                 10.0,
                 baseline,
                 TEXT,
                 GRAY,
             );
-            draw_text(news, 420.0, baseline, TEXT, GREEN);
+            draw_text(news, 440.0, baseline, TEXT, GREEN);
         }
         Err(error) => {
             let first = error
@@ -81,10 +81,16 @@ fn field(world: &World) {
 fn status(world: &World) {
     let Some((player, health)) = world.query::<(&PlayerComponent, &HealthComponent)>().next()
     else {
-        draw_text("You died. R restarts, F9 loads.", 10.0, 21.0, TEXT, PINK);
+        draw_text(
+            "You died. Backspace rewinds, R restarts, F9 loads.",
+            10.0,
+            21.0,
+            TEXT,
+            PINK,
+        );
         return;
     };
-    let coins = match world.matching(&Filter::new().with::<CoinComponent>()).len() {
+    let coins = match world.query::<&CoinComponent>().count() {
         0 => format!("Coins {}. You win!", player.coins),
         left => format!("Coins {}, {left} to go", player.coins),
     };

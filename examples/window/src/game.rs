@@ -1,6 +1,7 @@
 //! The components of a level, and the systems that it starts by using them.
 
 use ecs_scene::prelude::*;
+use ecs_scene::{Commands, Res, View};
 use macroquad::math::{Rect, Vec2, vec2};
 
 /// The size of the field, in the units of the level.
@@ -13,14 +14,14 @@ const RECOVERY: f32 = 1.0;
 pub struct Steering(pub Vec2);
 
 /// The centre, from the top left of the field.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct PositionComponent {
     x: f32,
     y: f32,
 }
 
 /// What is drawn, and what touches.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct ShapeComponent {
     pub form: Form,
     #[component(default = [1.0, 1.0])]
@@ -29,7 +30,7 @@ pub struct ShapeComponent {
     pub color: [f32; 3],
 }
 
-#[derive(Data, Default)]
+#[derive(Data, Clone, Default)]
 pub enum Form {
     #[default]
     Box,
@@ -37,14 +38,14 @@ pub enum Form {
 }
 
 /// Steered by the keys.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct PlayerComponent {
     #[component(default = 6.0)]
     speed: f32,
     pub coins: u32,
 }
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct HealthComponent {
     #[component(default = 3)]
     pub max: u8,
@@ -68,25 +69,20 @@ struct WallComponent;
 pub struct CoinComponent;
 
 /// Hurts on touch.
-#[derive(Component)]
+#[derive(Component, Clone)]
 struct HazardComponent {
     #[component(default = 1)]
     damage: u8,
 }
 
 /// Walks to and fro between two points.
-#[derive(Component)]
+#[derive(Component, Clone)]
 struct PatrolComponent {
     from: [f32; 2],
     to: [f32; 2],
     #[component(default = 2.0)]
     speed: f32,
     returning: bool,
-}
-
-#[derive(Event)]
-enum HealthInputEvents {
-    Damage { entity: Entity, amount: u8 },
 }
 
 /// The box around a shape.
@@ -100,76 +96,66 @@ pub fn bounds(position: &PositionComponent, shape: &ShapeComponent) -> Rect {
     )
 }
 
-fn bounds_of(world: &World, entity: Entity) -> Option<Rect> {
-    Some(bounds(
-        world.get::<PositionComponent>(entity)?,
-        world.get::<ShapeComponent>(entity)?,
-    ))
-}
-
-/// The entities with a `T` that overlap `area`.
-fn touching<T: Component>(world: &World, area: Rect) -> Vec<Entity> {
-    let mut entities = world.matching(&Filter::new().with::<T>());
-    entities.retain(|&entity| bounds_of(world, entity).is_some_and(|other| other.overlaps(&area)));
-    entities
-}
-
 #[derive(Default)]
 struct PlayerSystem;
 
 #[system]
 impl System for PlayerSystem {
-    fn on_update(&mut self, world: &mut World, dt: f32) {
-        let way = world
-            .resource::<Steering>()
-            .map_or(Vec2::ZERO, |steering| steering.0);
-        for player in world.matching(&Filter::new().with::<PlayerComponent>()) {
-            let speed = world
-                .get::<PlayerComponent>(player)
-                .map_or(0.0, |player| player.speed);
+    fn on_fixed_update(
+        &mut self,
+        mut players: View<(
+            &PlayerComponent,
+            &mut PositionComponent,
+            &ShapeComponent,
+            Without<WallComponent>,
+        )>,
+        walls: View<(&PositionComponent, &ShapeComponent, With<WallComponent>)>,
+        steering: Res<Steering>,
+        dt: f32,
+    ) {
+        for (player, position, shape, ()) in &mut players {
             // One axis at a time, to slide along walls.
-            walk(world, player, way * Vec2::X * speed * dt);
-            walk(world, player, way * Vec2::Y * speed * dt);
-            meet(world, player);
+            for axis in [Vec2::X, Vec2::Y] {
+                let before = bounds(position, shape);
+                let after = before.offset(steering.0 * axis * player.speed * dt);
+                // A wall that an edit drops on the player must let them out.
+                let blocks = |wall: Rect| wall.overlaps(&after) && !wall.overlaps(&before);
+                if !walls
+                    .iter()
+                    .any(|(at, shape, ())| blocks(bounds(at, shape)))
+                {
+                    let half = after.size() / 2.0;
+                    (position.x, position.y) = after.center().min(FIELD - half).max(half).into();
+                }
+            }
         }
     }
 }
 
-fn walk(world: &mut World, player: Entity, step: Vec2) {
-    let Some(before) = bounds_of(world, player) else {
-        return;
-    };
-    // A wall that an edit drops on the player must let them out.
-    let inside = touching::<WallComponent>(world, before);
-    let walls = touching::<WallComponent>(world, before.offset(step));
-    if walls.iter().all(|wall| inside.contains(wall))
-        && let Some(position) = world.get_mut::<PositionComponent>(player)
-    {
-        position.x = (position.x + step.x)
-            .min(FIELD.x - before.w / 2.0)
-            .max(before.w / 2.0);
-        position.y = (position.y + step.y)
-            .min(FIELD.y - before.h / 2.0)
-            .max(before.h / 2.0);
-    }
-}
+#[derive(Default)]
+struct CoinSystem;
 
-fn meet(world: &mut World, entity: Entity) {
-    let Some(area) = bounds_of(world, entity) else {
-        return;
-    };
-    for coin in touching::<CoinComponent>(world, area) {
-        world.remove_entity(coin);
-        if let Some(player) = world.get_mut::<PlayerComponent>(entity) {
-            player.coins = player.coins.saturating_add(1);
-        }
-    }
-    for hazard in touching::<HazardComponent>(world, area) {
-        if let Some(&HazardComponent { damage }) = world.get::<HazardComponent>(hazard) {
-            world.emit(HealthInputEvents::Damage {
-                entity,
-                amount: damage,
-            });
+#[system(after = PlayerSystem)]
+impl System for CoinSystem {
+    fn on_fixed_update(
+        &mut self,
+        mut players: View<(&mut PlayerComponent, &PositionComponent, &ShapeComponent)>,
+        coins: View<(
+            Entity,
+            &PositionComponent,
+            &ShapeComponent,
+            With<CoinComponent>,
+        )>,
+        mut commands: Commands,
+    ) {
+        for (player, position, shape) in &mut players {
+            let area = bounds(position, shape);
+            for (coin, position, shape, ()) in &coins {
+                if bounds(position, shape).overlaps(&area) {
+                    player.coins = player.coins.saturating_add(1);
+                    commands.remove_entity(coin);
+                }
+            }
         }
     }
 }
@@ -177,26 +163,34 @@ fn meet(world: &mut World, entity: Entity) {
 #[derive(Default)]
 struct HealthSystem;
 
-#[system]
+#[system(after = PlayerSystem)]
 impl System for HealthSystem {
-    fn on_initialize(&mut self, ctx: &mut SystemContext<Self>) {
-        ctx.listen(|_: &mut Self, event: &HealthInputEvents, ctx| {
-            let &HealthInputEvents::Damage { entity, amount } = event;
-            if let Some(health) = ctx.get_mut::<HealthComponent>(entity)
-                && health.recovering <= 0.0
+    fn on_fixed_update(
+        &mut self,
+        mut living: View<(
+            Entity,
+            &mut HealthComponent,
+            &PositionComponent,
+            &ShapeComponent,
+        )>,
+        hazards: View<(&HazardComponent, &PositionComponent, &ShapeComponent)>,
+        mut commands: Commands,
+        dt: f32,
+    ) {
+        for (entity, health, position, shape) in &mut living {
+            health.recovering = (health.recovering - dt).max(0.0);
+            let area = bounds(position, shape);
+            if health.recovering == 0.0
+                && let Some((hazard, ..)) = hazards
+                    .iter()
+                    .find(|(_, at, shape)| bounds(at, shape).overlaps(&area))
             {
-                health.lost = health.lost.saturating_add(amount);
+                health.lost = health.lost.saturating_add(hazard.damage);
                 health.recovering = RECOVERY;
                 if health.left() == 0 {
-                    ctx.remove_entity(entity);
+                    commands.remove_entity(entity);
                 }
             }
-        });
-    }
-
-    fn on_update(&mut self, world: &mut World, dt: f32) {
-        for health in world.query_mut::<&mut HealthComponent>() {
-            health.recovering = (health.recovering - dt).max(0.0);
         }
     }
 }
@@ -206,10 +200,12 @@ struct PatrolSystem;
 
 #[system]
 impl System for PatrolSystem {
-    fn on_update(&mut self, world: &mut World, dt: f32) {
-        for (position, patrol) in
-            world.query_mut::<(&mut PositionComponent, &mut PatrolComponent)>()
-        {
+    fn on_fixed_update(
+        &mut self,
+        mut guards: View<(&mut PositionComponent, &mut PatrolComponent)>,
+        dt: f32,
+    ) {
+        for (position, patrol) in &mut guards {
             let goal = Vec2::from(if patrol.returning {
                 patrol.from
             } else {

@@ -4,27 +4,31 @@
 //! cargo run --manifest-path examples/window/Cargo.toml [LEVEL]
 //! ```
 //!
-//! Collect the coins and avoid all that is red. Edit `examples/window/level.json` while you play: the level
-//! changes, and your place, health and coins stay.
+//! Collect the coins and avoid all that is red. Hold Backspace to rewind. Edit
+//! `examples/window/level.json` while you play: the level changes, and your place, health and coins stay.
 
 #![forbid(unsafe_code)]
 
 mod draw;
 mod game;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ecs_scene::SceneWatcher;
 use ecs_scene::prelude::*;
+use ecs_scene::{SceneWatcher, Snapshot};
 use macroquad::prelude::{
     Conf, KeyCode, get_frame_time, is_key_down, is_key_pressed, next_frame, vec2,
 };
 
 const SLOT: &str = "quicksave";
 
-/// After a stall, a longer step would carry the player through a wall.
-const LONGEST_STEP: f32 = 0.05;
+/// Shorter than any screen's frame, so that motion looks smooth with no blending.
+const STEP: f32 = 1.0 / 240.0;
+
+/// How many frames can be rewound: a minute, at 60 a second.
+const HISTORY: usize = 3600;
 
 fn main() -> ExitCode {
     let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join("level.json");
@@ -55,6 +59,8 @@ struct App {
     level: SceneInstance,
     watcher: SceneWatcher,
     slots: SaveSlots,
+    /// The world before each frame, back to the latest edit, load or restart.
+    history: VecDeque<Snapshot>,
     /// The outcome of the latest save, load or edit.
     news: Result<&'static str, SceneError>,
 }
@@ -62,12 +68,14 @@ struct App {
 impl App {
     fn open(path: &Path) -> Result<Self, SceneError> {
         let mut world = World::new();
+        world.set_fixed_step(STEP);
         let level = world.load_scene(path)?;
         let mut app = Self {
             world,
             level,
             watcher: SceneWatcher::new(path)?,
             slots: SaveSlots::new(path.with_file_name("saves")),
+            history: VecDeque::new(),
             news: Ok(""),
         };
         app.level_applied("");
@@ -82,9 +90,28 @@ impl App {
                 None => {}
             }
             self.read_keys();
-            self.world.update(get_frame_time().min(LONGEST_STEP));
+            if is_key_down(KeyCode::Backspace) {
+                self.rewind();
+            } else {
+                self.advance();
+            }
             draw::frame(&self.world, &self.news);
             next_frame().await;
+        }
+    }
+
+    fn advance(&mut self) {
+        if self.history.len() == HISTORY {
+            self.history.pop_front();
+        }
+        let snapshot = self.world.snapshot().expect("every component is `Clone`");
+        self.history.push_back(snapshot);
+        self.world.update(get_frame_time());
+    }
+
+    fn rewind(&mut self) {
+        if let Some(snapshot) = self.history.pop_back() {
+            self.world.rollback(&snapshot).expect("this world took it");
         }
     }
 
@@ -102,17 +129,25 @@ impl App {
         }
         if is_key_pressed(F9) {
             let loaded = self.slots.load(&mut self.world, SLOT);
+            if loaded.is_ok() {
+                self.history.clear();
+            }
             self.tell(loaded.map(|_| "Loaded"));
         }
         if is_key_pressed(R) {
             match self.world.restore_scene(self.level.scene()) {
-                Ok(level) => (self.level, self.news) = (level, Ok("Restarted")),
+                Ok(level) => {
+                    self.level = level;
+                    self.level_applied("Restarted");
+                }
                 Err(error) => self.tell(Err(error)),
             }
         }
     }
 
     fn level_applied(&mut self, news: &'static str) {
+        // Rewinding past this would bring back a level that is no longer the file's.
+        self.history.clear();
         for warning in self.level.warnings() {
             eprintln!("{warning}\n");
         }

@@ -41,7 +41,7 @@ fn ours() -> Lap {
     let ids = world.spawn_batch((0..TRACKED).map(body));
     let mut watch = world.watch(Filter::new().tracking::<Health>());
     let heal = |world: &mut World, id| world.get_mut::<Health>(id).unwrap().current += 1;
-    polls(world, &ids, heal, |world| {
+    polls(world, &ids, heal, move |world| {
         let changes = watch.poll(world);
         let current = |&id| world.get::<Health>(id).unwrap().current as u64;
         changes.changed().iter().map(current).sum()

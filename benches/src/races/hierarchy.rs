@@ -114,8 +114,8 @@ pub(super) fn races() -> [Race; 4] {
     };
     [
         race("tree, build, walk and destroy", |all| all.iter().sum()),
-        race("tree, build", |[time, _, _]| time),
-        race("tree, walk", |[_, time, _]| time),
-        race("tree, destroy", |[_, _, time]| time),
+        race("tree, only build", |[time, _, _]| time),
+        race("tree, only walk", |[_, time, _]| time),
+        race("tree, only destroy", |[_, _, time]| time),
     ]
 }

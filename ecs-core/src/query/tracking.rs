@@ -94,7 +94,7 @@ impl<C: AnyComponent + Clone + PartialEq> Tracker for Copies<C> {
             panic.dispose(self.values.take(entity));
         }
         let mut previous = HashMap::<Entity, C>::default();
-        for (entity, value) in self.newer.drain(..) {
+        for (entity, value) in std::mem::take(&mut self.newer) {
             previous.extend(self.values.entry(entity).replace((entity, value)));
         }
         changed.extend(previous.keys());

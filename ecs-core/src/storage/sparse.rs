@@ -73,6 +73,22 @@ impl Tables {
         Some(Location { table, row })
     }
 
+    /// Where the entity whose row is `location` has its value of a type, if it has one.
+    #[inline]
+    pub(crate) fn find(
+        &self,
+        entity: Entity,
+        location: Location,
+        component: ComponentType,
+    ) -> Option<Location> {
+        if component.is_sparse() {
+            self.locate_sparse(entity, component.index())
+        } else {
+            self.has(location.table(), component.index())
+                .then_some(location)
+        }
+    }
+
     /// Where to look for the `C` of the entity whose row is `location`.
     #[inline]
     pub(crate) fn locate<C: AnyComponent>(
@@ -122,12 +138,8 @@ impl Storage {
     /// Where an entity's value of a type is, if it has one.
     #[inline]
     pub(crate) fn find(&self, entity: Entity, component: ComponentType) -> Option<Location> {
-        let location = self.slots.locate_loosely(entity)?;
-        if component.is_sparse() {
-            self.tables.locate_sparse(entity, component.index())
-        } else {
-            Some(location).filter(|at| self.tables.has(at.table(), component.index()))
-        }
+        self.tables
+            .find(entity, self.slots.locate_loosely(entity)?, component)
     }
 
     /// Where the value is that a live entity is known to have.

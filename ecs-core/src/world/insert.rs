@@ -110,7 +110,7 @@ impl World {
             return false;
         };
         let component = ComponentType::of::<C>();
-        if self.storage.find(entity, component).is_some() {
+        if self.storage.tables.find(entity, from, component).is_some() {
             self.replace_now(entity, value, enabled, cause, &std::mem::swap);
             return true;
         }

@@ -56,6 +56,7 @@ impl World {
         self.has::<C>(entity) && !self.is_disabled(entity, ComponentType::of::<C>())
     }
 
+    #[inline]
     pub(crate) fn is_disabled(&self, entity: Entity, component: ComponentType) -> bool {
         let disabled = self.disabled.get(entity);
         disabled.is_some_and(|types| types.contains(&component))

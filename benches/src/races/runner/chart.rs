@@ -11,7 +11,7 @@ use crate::Outcome;
 const PEERS: [&str; 4] = ["hecs", "bevy_ecs", "shipyard", "serde_json"];
 
 /// Rows with one of these in their name repeat another row in a different style.
-const VARIATIONS: [&str; 3] = [", for_each", ", chunks", "View, "];
+const VARIATIONS: [&str; 4] = [", for_each", ", chunks", "View, ", ", only "];
 
 const WIDTH: f64 = 800.0;
 const NAMES_END: f64 = 250.0;

@@ -5,6 +5,7 @@
 
 mod callbacks;
 mod columns;
+mod game;
 mod hierarchy;
 mod iterate;
 #[cfg(feature = "rayon")]
@@ -117,6 +118,7 @@ fn all() -> Vec<Race> {
     races.extend(snapshots::races());
     races.push(tracking::race());
     races.extend(systems::races());
+    races.extend(game::races());
     #[cfg(feature = "rayon")]
     races.push(parallel::race());
     races

@@ -33,4 +33,10 @@ union Either {
     x: u8,
 }
 
+#[derive(Component)]
+#[component(columns, sparse)]
+struct SparseColumns {
+    x: f32,
+}
+
 fn main() {}

@@ -3,7 +3,10 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, FnArg, ImplItem, ImplItemFn, Pat, PatType, Path, Type, parse_quote};
+use syn::{
+    Attribute, FnArg, GenericArgument, ImplItem, ImplItemFn, Pat, PatType, Path, PathArguments,
+    Type, parse_quote,
+};
 
 use super::{scoped, submit};
 use crate::model::{Rule, System};
@@ -12,13 +15,15 @@ use crate::naming::plain;
 pub fn system(system: &System, root: &Path) -> TokenStream {
     let mut item = system.item.clone();
     let private = quote!(#root::__private);
+    let mut methods = system.methods.clone();
+    if item.generics.params.is_empty() {
+        let inputs = methods.iter_mut().flat_map(|method| &mut method.sig.inputs);
+        inputs.for_each(|input| resolve_query(input, root));
+    }
     item.items.push(ImplItem::Verbatim(rules(system, &private)));
     item.items
-        .push(ImplItem::Verbatim(signatures(system, &private)));
-    let methods = system
-        .methods
-        .iter()
-        .map(|method| fetching(method, &private));
+        .push(ImplItem::Verbatim(signatures(&methods, &private)));
+    let methods = methods.iter().map(|method| fetching(method, &private));
     item.items.extend(methods.map(ImplItem::Fn));
     let submission = submission(system, root);
     quote!(#item #submission)
@@ -49,6 +54,20 @@ fn rules(system: &System, private: &TokenStream) -> TokenStream {
     }
 }
 
+/// Turns `View<Q>` into a view of `Q`'s `'static` twin. If `Q` is no query, that type is unknown to
+/// the compiler, which then says nothing about its uses.
+fn resolve_query(input: &mut FnArg, root: &Path) {
+    if let FnArg::Typed(param) = input
+        && let Type::Path(ty) = &mut *param.ty
+        && let Some(last) = ty.path.segments.last_mut()
+        && last.ident == "View"
+        && let PathArguments::AngleBracketed(list) = &mut last.arguments
+        && let Some(GenericArgument::Type(query)) = list.args.last_mut()
+    {
+        *query = parse_quote!(<#query as #root::ViewQuery>::Query);
+    }
+}
+
 /// The hidden twin of a method, whose body first fetches the parameters.
 fn fetching(method: &ImplItemFn, private: &TokenStream) -> ImplItemFn {
     let lent = Ident::new("__lent", Span::mixed_site());
@@ -63,7 +82,7 @@ fn fetching(method: &ImplItemFn, private: &TokenStream) -> ImplItemFn {
     twin
 }
 
-fn signatures(system: &System, private: &TokenStream) -> TokenStream {
+fn signatures(methods: &[ImplItemFn], private: &TokenStream) -> TokenStream {
     let declare = |(position, param): (usize, &PatType)| {
         let name = match &*param.pat {
             Pat::Ident(pattern) => plain(&pattern.ident),
@@ -77,13 +96,13 @@ fn signatures(system: &System, private: &TokenStream) -> TokenStream {
         let cfg = conditions(&param.attrs);
         quote!(#cfg #private::Declared::new(#position, #name, #claim))
     };
-    let arms = system.methods.iter().map(|method| {
+    let arms = methods.iter().map(|method| {
         let is_fixed = method.sig.ident == "on_fixed_update";
         let pass = if is_fixed { quote!(Fixed) } else { quote!(Update) };
         let (cfg, declared) = (conditions(&method.attrs), (1..).zip(params(method)).map(declare));
         quote!(#cfg #private::Pass::#pass => ::core::option::Option::Some(|| ::std::vec![#(#declared),*]),)
     });
-    if system.methods.is_empty() {
+    if methods.is_empty() {
         return TokenStream::new();
     }
     quote! {

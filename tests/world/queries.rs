@@ -345,3 +345,16 @@ fn generic_code_gets_plain_references() {
     let entity = world.spawn(health(3));
     assert_eq!(copy_all(&world, entity), (Some(health(3)), vec![health(3)]));
 }
+
+#[test]
+fn find_goes_on_from_where_it_stopped_and_across_tables() {
+    #[derive(Component)]
+    struct RankComponent(u32);
+
+    let mut world = World::new();
+    world.spawn_batch((0..4).map(RankComponent));
+    world.spawn_batch((4..8).map(|rank| (RankComponent(rank), DeadTag)));
+    let mut ranks = world.query::<&RankComponent>();
+    let mut next = |wanted| ranks.find(|rank| rank.0 == wanted).map(|_| ranks.len());
+    assert_eq!([1, 5, 1].map(&mut next), [Some(6), Some(2), None]);
+}

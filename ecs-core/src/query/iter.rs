@@ -259,6 +259,20 @@ impl<'w, Q: Query, F: Query> Iterator for QueryIter<'w, Q, F> {
         self.len()
     }
 
+    /// `filter` steps with this. Each table gets a loop of its own.
+    #[inline]
+    fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut predicate: P) -> Option<Self::Item> {
+        loop {
+            if let Some(rows) = &mut self.rows
+                && let Some(found) = rows.map(Q::item).find(|item| predicate(item))
+            {
+                return Some(found);
+            }
+            let (chunk, len) = self.chunks.next_with_len()?;
+            self.rows = Some(Q::rows(chunk, len));
+        }
+    }
+
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut f: G) -> B {
         let mut step = |folded, row| f(folded, Q::item(row));

@@ -31,7 +31,7 @@ pub use component::{
     Ref, TypeInfo,
 };
 pub use fields::{Field, FieldMut, RowLookup};
-pub(crate) use references::ReferenceIndex;
+pub use references::ReferenceIndex;
 pub use references::{FieldVisitor, OnDead, References, clear_field};
 pub use snapshot::ColumnCopy;
 pub(crate) use snapshot::{Rollback, StorageCopy};

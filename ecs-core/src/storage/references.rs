@@ -40,8 +40,16 @@ pub enum FieldVisitor<'a> {
 
 impl FieldVisitor<'_> {
     /// Takes one field into the answer.
-    pub fn field<T>(&mut self, field: &T, methods: Methods<T>, on_dead: OnDead) {
-        for methods in methods.into_iter().flatten() {
+    #[inline(always)]
+    pub fn field<T>(&mut self, field: &T, [first, second]: Methods<T>, on_dead: OnDead) {
+        // No loop, so that the methods are constants and can be inlined.
+        self.ask(field, first, on_dead);
+        self.ask(field, second, on_dead);
+    }
+
+    #[inline(always)]
+    fn ask<T>(&mut self, field: &T, methods: Option<TargetMethods<T>>, on_dead: OnDead) {
+        if let Some(methods) = methods {
             match self {
                 Self::List(list) => (methods.list)(field, list),
                 Self::Find(dead, found) if (methods.holds)(field, *dead) => {
@@ -70,7 +78,7 @@ struct Seen {
 }
 
 /// The references of one component type. It may list a referrer that has let go, never miss one.
-pub(crate) struct ReferenceIndex {
+pub struct ReferenceIndex {
     pub(crate) component: ComponentType,
     /// Opened when the index is first needed.
     reader: Option<ReaderId>,
@@ -107,21 +115,34 @@ impl ReferenceIndex {
             reader
         });
         let written = std::mem::take(store.log().read(reader));
-        for (location, owner) in written.rows(tables, self.component.index()) {
-            self.listed.clear();
-            store.visit_references(location, &mut FieldVisitor::List(&mut self.listed));
-            self.update(owner, slots);
-        }
+        store.index_references(self, &written, tables, slots);
         *store.log().read(reader) = written;
         store.log().clear(reader);
+    }
+
+    /// Reads a value again. Most that were lent still have the same targets.
+    #[inline]
+    pub(super) fn read<C: AnyComponent>(
+        &mut self,
+        owner: Entity,
+        value: Ref<'_, C>,
+        slots: &Slots,
+    ) {
+        self.listed.clear();
+        if let Some(references) = C::REFERENCES {
+            (references.visit)(value, &mut FieldVisitor::List(&mut self.listed));
+        }
+        let is_same = |seen: &Seen| {
+            seen.owner == owner && !seen.is_stale && seen.targets[..] == self.listed[..]
+        };
+        if !self.seen.get(owner).is_some_and(is_same) {
+            self.update(owner, slots);
+        }
     }
 
     /// Makes `listed` the targets of `owner`.
     fn update(&mut self, owner: Entity, slots: &Slots) {
         let seen = self.seen.entry(owner);
-        if seen.owner == owner && !seen.is_stale && seen.targets[..] == self.listed[..] {
-            return;
-        }
         for target in seen.targets.drain(..) {
             let referrers = self.referrers.get_mut(&target);
             if referrers.is_some_and(|all| all.remove(&seen.owner) && all.is_empty()) {

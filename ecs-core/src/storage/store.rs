@@ -1,10 +1,10 @@
 use std::any::Any;
 
 use super::{
-    AnyComponent, CloneableStore, Columns, FieldVisitor, Mut, ReaderId, Ref, RowSet, STORED,
-    Tables, WriteLog, index_of,
+    AnyComponent, CloneableStore, Columns, FieldVisitor, Mut, ReaderId, Ref, ReferenceIndex,
+    RowSet, STORED, Tables, WriteLog, index_of,
 };
-use crate::entity::{Entity, Location};
+use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
 
 /// A component's value, of a type that is known only at run time.
@@ -20,6 +20,15 @@ pub trait AnyStore: Any + Send + Sync {
 
     /// Shows the `on_dead` fields of a value, if there is one, to the visitor.
     fn visit_references(&self, location: Location, visitor: &mut FieldVisitor);
+
+    /// Shows the marked values to the index.
+    fn index_references(
+        &self,
+        index: &mut ReferenceIndex,
+        marked: &RowSet,
+        tables: &Tables,
+        slots: &Slots,
+    );
 
     /// Lets go of `dead` in the fields that say `clear`. The caller marks the row.
     fn clear_references(&mut self, location: Location, dead: Entity);
@@ -192,6 +201,24 @@ impl<C: AnyComponent> AnyStore for Store<C> {
             && let (Some(references), Some(value)) = (C::REFERENCES, self.get(location))
         {
             (references.visit)(value, visitor);
+        }
+    }
+
+    fn index_references(
+        &self,
+        index: &mut ReferenceIndex,
+        marked: &RowSet,
+        tables: &Tables,
+        slots: &Slots,
+    ) {
+        if const { C::REFERENCES.is_some() } {
+            marked
+                .rows(tables, index_of::<C>())
+                .for_each(|(location, owner)| {
+                    if let Some(value) = self.get(location) {
+                        index.read::<C>(owner, value, slots);
+                    }
+                });
         }
     }
 

@@ -7,6 +7,7 @@
 //! cargo run --release --manifest-path benches/Cargo.toml -- chart run.json docs/images/benchmark.svg
 //! cargo run --release --manifest-path benches/Cargo.toml -- scaling
 //! cargo run --release --manifest-path benches/Cargo.toml -- growth
+//! cargo run --release --manifest-path benches/Cargo.toml -- inspector
 //! cargo run --release --manifest-path benches/Cargo.toml -- clean-build
 //! cargo run --release --manifest-path benches/Cargo.toml -- crates
 //! ```
@@ -66,6 +67,8 @@ enum Command {
     Chart { results: PathBuf, picture: PathBuf },
     /// Count the bytes of an entity and the allocations of an update
     Memory,
+    /// Time `Inspector::poll`, with no page open and with a busy one
+    Inspector,
     /// Count the crates that ecs-scene brings with its default features
     Crates,
     /// Time a clean debug build of 100 components, here and on bevy_ecs with reflection
@@ -150,6 +153,7 @@ fn run(command: Option<Command>) -> Outcome {
             costs::memory();
             Ok(())
         }
+        Some(Command::Inspector) => costs::inspector(),
         Some(Command::Crates) => costs::crates(),
         Some(Command::CleanBuild { rounds }) => costs::clean_build(rounds.get()),
         Some(Command::Scaling { filter, largest }) => scaling::run(&filter, largest as usize),

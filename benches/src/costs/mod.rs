@@ -2,6 +2,7 @@
 
 mod build;
 mod crates;
+mod inspector;
 mod memory;
 
 use std::path::Path;
@@ -9,6 +10,7 @@ use std::process::Command;
 
 pub use build::clean_build;
 pub use crates::crates;
+pub use inspector::inspector;
 pub use memory::memory;
 
 use crate::output_of;

@@ -205,6 +205,39 @@ fn braces_in_strings_and_comments_do_not_end_a_component() {
 }
 
 #[test]
+fn a_nested_component_loads_as_it_does_from_a_scene_that_was_read_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("level.json");
+    let saved = |world: World| world.to_json().unwrap();
+    for (inner, is_sound) in [
+        ("{\n\"a\": {\r\n\"b\": {} } }", true),
+        ("{\n\"a\": \"x/y\", \"b\": \"x//y\" }", true),
+        ("{\n\"a\": \"}\" }", true),
+        ("{\n\"a\": \"{}\", \"b\": \"{\" }", true),
+        ("{ // {\n }", true),
+        ("{\n/* {\n */ }", true),
+        ("{\n\"a\": \"{\n\" }", false),
+        ("{\n\"a\": {\n\"b\" 1 } }", false),
+        ("{\n} } junk {\n", false),
+        ("1 // {\n } junk", false),
+    ] {
+        for name in ["Odd", "Note"] {
+            let component = format!("\"{name}\": {{\n\"text\": \"a\", \"inner\": {inner} }}");
+            std::fs::write(&path, player(&component)).unwrap();
+            let (mut at_once, mut in_steps) = (World::new(), World::new());
+            let loaded = at_once.load_scene(&path).map(|_| saved(at_once));
+            let read = Scene::read(&path).and_then(|scene| in_steps.instantiate(&scene));
+            assert_eq!(loaded.is_ok(), is_sound, "{component}");
+            assert_eq!(
+                loaded.map_err(|error| error.to_string()),
+                read.map(|_| saved(in_steps))
+                    .map_err(|error| error.to_string()),
+            );
+        }
+    }
+}
+
+#[test]
 fn broken_syntax_inside_any_component_is_refused_as_a_read_refuses_it() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("level.json");

@@ -60,17 +60,14 @@ impl<'a, 'r> Parser<'a, 'r> {
         self.reader.skip().map_err(|it| it.with_path(path()))
     }
 
-    /// Passes a component's value. The guess is that an object with no object or comment inside
-    /// ends at the next brace, which is wrong only if that brace is in a string.
+    /// Passes a component's value.
     #[inline]
     pub fn skip_component(&mut self, path: Path) -> Result<Span, Problem> {
         let start = self.reader.offset();
         if self.scan == Scan::Speculative
-            && let [b'{', rest @ ..] = &self.text.as_bytes()[start..]
-            && let Some(length) = memchr::memchr3(b'}', b'{', b'/', rest)
-            && rest[length] == b'}'
+            && let Some(length) = guess_length(&self.text.as_bytes()[start..])
         {
-            let end = start + length + 2;
+            let end = start + length;
             *self.reader = Reader::at(self.text, end);
             return Ok(start..end);
         }
@@ -217,6 +214,28 @@ impl<'a, 'r> Parser<'a, 'r> {
         }
         Ok(versions)
     }
+}
+
+/// The length of the object at the start of `text`, by its braces alone.
+///
+/// It is too short if a string holds a closing brace, and reading the value then fails. It must
+/// never be too long, so an opening brace counts only at the end of a line, where no string can be.
+#[inline]
+fn guess_length(text: &[u8]) -> Option<usize> {
+    text.strip_prefix(b"{")?;
+    let (mut depth, mut at) = (1_usize, 1);
+    while depth > 0 {
+        at += memchr::memchr3(b'}', b'{', b'/', &text[at..])?;
+        match text[at..] {
+            [b'}', ..] => depth -= 1,
+            [b'{', b'\n' | b'\r', ..] => depth += 1,
+            [b'{', b'}', ..] => at += 1,
+            [b'{', ..] | [b'/', b'/' | b'*', ..] => return None,
+            _ => {}
+        }
+        at += 1;
+    }
+    Some(at)
 }
 
 pub(super) fn mismatch(expected: &str, found: Kind, span: Span) -> Problem {

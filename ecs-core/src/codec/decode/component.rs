@@ -29,7 +29,7 @@ pub(crate) fn decode<T>(
     refs: &dyn Resolve,
     problems: &mut Vec<Problem>,
 ) -> Option<Decoded<T>> {
-    let mut slot = Slot { codec, value: None };
+    let mut slot = Slot::new(codec);
     let plain = (codec.is_plain)();
     let read = read_component(&mut slot, codec.form, plain, reader, refs, problems)?;
     Some(Decoded {
@@ -41,16 +41,22 @@ pub(crate) fn decode<T>(
 }
 
 /// Where the value goes. It hides the type, so that the rest is compiled once.
-trait Target {
+pub(crate) trait Target {
     fn read(&mut self, decoder: &mut Decoder<'_>) -> Result<(), DecodeError>;
 
     /// Takes the type's `Default`, if it has one.
     fn take_default(&mut self) -> bool;
 }
 
-struct Slot<'a, T> {
+pub(crate) struct Slot<'a, T> {
     codec: &'a Codec<T>,
-    value: Option<T>,
+    pub value: Option<T>,
+}
+
+impl<'a, T> Slot<'a, T> {
+    pub fn new(codec: &'a Codec<T>) -> Self {
+        Self { codec, value: None }
+    }
 }
 
 impl<T> Target for Slot<'_, T> {
@@ -65,7 +71,8 @@ impl<T> Target for Slot<'_, T> {
     }
 }
 
-fn read_component(
+/// [`decode`] into `target`, which has a value if the result is `Some`.
+pub(crate) fn read_component(
     target: &mut dyn Target,
     form: Form,
     plain: bool,

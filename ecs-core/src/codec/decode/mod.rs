@@ -23,6 +23,7 @@ use std::ops::Range;
 pub use codec::Codec;
 pub(super) use codec::Form;
 pub(crate) use component::{Decoded, decode};
+pub(super) use component::{Slot, Target, read_component};
 pub use error::{DecodeError, is_missing_field};
 
 use super::json::{

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::de::value::{BorrowedStrDeserializer, StrDeserializer};
 use serde::de::{DeserializeSeed, MapAccess, Visitor};
+use smallvec::SmallVec;
 
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Mark, Segment, split};
@@ -14,7 +15,7 @@ struct Record<'a, 'de> {
     decoder: &'a mut Decoder<'de>,
     names: &'static [&'static str],
     /// The bytes of each field's key, once met.
-    keys: Vec<Range<usize>>,
+    keys: SmallVec<[Range<usize>; 4]>,
     /// The key whose value is due, and its field if it is known.
     current: Option<(Key<'de>, Option<&'static str>)>,
     /// The fields that the visitor is not shown, with the offsets of their values.
@@ -59,7 +60,7 @@ impl<'a, 'de> Record<'a, 'de> {
         Ok(Self {
             decoder,
             names,
-            keys: vec![0..0; names.len()],
+            keys: SmallVec::from_elem(0..0, names.len()),
             current: None,
             hidden: Vec::new(),
             unknown: Unknown::default(),

@@ -114,20 +114,36 @@ impl<'e, 'a> Record<'e, 'a> {
         }
     }
 
-    #[inline]
+    /// An optimised build inlines all the way to the writer, where a constant name needs neither a
+    /// scan for escapes nor a call to copy it.
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Written {
         if self.is_text {
             return self.text(value);
         }
-        if let Some(unknown) = self.unknown {
-            // A field that the copy did not read is not compared.
-            if self.encoder.tally.is_some() && unknown.fields.iter().any(|(key, _)| **key == *name)
-            {
-                return Ok(());
-            }
-            self.written.push(name);
+        if self
+            .unknown
+            .is_some_and(|unknown| !self.admit(name, unknown))
+        {
+            return Ok(());
         }
         self.encoder.key(name);
+        self.value(name, value)
+    }
+
+    /// Notes a field as written, unless this is a comparison and the copy did not read it.
+    #[cold]
+    fn admit(&mut self, name: &'static str, unknown: &UnknownFields) -> bool {
+        if self.encoder.tally.is_some() && unknown.fields.iter().any(|(key, _)| **key == *name) {
+            return false;
+        }
+        self.written.push(name);
+        true
+    }
+
+    #[inline]
+    fn value<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Written {
         let result = self
             .encoder
             .child(value, self.unknown, Step::Name(name.into()));
@@ -173,7 +189,8 @@ macro_rules! compounds {
             type Ok = ();
             type Error = WriteError;
 
-            #[inline]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? value: &T) -> Written {
                 self.$inner($($name,)? value)
             }

@@ -126,7 +126,8 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&mut self, key: &str) {
         self.met_reserved_key |= key.starts_with('_') && self.depth == 1 && is_reserved(key);
         self.writer.key(key);

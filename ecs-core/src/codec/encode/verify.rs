@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use super::tally::Tally;
 use super::{ByBits, Encoder, Write, Written};
-use crate::codec::decode::{Codec, Decoded, decode};
+use crate::codec::decode::{Codec, Decoded, Form, Slot, Target, read_component};
 use crate::codec::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 use crate::entity::Entity;
 
@@ -36,24 +36,18 @@ impl<T> Verify for Verifier<'_, T> {
     }
 
     fn check(&self, original: &Original<'_>, text: &str) -> Written {
-        let mut problems = Vec::new();
-        let copy = decode(self.codec, &mut Reader::new(text), original, &mut problems);
-        let Some(Decoded {
-            value,
-            guessed,
-            unknown,
-            ..
-        }) = copy
-        else {
-            return Err(refusal(&problems));
+        let mut slot = Slot::new(self.codec);
+        let reading = original.read_back(&mut slot, self.codec.form, self.is_plain(), text);
+        let copy = |encoder: &mut Encoder<'_>| match &slot.value {
+            Some(value) => (self.write)(value, encoder),
+            None => Ok(()),
         };
-        // Otherwise the type asked for each part by its kind, and got it.
-        if guessed || original.has_null_in_some || !problems.is_empty() {
-            original.compare(&|encoder| (self.write)(&value, encoder), unknown.as_deref())?;
-        }
-        Ok(())
+        original.judge(reading, &copy)
     }
 }
+
+/// What reading gave, and all that it found wrong.
+type Reading = (Option<Decoded<()>>, Vec<Problem>);
 
 #[cold]
 fn refusal(problems: &[Problem]) -> WriteError {
@@ -65,6 +59,22 @@ fn refusal(problems: &[Problem]) -> WriteError {
 }
 
 impl Original<'_> {
+    fn read_back(&self, target: &mut dyn Target, form: Form, plain: bool, text: &str) -> Reading {
+        let (mut reader, mut problems) = (Reader::new(text), Vec::new());
+        let read = read_component(target, form, plain, &mut reader, self, &mut problems);
+        (read, problems)
+    }
+
+    fn judge(&self, (read, problems): Reading, copy: Write<'_>) -> Written {
+        let read = read.ok_or_else(|| refusal(&problems))?;
+        // Otherwise the type asked for each part by its kind, and got it.
+        let is_in_doubt = read.guessed || self.has_null_in_some || !problems.is_empty();
+        if is_in_doubt && self.names.must_be_exact() {
+            self.compare(copy, read.unknown.as_deref())?;
+        }
+        Ok(())
+    }
+
     /// Fails at a part that `copy` lacks, but for `unread` fields, which the type only writes.
     fn compare(&self, copy: Write<'_>, unread: Option<&UnknownFields>) -> Written {
         let compare = |has_indexes| {
@@ -78,9 +88,6 @@ impl Original<'_> {
             (encoder.tally, encoder.unknown) = (Some(&mut tally), unread);
             (self.write)(&mut encoder)
         };
-        if !self.names.must_be_exact() {
-            return Ok(());
-        }
         // Without indexes, the blame falls on the last item of its kind, not on the one at fault.
         compare(false).or_else(|error| compare(true).and(Err(error)))
     }

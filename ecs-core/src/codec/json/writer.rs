@@ -52,7 +52,8 @@ impl Writer {
     }
 
     /// Writes a key, whose value must follow.
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn key(&mut self, key: &str) {
         self.element();
         self.string(key);
@@ -91,7 +92,8 @@ impl Writer {
     }
 
     /// Writes a string.
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn string(&mut self, text: &str) {
         self.text.push('"');
         // No early exit, so that the scan has no branch.
@@ -214,18 +216,22 @@ impl Writer {
     #[inline]
     fn line_break(&mut self, comma: bool) {
         let end = 2 + 2 * self.place.depth;
-        if end <= 16 {
+        if end <= 32 {
             // Copying a constant length and cutting it back is quicker than a call to `memcpy`.
             let length = self.text.len() + end - usize::from(!comma);
             self.text
-                .push_str(if comma { &BREAK[..16] } else { &BREAK[1..17] });
+                .push_str(if comma { &BREAK[..32] } else { &BREAK[1..33] });
             self.text.truncate(length);
         } else {
-            self.text
-                .push_str(&BREAK[usize::from(!comma)..end.min(BREAK.len())]);
-            self.text
-                .extend(std::iter::repeat_n(' ', end.saturating_sub(BREAK.len())));
+            self.long_line_break(comma, end);
         }
+    }
+
+    fn long_line_break(&mut self, comma: bool, end: usize) {
+        self.text
+            .push_str(&BREAK[usize::from(!comma)..end.min(BREAK.len())]);
+        self.text
+            .extend(std::iter::repeat_n(' ', end.saturating_sub(BREAK.len())));
     }
 
     #[cold]

@@ -87,6 +87,10 @@ fn typed<C: Saved>(values: &mut dyn Values) -> &mut Buffer<C> {
 
 #[inline]
 fn visit_entities<C: Saved>(value: &mut C, visit: &mut dyn FnMut(&mut Entity)) {
+    // Only a constant condition keeps the compiler from instantiating what a type does not need.
+    if const { C::ENTITY_FIELDS.is_none() } {
+        return;
+    }
     if let Some(fields) = const { C::ENTITY_FIELDS } {
         fields(value, &mut |field| visit_field(field, visit));
     }
@@ -163,6 +167,9 @@ impl<C: Saved> Values for Buffer<C> {
     }
 
     fn clone_to(&self, destination: Destination<'_>, exchange: Option<&dyn Fn(&mut Entity)>) {
+        if const { C::CLONE.is_none() } {
+            return;
+        }
         let Some(clone) = (const { C::CLONE }) else {
             return;
         };
@@ -179,6 +186,9 @@ impl<C: Saved> Values for Buffer<C> {
     }
 
     fn push_clone(&mut self, world: &mut World, entity: Entity) -> bool {
+        if const { C::CLONE.is_none() } {
+            return false;
+        }
         if let Some(clone) = const { C::CLONE } {
             self.push(world.with_stored(entity, clone));
         }

@@ -96,11 +96,14 @@ fn finish(item: &Item, form: &Form, whole: &Whole) -> TokenStream {
     match whole {
         Whole::Named(function) => overwrite(quote!(#function()), &fields),
         Whole::Probed if !fields.is_empty() => {
-            let overwritten = overwrite(quote!(__default()), &fields);
+            let (overwritten, none) = (overwrite(quote!(__default()), &fields), option(None));
+            // With a constant condition, only one of the two branches is compiled to code.
             quote! {
-                match __p::Probe::<Self>::DEFAULT {
-                    ::core::option::Option::Some(__default) => { #overwritten }
-                    ::core::option::Option::None => #constructed,
+                if const { __p::Probe::<Self>::DEFAULT.is_some() } {
+                    let __default = __S::or_fallback(__p::Probe::<Self>::DEFAULT, #none)?;
+                    #overwritten
+                } else {
+                    #constructed
                 }
             }
         }

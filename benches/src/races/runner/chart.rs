@@ -84,7 +84,8 @@ fn draw(bars: &[(&str, &Comparison)], rounds: usize) -> Result<String, fmt::Erro
         "faint",
         "Fastest peer",
     )?;
-    for power in low as i32..=high as i32 {
+    let powers_per_line = ((high - low) / 8.0).ceil() as i32;
+    for power in (low as i32..=high as i32).filter(|power| power % powers_per_line == 0) {
         let x = x_of(power.into());
         let class = if power == 0 { "tie" } else { "grid" };
         writeln!(svg, r#"<path class="{class}" d="M{x:.1} {TOP}V{bottom}"/>"#)?;

@@ -73,7 +73,8 @@ fn loader() -> SceneLoader {
     SceneLoader::new().includes(|path| match path.rsplit('/').next() {
         Some("a.json") => Ok(r#"{ "formatVersion": 2, "include": ["b.json"] }"#.to_owned()),
         Some("b.json") => Ok(r#"{ "formatVersion": 2, "prefabs": { "Lib": {
-            "components": { "Spark": { "life": 1 }, "Health": { "odd": 1 } } } } }"#.to_owned()),
+            "components": { "Spark": { "life": 1 }, "Health": { "odd": 1 } } } } }"#
+            .to_owned()),
         _ => Err(std::io::ErrorKind::NotFound.into()),
     })
 }
@@ -97,7 +98,9 @@ fn assert_printable(text: String) {
 /// A failure changes nothing, and a success gives a world whose save restores to the same save.
 fn check(apply: impl FnOnce(&mut World, &mut SceneInstance) -> Result<(), SceneError>) {
     let mut world = World::new();
-    let mut level = loader().instantiate(&Scene::parse(LEVEL).unwrap(), &mut world).unwrap();
+    let mut level = loader()
+        .instantiate(&Scene::parse(LEVEL).unwrap(), &mut world)
+        .unwrap();
     let before = world.to_json().unwrap();
     let result = apply(&mut world, &mut level);
     let after = world.to_json().unwrap();

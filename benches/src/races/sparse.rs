@@ -1,5 +1,6 @@
 //! Adding and removing a component that each library keeps in a sparse set.
 
+use bevy_ecs::entity::Entity;
 use shipyard::{Remove, ViewMut};
 
 use super::{ENTITIES, Lap, Race, timed};
@@ -43,7 +44,7 @@ fn bevy() -> Lap {
         for (&id, strength) in ids.iter().zip(0..) {
             world.entity_mut(id).insert(BevyShield(strength));
         }
-        let take = |&id| world.entity_mut(id).take::<BevyShield>().unwrap();
+        let take = |&id: &Entity| world.entity_mut(id).take::<BevyShield>().unwrap();
         ids.iter().map(take).map(|shield| u64::from(shield.0)).sum()
     })
 }

@@ -32,8 +32,8 @@ pub const SHAPES: &[Shape] = &[
     Shape::linear("signals subscribed", signals),
     Shape::linear("watches each polled once", watches),
     Shape::linear("tags on one entity", tags),
-Shape::linear("scenes loaded and unloaded", scenes),
-Shape::linear("unknown components in a reload", unknown_components),
+    Shape::linear("scenes loaded and unloaded", scenes),
+    Shape::linear("unknown components in a reload", unknown_components),
     Shape {
         name: "a query beside empty tables",
         limit: 1.5,
@@ -99,7 +99,9 @@ fn empty_tables(count: usize) -> Duration {
 /// Each scene has a name and an entity of its own. They go in the order in which they came.
 fn scenes(count: usize) -> Duration {
     let text = |nth| format!(r#"{{ "name": "Room{nth}", "entities": {{ "Door{nth}": {{}} }} }}"#);
-    let scenes: Vec<_> = (0..count).map(|nth| Scene::parse(text(nth)).unwrap()).collect();
+    let scenes: Vec<_> = (0..count)
+        .map(|nth| Scene::parse(text(nth)).unwrap())
+        .collect();
     let mut world = World::new();
     timed(|| {
         let instances = scenes.iter().map(|scene| world.instantiate(scene).unwrap());
@@ -115,7 +117,8 @@ fn unknown_components(count: usize) -> Duration {
     let scene = |first: usize| {
         let components = (first..first + count).map(|nth| format!(r#""Mod{nth}": {first}"#));
         let components = components.collect::<Vec<_>>().join(",\n");
-        let text = format!(r#"{{ "entities": {{ "Hero": {{ "components": {{ {components} }} }} }} }}"#);
+        let text =
+            format!(r#"{{ "entities": {{ "Hero": {{ "components": {{ {components} }} }} }} }}"#);
         Scene::parse(text).unwrap()
     };
     let (mut world, edited) = (World::new(), scene(count / 2));

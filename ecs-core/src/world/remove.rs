@@ -159,6 +159,9 @@ impl World {
             self.dead_targets.push(entity);
         }
         let mut tombstone = self.watches.tombstone_mut(entity);
+        if let Some(values) = &mut tombstone {
+            values.reserve_exact(self.storage.types_of(entity).len());
+        }
         self.storage
             .despawn(entity, |store, location| match &mut tombstone {
                 Some(values) => values.push(store.take_row(location)),

@@ -159,7 +159,7 @@ fn a_mistake_is_placed_at_the_component_that_migrates() {
 fn a_prefab_is_not_an_entity_to_migrate() {
     let text = r#"{ "formatVersion": 2, "componentVersions": { "Sign": 1 },
         "prefabs": { "Post": { "components": { "Sign": "hi" } } } }"#;
-    assert_says(&refusal(text), "needs a whole entity");
+    assert_says(&refusal(text), "needs a migration of the whole entity");
 }
 
 #[test]

@@ -275,14 +275,16 @@ impl<'w, Q: Query, F: Query> Iterator for QueryIter<'w, Q, F> {
 
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut f: G) -> B {
-        let mut step = |folded, row| f(folded, Q::item(row));
-        if let Some(rows) = self.rows {
-            folded = rows.fold(folded, &mut step);
+        // One call of `f`, and not through a reference, so that it is inlined whatever its size.
+        loop {
+            if let Some(rows) = self.rows {
+                folded = rows.fold(folded, |folded, row| f(folded, Q::item(row)));
+            }
+            let Some((chunk, len)) = self.chunks.next_with_len() else {
+                return folded;
+            };
+            self.rows = Some(Q::rows(chunk, len));
         }
-        while let Some((chunk, len)) = self.chunks.next_with_len() {
-            folded = Q::rows(chunk, len).fold(folded, &mut step);
-        }
-        folded
     }
 }
 

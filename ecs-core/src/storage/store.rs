@@ -212,13 +212,11 @@ impl<C: AnyComponent> AnyStore for Store<C> {
         slots: &Slots,
     ) {
         if const { C::REFERENCES.is_some() } {
-            marked
-                .rows(tables, index_of::<C>())
-                .for_each(|(location, owner)| {
-                    if let Some(value) = self.get(location) {
-                        index.read::<C>(owner, value, slots);
-                    }
-                });
+            for (location, owner) in marked.rows(tables, index_of::<C>()) {
+                if let Some(value) = self.get(location) {
+                    index.read::<C>(owner, value, slots);
+                }
+            }
         }
     }
 

@@ -48,11 +48,13 @@ pub(crate) struct TableRows {
 
 impl TableRows {
     /// The marked rows, in no order, unless all are. Some may be past the table's end.
+    #[inline]
     pub(crate) fn some(&self) -> Option<&[u32]> {
         (!self.is_whole).then_some(&self.rows.list)
     }
 
     /// The marked rows among the first `len`.
+    #[inline]
     pub(crate) fn below(&self, len: usize) -> impl Iterator<Item = usize> {
         let all = 0..if self.is_whole { len } else { 0 };
         let some = self.some().unwrap_or_default().iter();
@@ -106,6 +108,7 @@ impl RowSet {
     }
 
     /// The marked rows that have the type with this index, with their entities.
+    #[inline]
     pub(crate) fn rows<'a>(
         &'a self,
         tables: &'a Tables,

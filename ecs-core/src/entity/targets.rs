@@ -27,6 +27,7 @@ macro_rules! targets {
         |$this:ident, $list:ident, $target:ident| $listing:expr, $holds:expr, $clear:expr
     }) => {
         impl<$($generics)*> Targets$(<$part>)? for $ty {
+            #[inline]
             fn list(&self, $list: &mut Vec<Entity>) {
                 let $this = self;
                 $listing

@@ -69,11 +69,7 @@ impl<'w, Q: Query, F: Query> Chunks<'w, Q, F> {
             let id = self.matched.next::<(Q, F)>(self.tables)?;
             let entities = self.tables[id].entities();
             let chunk = Q::chunk(&mut self.cursor, id, self.tables, entities);
-            self.walk = Some(RowWalk {
-                id,
-                entities,
-                chunk,
-            });
+            self.walk = Some(RowWalk::new(id, entities, chunk));
         }
     }
 

@@ -1,5 +1,9 @@
 //! Walking a query that has a sparse term, one entity at a time.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use sync_wrapper::SyncWrapper;
+
 use super::Query;
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Tables, index_of};
@@ -25,10 +29,25 @@ pub(super) fn is_in_set<T: AnyComponent>(tables: &Tables, entity: Entity) -> boo
 pub(crate) struct RowWalk<'w, Q: Query> {
     pub(crate) id: usize,
     pub(crate) entities: &'w [Entity],
-    pub(crate) chunk: Q::Chunk<'w>,
+    chunk: SyncWrapper<Q::Chunk<'w>>,
 }
 
+// A chunk borrows only what its cursor does, so it adds no condition to an iterator's auto traits.
+impl<Q: Query> Unpin for RowWalk<'_, Q> {}
+impl<Q: Query> UnwindSafe for RowWalk<'_, Q> {}
+impl<Q: Query> RefUnwindSafe for RowWalk<'_, Q> {}
+
 impl<'w, Q: Query> RowWalk<'w, Q> {
+    #[inline]
+    pub(crate) fn new(id: usize, entities: &'w [Entity], chunk: Q::Chunk<'w>) -> Self {
+        let chunk = SyncWrapper::new(chunk);
+        Self {
+            id,
+            entities,
+            chunk,
+        }
+    }
+
     /// The chunk of the next entity that `Q` and the filter `F` keep.
     #[inline]
     pub(crate) fn next<F: Query>(
@@ -42,8 +61,8 @@ impl<'w, Q: Query> RowWalk<'w, Q> {
             self.entities = &[];
             return None;
         };
-        Q::split_off(&mut self.chunk, skipped);
-        let mut one = Q::split_off(&mut self.chunk, 1);
+        Q::split_off(self.chunk.get_mut(), skipped);
+        let mut one = Q::split_off(self.chunk.get_mut(), 1);
         Q::fill(&mut one, cursor, tables, self.id, self.entities[skipped]);
         self.entities = &self.entities[skipped + 1..];
         Some(one)

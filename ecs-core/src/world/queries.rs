@@ -139,11 +139,7 @@ impl World {
             let chunk = Q::chunk(&mut cursor, id, &self.storage.tables, rows);
             let mut ctx = WorldContext::holding(self, &held);
             if const { Q::SPARSE } {
-                let mut walk = RowWalk::<Q> {
-                    id,
-                    entities: rows,
-                    chunk,
-                };
+                let mut walk = RowWalk::<Q>::new(id, rows, chunk);
                 while let Some(one) = walk.next::<()>(&mut cursor, &ctx.world.storage.tables) {
                     Q::rows(one, 1).for_each(|row| callback(Q::item(row), &mut ctx));
                 }

@@ -4,7 +4,7 @@
 //! To load, give an [`Import`] every entity and then their data, and commit it. To save, walk an
 //! [`Export`]. The value of a component is always JSON, through a [`Reader`] or a [`Writer`].
 //!
-//! ```
+//! ```standalone_crate
 //! use ecs_core::format::{Import, ImportMode, Reader};
 //! use ecs_core::prelude::*;
 //!

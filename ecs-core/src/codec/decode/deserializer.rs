@@ -61,12 +61,6 @@ impl<'de> Decoder<'de> {
         found
     }
 
-    #[cold]
-    fn non_finite(&mut self) -> Read<f32> {
-        let before = self.reader.clone();
-        non_finite(&self.reader.string()?).ok_or_else(|| before.mismatch("a number").into())
-    }
-
     fn any_number<V: Visitor<'de>>(&mut self, visitor: V) -> Read<V::Value> {
         let number = self.reader.number("a number")?;
         if let Some(value) = number.plain() {
@@ -106,8 +100,7 @@ macro_rules! integers {
     ($($method:ident $visit:ident $type:ident)*) => {$(
         #[inline]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-            let number = self.reader.number("a whole number")?;
-            visitor.$visit(number.integer(stringify!($type), $type::MIN, $type::MAX)?)
+            visitor.$visit(self.reader.integer(stringify!($type), $type::MIN, $type::MAX)?)
         }
     )*};
 }
@@ -116,10 +109,7 @@ macro_rules! floats {
     ($($method:ident $visit:ident $type:ident)*) => {$(
         #[inline]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-            visitor.$visit(match self.reader.token() {
-                b'"' => self.non_finite()?.into(),
-                _ => self.reader.number("a number")?.$type()?,
-            })
+            visitor.$visit(self.reader.$type()?)
         }
     )*};
 }

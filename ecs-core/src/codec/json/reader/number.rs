@@ -13,7 +13,8 @@ const POWERS: [f64; 23] = [
     1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 ];
 
-/// A number whose syntax has been checked.
+/// A number whose syntax has been checked. Cold paths get a clone, so that it stays in registers.
+#[derive(Clone)]
 pub(crate) struct Number<'a> {
     source: &'a str,
     pub(crate) span: Range<usize>,
@@ -30,15 +31,55 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// Fails if the next value is something else, or is too large.
     pub fn unsigned(&mut self) -> Result<u64, Problem> {
-        self.number("a whole number")?.integer("u64", 0, u64::MAX)
+        self.integer("u64", 0, u64::MAX)
     }
 
-    #[inline]
+    /// See [`Number::integer`].
+    pub(crate) fn integer<T>(&mut self, name: &str, min: T, max: T) -> Result<T, Problem>
+    where
+        T: TryFrom<i128> + TryFrom<u128> + Display,
+    {
+        self.number("a whole number")?.integer(name, min, max)
+    }
+
+    /// Reads a number, or a string that stands for one.
+    pub(crate) fn f32(&mut self) -> Result<f32, Problem> {
+        match self.token() {
+            b'-' | b'0'..=b'9' => self.take_number()?.f32(),
+            _ => self.non_finite(),
+        }
+    }
+
+    pub(crate) fn f64(&mut self) -> Result<f64, Problem> {
+        match self.token() {
+            b'-' | b'0'..=b'9' => self.take_number()?.f64(),
+            _ => self.non_finite().map(f64::from),
+        }
+    }
+
+    #[cold]
+    fn non_finite(&mut self) -> Result<f32, Problem> {
+        let before = self.clone();
+        let text = (self.token() == b'"').then(|| self.string()).transpose()?;
+        let value = text.and_then(|text| non_finite(&text));
+        value.ok_or_else(|| before.mismatch("a number"))
+    }
+
+    #[inline(always)]
     pub(crate) fn number(&mut self, expected: &str) -> Result<Number<'a>, Problem> {
         if !matches!(self.token(), b'-' | b'0'..=b'9') {
             return Err(self.mismatch(expected));
         }
-        self.scan_number()
+        self.take_number()
+    }
+
+    /// `scan_number` on a local copy, which stays in registers.
+    #[inline(always)]
+    fn take_number(&mut self) -> Result<Number<'a>, Problem> {
+        let mut reader = self.clone();
+        let number = reader.scan_number()?;
+        self.position = reader.position;
+        Ok(number)
     }
 
     #[inline(always)]
@@ -57,13 +98,17 @@ impl<'a> Reader<'a> {
             valid &= decimals > 0;
         }
         let mut digits = (whole + decimals <= 19).then_some(digits);
-        if matches!(self.byte(), b'e' | b'E') {
-            self.position += 1;
-            self.position += usize::from(matches!(self.byte(), b'+' | b'-'));
-            valid &= self.scan_digits(&mut 0) > 0;
-            digits = None;
+        // A comma, a space or a line break follows most numbers.
+        if self.byte() >= b'.' {
+            if matches!(self.byte(), b'e' | b'E') {
+                self.position += 1;
+                self.position += usize::from(matches!(self.byte(), b'+' | b'-'));
+                valid &= self.scan_digits(&mut 0) > 0;
+                digits = None;
+            }
+            valid &= !matches!(self.byte(), b'.' | b'_' | b'a'..=b'z' | b'A'..=b'Z');
         }
-        if !valid || matches!(self.byte(), b'.' | b'_' | b'a'..=b'z' | b'A'..=b'Z') {
+        if !valid {
             self.position = start;
             return Err(self.clone().malformed_number());
         }
@@ -96,20 +141,20 @@ impl<'a> Number<'a> {
     }
 
     /// The value as an integer type, whose name and range are for the message.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn integer<T>(&self, name: &str, min: T, max: T) -> Result<T, Problem>
     where
         T: TryFrom<i128> + TryFrom<u128> + Display,
     {
         let size = match self.digits {
             Some(digits) if self.decimals == 0 => Some(u128::from(digits)),
-            _ => self.whole_size()?,
+            _ => self.clone().whole_size()?,
         };
         let value = size.and_then(|size| match self.negative {
             true => T::try_from(0_i128.checked_sub_unsigned(size)?).ok(),
             false => T::try_from(size).ok(),
         });
-        value.ok_or_else(|| self.out_of_range(name, &min, &max))
+        value.ok_or_else(|| self.clone().out_of_range(name, &min, &max))
     }
 
     /// The exact size of a number such as `1.5e3`, or `None` if that is beyond 128 bits.
@@ -161,7 +206,7 @@ impl<'a> Number<'a> {
 
     #[inline]
     pub(crate) fn f64(&self) -> Result<f64, Problem> {
-        self.quick().map_or_else(|| self.parse("f64"), Ok)
+        self.quick().map_or_else(|| self.clone().parse("f64"), Ok)
     }
 
     #[inline]
@@ -170,7 +215,7 @@ impl<'a> Number<'a> {
         let quick = self
             .quick()
             .filter(|wide| wide.to_bits() & 0x1FFF_FFFF != 0x1000_0000);
-        quick.map_or_else(|| self.parse("f32"), |wide| Ok(wide as f32))
+        quick.map_or_else(|| self.clone().parse("f32"), |wide| Ok(wide as f32))
     }
 
     #[cold]
@@ -180,6 +225,7 @@ impl<'a> Number<'a> {
         Problem::error(self.span.clone(), message)
     }
 
+    #[cold]
     fn parse<F: FromStr + Into<f64> + Copy>(&self, name: &str) -> Result<F, Problem> {
         if let Ok(value) = self.text().parse::<F>()
             && value.into().is_finite()

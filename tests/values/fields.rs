@@ -179,3 +179,46 @@ fn two_spellings_of_one_key_are_duplicates_with_both_positions() {
         assert_eq!(lines, (3, 4), "{error}");
     }
 }
+
+#[test]
+fn a_name_that_needs_an_escape_or_starts_like_our_keys_finds_only_its_own_field() {
+    #[derive(Component, Default, Debug, PartialEq)]
+    struct OddNames {
+        #[component(rename = "a\\n")]
+        backslash: u8,
+        #[component(rename = "a\n")]
+        line_break: u8,
+        #[component(rename = "_b\"")]
+        quote: u8,
+    }
+
+    let loaded = load(
+        "OddNames",
+        r#"{"a\n": 2, "_enabled": false, "a\\n": 1, "_b\"": 3}"#,
+    );
+    let expected = OddNames {
+        backslash: 1,
+        line_break: 2,
+        quote: 3,
+    };
+    assert_eq!(loaded.get::<OddNames>(), &expected);
+    assert_eq!(
+        loaded.saved(),
+        r#"{"_enabled":false,"a\\n":1,"a\n":2,"_b\"":3}"#
+    );
+}
+
+#[test]
+fn a_key_after_all_the_fields_in_order_is_still_checked() {
+    #[derive(Component)]
+    struct InOrder {
+        x: u8,
+        y: u8,
+    }
+
+    assert_refused("InOrder", r#"{"x": 1, "y": 2, "x": 3}"#, "duplicate");
+    assert_refused("InOrder", r#"{"x": 1}"#, "missing field `y`");
+    let loaded = load("InOrder", r#"{"x": 1, "y": 2, "z": 3}"#);
+    assert_eq!(loaded.warnings.len(), 1);
+    assert_eq!(loaded.saved(), r#"{"x":1,"y":2,"z":3}"#);
+}

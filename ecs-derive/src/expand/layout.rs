@@ -100,10 +100,13 @@ impl<'a> Form<'a> {
         let style = Ident::new(&style, Span::call_site());
         let aliases = self.variant.map_or_else(|| quote!(&[]), aliases);
         let doc = self.variant.map_or("", |options| &options.doc);
+        let needs_escape = |c: char| matches!(c, '"' | '\\' | '\0'..' ');
+        let is_plain = |name: &String| !name.starts_with('_') && !name.contains(needs_escape);
+        let has_plain_names = names.iter().all(is_plain);
         quote! {
             __p::Variant {
                 name: #name, aliases: #aliases, doc: #doc, style: __p::Style::#style,
-                names: &[#(#names),*], fields: &[#(#fields),*],
+                names: &[#(#names),*], has_plain_names: #has_plain_names, fields: &[#(#fields),*],
             }
         }
     }

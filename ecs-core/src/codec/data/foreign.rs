@@ -54,14 +54,8 @@ impl<'de, T: Build<AsData>> Visitor<'de> for Body<T> {
             },
         };
         let body = &T::LAYOUT.variants[variant];
-        let seen = smallvec![false; body.fields.len()];
-        let mut source = FromMap {
-            map,
-            body,
-            seen,
-            is_ours,
-        };
-        T::build(variant, &mut source)
+        let seen = (!is_ours).then(|| smallvec![false; body.fields.len()]);
+        T::build(variant, &mut FromMap { map, body, seen })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<T, A::Error> {
@@ -147,9 +141,8 @@ impl<N: Named> Visitor<'_> for Lookup<N> {
 struct FromMap<A> {
     map: A,
     body: &'static Variant,
-    seen: SmallVec<[bool; 32]>,
-    /// Whether `map` is our decoder, which reports mistakes itself and carries on after them.
-    is_ours: bool,
+    /// Absent if `map` is our decoder, which reports mistakes itself and carries on after them.
+    seen: Option<SmallVec<[bool; 32]>>,
 }
 
 impl<'de, A: MapAccess<'de>> FieldSource<'de> for FromMap<A> {
@@ -162,12 +155,12 @@ impl<'de, A: MapAccess<'de>> FieldSource<'de> for FromMap<A> {
                 self.map.next_value::<IgnoredAny>()?;
                 continue;
             };
-            if std::mem::replace(&mut self.seen[index], true) {
+            if (self.seen.as_mut()).is_some_and(|seen| std::mem::replace(&mut seen[index], true)) {
                 return Err(Error::duplicate_field(fields[index].name));
             }
             return Ok(Some(index));
         }
-        let mut fields = fields.iter().zip(&self.seen);
+        let mut fields = fields.iter().zip(self.seen.as_deref().unwrap_or_default());
         match fields.find(|&(field, &seen)| field.required && !seen) {
             Some((field, _)) => Err(Error::missing_field(field.name)),
             None => Ok(None),
@@ -176,7 +169,7 @@ impl<'de, A: MapAccess<'de>> FieldSource<'de> for FromMap<A> {
 
     fn value<T: DeserializeOwned>(&mut self) -> Result<Option<T>, A::Error> {
         match self.map.next_value() {
-            Err(_) if self.is_ours => Ok(None),
+            Err(_) if self.seen.is_none() => Ok(None),
             result => result.map(Some),
         }
     }

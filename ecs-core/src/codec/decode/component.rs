@@ -155,10 +155,9 @@ fn is_plain_record(form: Form) -> bool {
         Form::Derived(layout, _) => {
             let ours = |name: &&str| name.starts_with('_');
             !layout.is_enum
-                && layout
-                    .variants
-                    .iter()
-                    .all(|v| v.style == Style::Record && !v.names.iter().any(ours))
+                && layout.variants.iter().all(|v| {
+                    v.style == Style::Record && (v.has_plain_names || !v.names.iter().any(ours))
+                })
         }
         Form::Payload(..) => true,
         Form::Serde(_) => false,

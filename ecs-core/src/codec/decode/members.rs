@@ -24,10 +24,13 @@ pub(crate) struct Members<'a, 'de> {
     /// Whether a visitor has yet to be told the variant.
     variant_is_due: bool,
     start: Mark,
-    /// The offset of each field's key, once met. Empty unless this is a record.
+    /// The offset of each field's key, once met. It is short while `is_in_order`, and empty unless
+    /// this is a record.
     keys: SmallVec<[usize; 8]>,
-    /// One more than the index of the last field met, and so the likeliest next one.
+    /// One more than the index of the last field met.
     next: usize,
+    /// Whether this is a record whose keys have all been guessed so far.
+    is_in_order: bool,
     unknown: Unknown<'de>,
     failed: bool,
     closed: bool,
@@ -67,11 +70,6 @@ impl<'de> Decoder<'de> {
                 return Err(DecodeError::LOGGED);
             }
         };
-        let keyed = if style == Style::Record {
-            body.fields.len()
-        } else {
-            0
-        };
         Ok(Members {
             decoder: self,
             body,
@@ -80,8 +78,9 @@ impl<'de> Decoder<'de> {
             tag,
             variant_is_due: layout.is_enum,
             start,
-            keys: SmallVec::from_elem(UNSEEN, keyed),
+            keys: SmallVec::new(),
             next: 0,
+            is_in_order: style == Style::Record && body.has_plain_names,
             unknown: Unknown::default(),
             failed: false,
             closed: false,
@@ -126,15 +125,48 @@ impl<'de> Members<'_, 'de> {
         Ok(())
     }
 
-    #[inline]
+    /// The next field of a record whose fields have all come in order so far, if it does too.
+    #[inline(always)]
+    fn guess_field(&mut self) -> Option<usize> {
+        let index = self.next;
+        let name = self.body.names.get(index).filter(|_| self.is_in_order)?;
+        self.keys.push(self.decoder.reader.guessed_key(name)?);
+        self.next += 1;
+        Some(index)
+    }
+
+    /// Any next field, or the end.
+    #[inline(never)]
+    fn search_field(&mut self) -> Result<Option<usize>, DecodeError> {
+        let is_whole = std::mem::take(&mut self.is_in_order) && self.next == self.body.names.len();
+        let index = match self.style {
+            _ if self.closed => return Ok(None),
+            _ if is_whole && self.decoder.leaves_object() => None,
+            Style::Record => self.next_keyed()?,
+            Style::Tuple => self.next_in_order()?,
+            Style::Newtype => (self.next == 0).then_some(0),
+            Style::Unit => None,
+        };
+        match index {
+            Some(index) => self.next = index + 1,
+            None if is_whole => self.close()?,
+            None => {
+                self.check_required();
+                self.close()?;
+            }
+        }
+        Ok(index)
+    }
+
+    #[inline(never)]
     fn next_keyed(&mut self) -> Result<Option<usize>, DecodeError> {
         let fields = self.body.fields;
-        if let Some(field) = fields.get(self.next)
-            && self.keys[self.next] == UNSEEN
-            && !field.name.starts_with('_')
-            && let Some(span) = self.decoder.reader.guessed_key(field.name)
+        self.keys.resize(fields.len(), UNSEEN);
+        if self.body.has_plain_names
+            && self.keys.get(self.next) == Some(&UNSEEN)
+            && let Some(start) = self.decoder.reader.guessed_key(fields[self.next].name)
         {
-            self.keys[self.next] = span.start;
+            self.keys[self.next] = start;
             return Ok(Some(self.next));
         }
         while let Some(key) = self.decoder.next_key()? {
@@ -153,6 +185,7 @@ impl<'de> Members<'_, 'de> {
         Ok(None)
     }
 
+    #[inline(never)]
     fn next_in_order(&mut self) -> Result<Option<usize>, DecodeError> {
         let length = self.body.fields.len();
         if self.next < length {
@@ -165,9 +198,8 @@ impl<'de> Members<'_, 'de> {
         Ok(None)
     }
 
-    #[inline]
-    fn close(&mut self) -> Result<(), DecodeError> {
-        self.closed = true;
+    #[inline(never)]
+    fn check_required(&mut self) {
         let absent = |index: usize| {
             self.keys
                 .get(index)
@@ -182,6 +214,11 @@ impl<'de> Members<'_, 'de> {
                 .map(|(_, field)| field.name);
             self.report_missing(names.collect());
         }
+    }
+
+    #[inline(always)]
+    fn close(&mut self) -> Result<(), DecodeError> {
+        self.closed = true;
         self.decoder.unknown = self.unknown.take();
         if self.tag != Tag::None {
             let (first, has_data) = (self.start.problems, self.tag == Tag::Key);
@@ -275,18 +312,10 @@ impl<'de> FieldSource<'de> for Members<'_, 'de> {
     type Error = DecodeError;
 
     fn next_field(&mut self) -> Result<Option<usize>, DecodeError> {
-        let index = match self.style {
-            _ if self.closed => return Ok(None),
-            Style::Record => self.next_keyed()?,
-            Style::Tuple => self.next_in_order()?,
-            Style::Newtype => (self.next == 0).then_some(0),
-            Style::Unit => None,
-        };
-        match index {
-            Some(index) => self.next = index + 1,
-            None => self.close()?,
+        match self.guess_field() {
+            Some(index) => Ok(Some(index)),
+            None => self.search_field(),
         }
-        Ok(index)
     }
 
     #[inline]

@@ -178,11 +178,8 @@ impl<'de> Decoder<'de> {
             return Err(self.reader.too_deep().into());
         }
         self.depth += 1;
-        Ok(if bracket == b'{' {
-            self.reader.begin_object()
-        } else {
-            self.reader.begin_array()
-        }?)
+        self.reader.pass_bracket();
+        Ok(())
     }
 
     /// The next key other than the component's `_enabled`. `None` leaves the object.
@@ -198,6 +195,14 @@ impl<'de> Decoder<'de> {
             }
             self.read_enabled(key);
         }
+    }
+
+    /// Leaves the object, if it has no more keys.
+    #[inline]
+    fn leaves_object(&mut self) -> bool {
+        let is_end = self.reader.leaves_object();
+        self.depth -= usize::from(is_end);
+        is_end
     }
 
     /// Whether the array has another element. `false` leaves it.

@@ -12,7 +12,8 @@ use crate::codec::json::Problem;
 /// What one reading leaves for the next.
 #[derive(Default)]
 pub(super) struct Retry {
-    hidden: BTreeMap<usize, Hidden>,
+    /// Absent until it is needed, since even an empty map takes time to drop.
+    hidden: Option<BTreeMap<usize, Hidden>>,
     /// Counts the changes that make another reading worth while.
     pub(super) changes: usize,
     /// Whether a string such as `"NaN"` went to a visitor that did not say what it wanted.
@@ -29,7 +30,7 @@ struct Hidden {
 
 impl Retry {
     pub(super) fn show_all(&mut self) {
-        self.hidden.clear();
+        self.hidden = None;
     }
 }
 
@@ -40,7 +41,7 @@ impl Decoder<'_> {
     pub(super) fn hide(&mut self, mark: Mark, changes: usize, may_default: bool) {
         if self.retry.changes == changes {
             let problems = self.problems[mark.problems..].to_vec();
-            self.retry.hidden.insert(
+            self.retry.hidden.get_or_insert_default().insert(
                 mark.start,
                 Hidden {
                     problems,
@@ -54,11 +55,9 @@ impl Decoder<'_> {
     /// If the next value is hidden, logs what it caused, passes it, and tells whether it failed.
     #[inline]
     pub(super) fn pass_hidden(&mut self, name: &str) -> Option<bool> {
-        if self.retry.hidden.is_empty() {
-            return None;
-        }
+        self.retry.hidden.as_ref()?;
         let mark = self.mark();
-        let hidden = self.retry.hidden.get(&mark.start)?;
+        let hidden = self.retry.hidden.as_ref()?.get(&mark.start)?;
         let failed = !hidden.may_default;
         if failed {
             self.problems.extend(hidden.problems.iter().cloned());
@@ -72,7 +71,7 @@ impl Decoder<'_> {
 
     /// The value hidden at `offset` turned out to be required.
     pub(super) fn deny_default(&mut self, offset: usize) {
-        if let Some(hidden) = self.retry.hidden.get_mut(&offset)
+        if let Some(hidden) = (self.retry.hidden.as_mut()).and_then(|all| all.get_mut(&offset))
             && std::mem::take(&mut hidden.may_default)
         {
             self.problems.extend(hidden.problems.iter().cloned());

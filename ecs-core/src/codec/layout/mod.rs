@@ -39,6 +39,8 @@ pub struct Variant {
     pub style: Style,
     /// The names of `fields`, as serde wants them.
     pub names: &'static [&'static str],
+    /// Whether no name of a field starts with `_`, as our own keys do, or needs an escape in JSON.
+    pub has_plain_names: bool,
     /// The saved fields.
     pub fields: &'static [Field],
 }

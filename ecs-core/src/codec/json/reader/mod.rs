@@ -12,6 +12,17 @@ pub(crate) use number::{Number, keeps_number_text, non_finite};
 
 use super::problem::Problem;
 
+/// By byte: whether it is a space or a control character, or may start a comment.
+static MAY_BE_BLANK: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte <= b' ' {
+        table[byte as usize] = true;
+        byte += 1;
+    }
+    table[b'/' as usize] = true;
+    table
+};
+
 /// The six kinds of JSON value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Kind {
@@ -170,29 +181,36 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Consumes the next key if it is exactly `name` in plain layout, and gives its bytes.
+    /// Consumes the next key if it is exactly `name`, which needs no escapes, and gives its offset.
     ///
-    /// Fields mostly come in the order in which they were saved, and a guess is quicker to confirm
+    /// Keys mostly come in the order in which they were saved, and a guess is quicker to confirm
     /// than a key is to read.
     #[inline(always)]
-    pub(crate) fn guessed_key(&mut self, name: &str) -> Option<Range<usize>> {
+    pub(crate) fn guessed_key(&mut self, name: &str) -> Option<usize> {
         let mut ahead = self.clone();
         if !ahead.opened {
             (ahead.byte() == b',').then(|| ahead.position += 1)?;
         }
         ahead.token_after_space();
-        let (key, _) = ahead.rest().split_at_checked(name.len() + 3)?;
-        let [b'"', text @ .., b'"', b':'] = key else {
+        let (start, end) = (ahead.position, ahead.position + name.len() + 3);
+        let [b'"', text @ .., b'"', b':'] = self.text.as_bytes().get(start..end)? else {
             return None;
         };
-        let same = |(a, b): (&u8, u8)| *a == b && b != b'"' && b != b'\\' && b >= b' ';
-        if !text.iter().zip(name.bytes()).all(same) {
-            return None;
+        (text == name.as_bytes()).then(|| {
+            (self.position, self.opened) = (end, false);
+            self.position += usize::from(self.byte() == b' ');
+            start
+        })
+    }
+
+    /// Leaves an object, if its closing brace is next.
+    #[inline(always)]
+    pub(crate) fn leaves_object(&mut self) -> bool {
+        let is_end = self.token() == b'}';
+        if is_end {
+            (self.position, self.opened) = (self.position + 1, false);
         }
-        let span = ahead.position..ahead.position + name.len() + 2;
-        (self.position, self.opened) = (span.end + 1, false);
-        self.token_after_space();
-        Some(span)
+        is_end
     }
 
     /// Consumes a `null`, if that is next.
@@ -223,6 +241,9 @@ impl<'a> Reader<'a> {
     pub(crate) fn token(&mut self) -> u8 {
         const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
         let mut byte = self.byte();
+        if !MAY_BE_BLANK[usize::from(byte)] {
+            return byte;
+        }
         // Indentation is most of a pretty file, so it is measured without a loop.
         if byte == b'\n'
             && let Some([_, line @ ..]) = self.rest().first_chunk::<17>()
@@ -231,7 +252,7 @@ impl<'a> Reader<'a> {
                 1 + (u128::from_le_bytes(*line) ^ SPACES).trailing_zeros() as usize / 8;
             byte = self.byte();
         }
-        if byte <= b' ' || byte == b'/' {
+        if MAY_BE_BLANK[usize::from(byte)] {
             self.position = after_blanks(self.text, self.position);
             byte = self.byte();
         }
@@ -281,9 +302,15 @@ impl<'a> Reader<'a> {
         if self.token() != bracket {
             return Err(self.mismatch(expected));
         }
+        self.pass_bracket();
+        Ok(())
+    }
+
+    /// Enters the array or object whose opening bracket is the next byte.
+    #[inline(always)]
+    pub(crate) fn pass_bracket(&mut self) {
         self.position += 1;
         self.opened = true;
-        Ok(())
     }
 
     /// Passes the comma before an item, or else the closing bracket.

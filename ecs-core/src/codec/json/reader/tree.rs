@@ -35,8 +35,7 @@ impl<'a> Reader<'a> {
                 b'{' | b'[' if open >> MAX_DEPTH != 0 => return Err(self.clone().too_deep()),
                 bracket @ (b'{' | b'[') => {
                     open = open << 1 | u128::from(bracket == b'{');
-                    self.position += 1;
-                    self.opened = true;
+                    self.pass_bracket();
                 }
                 _ if self.eat_word("true") || self.eat_word("false") || self.null() => {}
                 _ => return Err(self.clone().unexpected("a value")),

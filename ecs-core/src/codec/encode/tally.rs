@@ -14,7 +14,10 @@ use crate::codec::json::WriteError;
 /// How many parts of each kind a value has at each path, by the hash of the two.
 #[derive(Default)]
 pub(super) struct Tally {
-    counts: HashMap<u64, usize>,
+    /// Absent in a first, quick comparison, which only keeps the `sum`.
+    pub(super) counts: Option<HashMap<u64, usize>>,
+    /// Of those hashes. It ends as 0 if both values have the same parts.
+    pub(super) sum: u64,
     /// Whether the counts are complete, and the parts of the other value are taken from them.
     pub(super) subtracts: bool,
     /// Whether an index is part of a path. If not, a set that serde hides may change its order.
@@ -27,7 +30,14 @@ pub(super) struct Tally {
 impl Tally {
     #[cold]
     fn count(&mut self, part: u64) -> Written {
-        let count = self.counts.entry(part).or_default();
+        let Some(counts) = &mut self.counts else {
+            self.sum = match self.subtracts {
+                true => self.sum.wrapping_sub(part),
+                false => self.sum.wrapping_add(part),
+            };
+            return Ok(());
+        };
+        let count = counts.entry(part).or_default();
         if !self.subtracts {
             *count += 1;
         } else if *count == 0 {

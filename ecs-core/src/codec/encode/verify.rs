@@ -77,19 +77,30 @@ impl Original<'_> {
 
     /// Fails at a part that `copy` lacks, but for `unread` fields, which the type only writes.
     fn compare(&self, copy: Write<'_>, unread: Option<&UnknownFields>) -> Written {
-        let compare = |has_indexes| {
-            let (mut tally, mut unused) = (Tally::default(), Writer::compact());
-            (tally.has_indexes, tally.has_dead) = (has_indexes, self.has_dead);
+        let mut unused = Writer::compact();
+        unused.reserve(256);
+        let empty = unused.bookmark();
+        let mut compare = |is_quick: bool, has_indexes| {
+            let mut tally = Tally {
+                counts: (!is_quick).then(Default::default),
+                has_indexes,
+                has_dead: self.has_dead,
+                ..Tally::default()
+            };
+            unused.rewind(empty);
             let mut encoder = Encoder::new(&mut unused, &ByBits);
             encoder.tally = Some(&mut tally);
             copy(&mut encoder)?;
             tally.subtracts = true;
             let mut encoder = Encoder::new(&mut unused, self.names);
             (encoder.tally, encoder.unknown) = (Some(&mut tally), unread);
-            (self.write)(&mut encoder)
+            (self.write)(&mut encoder).map(|()| tally.sum)
         };
+        if compare(true, false).is_ok_and(|sum| sum == 0) {
+            return Ok(());
+        }
         // Without indexes, the blame falls on the last item of its kind, not on the one at fault.
-        compare(false).or_else(|error| compare(true).and(Err(error)))
+        (compare(false, false).map(drop)).or_else(|error| compare(false, true).and(Err(error)))
     }
 }
 

@@ -45,6 +45,10 @@ impl Writer {
         }
     }
 
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+    }
+
     /// Opens an object.
     #[inline]
     pub fn begin_object(&mut self) {

@@ -276,3 +276,32 @@ fn many_followers_are_retargeted_between_the_deaths_and_all_cleared() {
     }
     assert_eq!(world.referrers::<ChaseComponent>(leaders[100_000]), []);
 }
+
+#[test]
+fn a_row_that_passes_to_another_entity_takes_its_references_along() {
+    let mut world = World::new();
+    let [hare, fox] = [(); 2].map(|()| world.spawn(()));
+    let [first, second, third] = [hare, fox, hare].map(|prey| world.spawn(chasing(prey)));
+    assert_eq!(world.referrers::<ChaseComponent>(hare), [first, third]);
+    world.remove_entity(first);
+    assert_eq!(world.referrers::<ChaseComponent>(hare), [third]);
+    world.remove::<ChaseComponent>(third);
+    assert_eq!(world.referrers::<ChaseComponent>(hare), []);
+    assert_eq!(world.referrers::<ChaseComponent>(fox), [second]);
+    world.remove_entity(hare);
+    assert_eq!(target(&world, second), Some(fox));
+    world.remove_entity(fox);
+    assert_eq!(target(&world, second), None);
+}
+
+#[test]
+fn a_handle_from_before_a_clear_is_let_go_at_the_next_death() {
+    let mut world = World::new();
+    let hare = world.spawn(());
+    let hound = world.spawn(chasing(hare));
+    assert_eq!(world.referrers::<ChaseComponent>(hare), [hound]);
+    world.clear();
+    let (hound, other) = (world.spawn(chasing(hare)), world.spawn(()));
+    world.remove_entity(other);
+    assert_eq!(target(&world, hound), None);
+}

@@ -1,7 +1,7 @@
 use super::Entity;
 
 /// Where an entity's values are.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Location {
     pub(crate) table: u32,
     pub(crate) row: u32,
@@ -13,6 +13,12 @@ impl Location {
         table: u32::MAX,
         row: u32::MAX,
     };
+
+    #[inline]
+    pub(crate) fn new(table: usize, row: usize) -> Self {
+        let (table, row) = (table as u32, row as u32);
+        Self { table, row }
+    }
 
     #[inline]
     pub(crate) fn table(self) -> usize {

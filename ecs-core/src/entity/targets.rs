@@ -11,8 +11,8 @@ pub enum MapValues {}
 
 /// A value that refers to entities.
 pub trait Targets<Part = ()> {
-    /// Adds each of them to `list`.
-    fn list(&self, list: &mut Vec<Entity>);
+    /// Calls `list` for each of them.
+    fn list(&self, list: &mut dyn FnMut(Entity));
 
     /// Whether `target` is one of them.
     fn holds(&self, target: Entity) -> bool;
@@ -28,7 +28,7 @@ macro_rules! targets {
     }) => {
         impl<$($generics)*> Targets$(<$part>)? for $ty {
             #[inline]
-            fn list(&self, $list: &mut Vec<Entity>) {
+            fn list(&self, $list: &mut dyn FnMut(Entity)) {
                 let $this = self;
                 $listing
             }
@@ -51,7 +51,7 @@ macro_rules! targets {
 
 targets! {
     {
-        |this, list, target| list.push(*this),
+        |this, list, target| list(*this),
         *this == target,
         if *this == target { *this = Entity::NONE }
     } for [] Entity;
@@ -74,15 +74,17 @@ targets! {
         this.iter_mut().for_each(|item| item.clear(target))
     } for [T: Targets, const N: usize] [T; N];
     {
-        |this, list, target| list.extend(this), this.contains(&target), _ = this.remove(&target)
+        |this, list, target| this.iter().copied().for_each(list),
+        this.contains(&target),
+        _ = this.remove(&target)
     } for [] BTreeSet<Entity>, [S: BuildHasher] HashSet<Entity, S>;
     {
-        |this, list, target| list.extend(this.keys()),
+        |this, list, target| this.keys().copied().for_each(list),
         this.contains_key(&target),
         _ = this.remove(&target)
     } for [V] BTreeMap<Entity, V>, [V, S: BuildHasher] HashMap<Entity, V, S>;
     {
-        |this, list, target| list.extend(this.values()),
+        |this, list, target| this.values().copied().for_each(list),
         this.values().any(|&value| value == target),
         this.retain(|_, value| *value != target)
     } for [K: Ord] BTreeMap<K, Entity> as MapValues, [K, S] HashMap<K, Entity, S> as MapValues;
@@ -90,7 +92,7 @@ targets! {
 
 /// The methods of one impl of [`Targets`], as values that the derive can choose among.
 pub struct TargetMethods<T> {
-    pub(crate) list: fn(&T, &mut Vec<Entity>),
+    pub(crate) list: fn(&T, &mut dyn FnMut(Entity)),
     pub(crate) holds: fn(&T, Entity) -> bool,
     pub(crate) clear: fn(&mut T, Entity),
 }

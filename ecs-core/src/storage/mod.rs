@@ -12,6 +12,7 @@ mod columns;
 mod component;
 mod fields;
 mod per_field;
+mod reference_fields;
 mod references;
 mod snapshot;
 mod sparse;
@@ -31,8 +32,8 @@ pub use component::{
     Ref, TypeInfo,
 };
 pub use fields::{Field, FieldMut, RowLookup};
+pub use reference_fields::{FieldVisitor, OnDead, References, clear_field};
 pub use references::ReferenceIndex;
-pub use references::{FieldVisitor, OnDead, References, clear_field};
 pub use snapshot::ColumnCopy;
 pub(crate) use snapshot::{Rollback, StorageCopy};
 pub(crate) use sparse::{SetRows, insert_by_name, with_sparse_types};

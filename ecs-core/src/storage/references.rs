@@ -1,91 +1,97 @@
 //! From an entity to the components whose `on_dead` fields refer to it.
 //!
 //! Fields are plain values that any code may write, so the index catches up from the write log
-//! whenever it is asked.
+//! whenever it is asked. Like the log, it knows places, not entities.
 
 use foldhash::{HashMap, HashSet};
-use smallvec::SmallVec;
 
-use super::{AnyComponent, AnyStore, ComponentType, Mut, ReaderId, Ref, STORED, Storage, Tables};
-use crate::entity::{Entity, Slots, SparseMap, TargetMethods};
+use super::{
+    AnyComponent, AnyStore, Columns, ComponentType, FieldVisitor, OnDead, ReaderId, Ref, RowSet,
+    STORED, Storage, Tables, index_of,
+};
+use crate::entity::{Entity, Location, Slots};
 
-/// What becomes of a reference whose target dies. Of two, the later variant wins.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OnDead {
-    /// The field lets go of the target.
-    Clear,
-    /// The component is removed.
-    Remove,
-    /// The component's owner is destroyed.
-    Destroy,
+#[inline(always)]
+fn list_targets<C: AnyComponent>(value: Option<Ref<'_, C>>, list: &mut dyn FnMut(Entity)) {
+    if let (Some(references), Some(value)) = (C::REFERENCES, value) {
+        (references.visit)(value, &mut FieldVisitor::List(list));
+    }
 }
 
-/// The `on_dead` fields of a component type.
-pub struct References<C: AnyComponent> {
-    /// Shows each of them to the visitor.
-    pub visit: fn(Ref<'_, C>, &mut FieldVisitor),
-    /// Calls [`clear_field`] for each that says `clear`.
-    pub clear: fn(Mut<'_, C>, Entity),
+#[inline(always)]
+fn has_targets<C: AnyComponent>(value: Option<Ref<'_, C>>, targets: &[Entity]) -> bool {
+    let (mut targets, mut is_same) = (targets.iter(), true);
+    list_targets::<C>(value, &mut |target| {
+        is_same &= targets.next() == Some(&target)
+    });
+    is_same && targets.next().is_none()
 }
 
-type Methods<T> = [Option<TargetMethods<T>>; 2];
-
-/// A question about a component's `on_dead` fields.
-pub enum FieldVisitor<'a> {
-    /// Which entities do they refer to?
-    List(&'a mut Vec<Entity>),
-    /// What follows from the death of this entity?
-    Find(Entity, &'a mut Option<OnDead>),
+/// The targets that were last seen in one row. It is small, since a frame may compare all rows.
+#[derive(Default)]
+enum Seen {
+    #[default]
+    None,
+    One(Entity),
+    Many(Box<ManyTargets>),
 }
 
-impl FieldVisitor<'_> {
-    /// Takes one field into the answer.
-    #[inline(always)]
-    pub fn field<T>(&mut self, field: &T, [first, second]: Methods<T>, on_dead: OnDead) {
-        // No loop, so that the methods are constants and can be inlined.
-        self.ask(field, first, on_dead);
-        self.ask(field, second, on_dead);
+struct ManyTargets {
+    targets: Vec<Entity>,
+    /// Whether some of them have since been taken out of the index.
+    is_stale: bool,
+}
+
+impl Seen {
+    fn new(targets: &[Entity]) -> Self {
+        match *targets {
+            [] => Self::None,
+            [target] => Self::One(target),
+            _ => Self::Many(Box::new(ManyTargets {
+                targets: targets.to_vec(),
+                is_stale: false,
+            })),
+        }
+    }
+
+    fn targets(&self) -> &[Entity] {
+        match self {
+            Self::None => &[],
+            Self::One(target) => std::slice::from_ref(target),
+            Self::Many(many) => &many.targets,
+        }
     }
 
     #[inline(always)]
-    fn ask<T>(&mut self, field: &T, methods: Option<TargetMethods<T>>, on_dead: OnDead) {
-        if let Some(methods) = methods {
-            match self {
-                Self::List(list) => (methods.list)(field, list),
-                Self::Find(dead, found) if (methods.holds)(field, *dead) => {
-                    **found = (**found).max(Some(on_dead));
-                }
-                Self::Find(..) => {}
-            }
+    fn matches<C: AnyComponent>(&self, value: Option<Ref<'_, C>>) -> bool {
+        match self {
+            Self::None => has_targets::<C>(value, &[]),
+            Self::One(target) => has_targets::<C>(value, &[*target]),
+            Self::Many(many) => !many.is_stale && has_targets::<C>(value, &many.targets),
+        }
+    }
+
+    /// Notes that one of the targets has left the index.
+    fn mark_stale(&mut self) {
+        match self {
+            Self::Many(many) => many.is_stale = true,
+            _ => *self = Self::None,
         }
     }
 }
 
-/// Makes a field let go of a dead entity.
-pub fn clear_field<T>(field: &mut T, methods: Methods<T>, dead: Entity) {
-    for methods in methods.into_iter().flatten() {
-        (methods.clear)(field, dead);
-    }
-}
-
-/// What was last seen of one component.
-#[derive(Default)]
-struct Seen {
-    owner: Entity,
-    targets: SmallVec<[Entity; 1]>,
-    /// Whether some of the targets have since been taken out of the index.
-    is_stale: bool,
-}
-
-/// The references of one component type. It may list a referrer that has let go, never miss one.
+/// The references of one component type. It may list a row that has let go, never miss one.
 pub struct ReferenceIndex {
     pub(crate) component: ComponentType,
     /// Opened when the index is first needed.
     reader: Option<ReaderId>,
-    referrers: HashMap<Entity, HashSet<Entity>>,
-    seen: SparseMap<Seen>,
+    referrers: HashMap<Entity, HashSet<Location>>,
+    /// By table and row.
+    seen: Vec<Vec<Seen>>,
     /// Targets that were dead already when a field was given them.
     dangling: Vec<Entity>,
+    /// The two buffers of `read`, kept so that a steady game does not allocate.
+    changed: Vec<usize>,
     listed: Vec<Entity>,
 }
 
@@ -95,8 +101,9 @@ impl ReferenceIndex {
             component,
             reader: None,
             referrers: HashMap::default(),
-            seen: SparseMap::default(),
+            seen: Vec::new(),
             dangling: Vec::new(),
+            changed: Vec::new(),
             listed: Vec::new(),
         }
     }
@@ -120,45 +127,72 @@ impl ReferenceIndex {
         store.log().clear(reader);
     }
 
-    /// Reads a value again. Most that were lent still have the same targets.
-    #[inline]
+    /// Reads the marked values again. Most that were lent still have the same targets.
     pub(super) fn read<C: AnyComponent>(
         &mut self,
-        owner: Entity,
-        value: Ref<'_, C>,
+        columns: &C::Columns,
+        marked: &RowSet,
+        tables: &Tables,
         slots: &Slots,
     ) {
-        self.listed.clear();
-        if let Some(references) = C::REFERENCES {
-            (references.visit)(value, &mut FieldVisitor::List(&mut self.listed));
-        }
-        let is_same = |seen: &Seen| {
-            seen.owner == owner && !seen.is_stale && seen.targets[..] == self.listed[..]
-        };
-        if !self.seen.get(owner).is_some_and(is_same) {
-            self.update(owner, slots);
-        }
-    }
-
-    /// Makes `listed` the targets of `owner`.
-    fn update(&mut self, owner: Entity, slots: &Slots) {
-        let seen = self.seen.entry(owner);
-        for target in seen.targets.drain(..) {
-            let referrers = self.referrers.get_mut(&target);
-            if referrers.is_some_and(|all| all.remove(&seen.owner) && all.is_empty()) {
-                self.referrers.remove(&target);
+        let mut changed = std::mem::take(&mut self.changed);
+        for (table, entities, rows) in marked.tables(tables, index_of::<C>()) {
+            let seen = self.seen_in(table, entities.len());
+            if let Some(rows) = rows.some() {
+                let rows = rows
+                    .iter()
+                    .map(|&row| row as usize)
+                    .filter(|&row| row < seen.len());
+                changed
+                    .extend(rows.filter(|&row| !seen[row].matches::<C>(columns.get(table, row))));
+            } else {
+                let values = C::Columns::rows(columns.slice(table, seen.len()));
+                for (row, (seen, value)) in seen.iter().zip(values).enumerate() {
+                    if !seen.matches::<C>(Some(value)) {
+                        changed.push(row);
+                    }
+                }
+            }
+            for row in changed.drain(..) {
+                self.listed.clear();
+                list_targets::<C>(columns.get(table, row), &mut |one| self.listed.push(one));
+                self.update(Location::new(table, row), slots);
             }
         }
-        (seen.owner, seen.is_stale) = (owner, false);
-        seen.targets.extend_from_slice(&self.listed);
+        self.changed = changed;
+    }
+
+    fn seen_in(&mut self, table: usize, rows: usize) -> &[Seen] {
+        (self.seen).resize_with(self.seen.len().max(table + 1), Vec::new);
+        let seen = &mut self.seen[table];
+        seen.resize_with(seen.len().max(rows), Seen::default);
+        &seen[..rows]
+    }
+
+    /// Makes `listed` the targets of a row.
+    fn update(&mut self, location: Location, slots: &Slots) {
+        let seen = &mut self.seen[location.table()][location.row()];
+        for target in std::mem::replace(seen, Seen::new(&self.listed)).targets() {
+            let referrers = self.referrers.get_mut(target);
+            if referrers.is_some_and(|all| all.remove(&location) && all.is_empty()) {
+                self.referrers.remove(target);
+            }
+        }
         for &target in self.listed.iter().filter(|&&target| target != Entity::NONE) {
             let referrers = self.referrers.entry(target).or_default();
             if referrers.is_empty() && slots.locate(target).is_none() {
                 self.dangling.push(target);
             }
-            referrers.insert(owner);
+            referrers.insert(location);
         }
     }
+}
+
+/// The entity in a row that the index lists, unless the row has gone.
+fn owner_at(tables: &Tables, location: Location, component: ComponentType) -> Option<Entity> {
+    let table = tables.all().get(location.table())?;
+    let owner = table.entities().get(location.row()).copied();
+    owner.filter(|_| tables.has(location.table(), component.index()))
 }
 
 impl Storage {
@@ -188,9 +222,10 @@ impl Storage {
             .referrers
             .get(&target)
             .into_iter()
-            .flatten();
-        let refers = |&&owner: &&Entity| self.on_dead(owner, component, target).is_some();
-        let mut found: Vec<Entity> = listed.filter(refers).copied().collect();
+            .flatten()
+            .filter_map(|&location| owner_at(&self.tables, location, component));
+        let refers = |&owner: &Entity| self.on_dead(owner, component, target).is_some();
+        let mut found: Vec<Entity> = listed.filter(refers).collect();
         self.slots.sort(&mut found);
         found
     }
@@ -212,9 +247,10 @@ impl Storage {
                 .chain(index.dangling.drain(..))
                 .filter(is_dead)
             {
-                for owner in index.referrers.remove(&target).into_iter().flatten() {
-                    index.seen.entry(owner).is_stale = true;
-                    found.extend((!is_dead(&owner)).then_some((owner, index.component, target)));
+                for location in index.referrers.remove(&target).into_iter().flatten() {
+                    index.seen[location.table()][location.row()].mark_stale();
+                    let owner = owner_at(&self.tables, location, index.component);
+                    found.extend(owner.map(|owner| (owner, index.component, target)));
                 }
             }
         }

@@ -143,8 +143,10 @@ impl<C: AnyComponent> Store<C> {
         tables: &Tables,
         mut visit: impl FnMut(Entity, &C),
     ) {
-        for (at, entity) in self.log.read(reader).rows(tables, index_of::<C>()) {
-            (self.columns).with_value(at.table(), at.row(), |value| visit(entity, value));
+        for (table, entities, rows) in self.log.read(reader).tables(tables, index_of::<C>()) {
+            for row in rows.below(entities.len()) {
+                (self.columns).with_value(table, row, |value| visit(entities[row], value));
+            }
         }
     }
 
@@ -155,16 +157,16 @@ impl<C: AnyComponent> Store<C> {
     #[inline]
     pub(crate) fn push(&mut self, table: usize, value: C) {
         if let Some(marks) = self.log.marks() {
-            let (table, row) = (table as u32, self.columns.rows_in(table) as u32);
-            marks.mark(Location { table, row });
+            marks.mark(Location::new(table, self.columns.rows_in(table)));
         }
         self.columns.push(table, value);
     }
 
     #[inline]
     pub(crate) fn swap_remove(&mut self, location: Location) -> C {
+        let value = self.columns.swap_remove(location.table(), location.row());
         self.log.mark(location);
-        self.columns.swap_remove(location.table(), location.row())
+        value
     }
 
     /// Undoes `swap_remove`.
@@ -212,11 +214,7 @@ impl<C: AnyComponent> AnyStore for Store<C> {
         slots: &Slots,
     ) {
         if const { C::REFERENCES.is_some() } {
-            for (location, owner) in marked.rows(tables, index_of::<C>()) {
-                if let Some(value) = self.get(location) {
-                    index.read::<C>(owner, value, slots);
-                }
-            }
+            index.read::<C>(&self.columns, marked, tables, slots);
         }
     }
 

@@ -4,7 +4,7 @@
 //! It marks places, not entities: a row is marked when it is lent mutably, and when a value moves
 //! into it. With no reader it records nothing.
 
-use super::{Table, Tables};
+use super::Tables;
 use crate::entity::{Entity, Location};
 
 /// Numbers, each once, that are listed and cleared in time with how many there are.
@@ -107,28 +107,16 @@ impl RowSet {
         self.marked.contains(table).then(|| &self.tables[table])
     }
 
-    /// The marked rows that have the type with this index, with their entities.
+    /// The marked tables that have the type with this index, with their entities and marks.
     #[inline]
-    pub(crate) fn rows<'a>(
+    pub(crate) fn tables<'a>(
         &'a self,
         tables: &'a Tables,
         index: usize,
-    ) -> impl Iterator<Item = (Location, Entity)> {
-        self.marked.list.iter().flat_map(move |&table| {
-            let found = tables.all().get(table as usize);
-            let found = found.filter(|_| tables.has(table as usize, index));
-            let entities = found.map_or(&[][..], Table::entities);
-            let rows = self.tables[table as usize].below(entities.len());
-            rows.map(move |row| {
-                (
-                    Location {
-                        table,
-                        row: row as u32,
-                    },
-                    entities[row],
-                )
-            })
-        })
+    ) -> impl Iterator<Item = (usize, &'a [Entity], &'a TableRows)> {
+        let ids = self.marked.list.iter().map(|&id| id as usize);
+        ids.filter(move |&id| tables.has(id, index))
+            .map(|id| (id, tables[id].entities(), &self.tables[id]))
     }
 
     fn clear(&mut self) {

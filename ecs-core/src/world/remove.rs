@@ -229,7 +229,6 @@ impl World {
         if let Some(side_data) = &mut self.side_data {
             side_data.clear();
         }
-        self.dead_targets.clear();
         self.schedule.fixed.set_remainder(0.0);
         self.drop_queue();
     }

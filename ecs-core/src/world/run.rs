@@ -202,9 +202,12 @@ mod tests {
             ran.unwrap();
             let (storage, index) = (&mut world.storage, index_of::<Counted>());
             let log = storage.stores[index].as_mut().unwrap().log();
-            let rows: Vec<_> = log.read(reader).rows(&storage.tables, index).collect();
-            let value = |(_, entity)| world.get::<Counted>(entity).unwrap().0;
-            let mut values: Vec<_> = rows.into_iter().map(value).collect();
+            let mut marked = Vec::new();
+            for (_, entities, rows) in log.read(reader).tables(&storage.tables, index) {
+                marked.extend(rows.below(entities.len()).map(|row| entities[row]));
+            }
+            let value = |entity| world.get::<Counted>(entity).unwrap().0;
+            let mut values: Vec<_> = marked.into_iter().map(value).collect();
             values.sort_unstable();
             values
         })

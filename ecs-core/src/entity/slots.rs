@@ -76,7 +76,7 @@ impl Slots {
         self.alive
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reserve(&mut self) -> Entity {
         if let Some(index) = self.free.pop() {
             let slot = &mut self.slots[index as usize];
@@ -115,7 +115,7 @@ impl Slots {
     }
 
     /// Brings reserved entities to life, in rows that follow one another.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&mut self, entities: &[Entity], first: Location) {
         let order = self.take_orders(entities.len() as u32);
         let location = |nth| Location {
@@ -237,17 +237,18 @@ impl Slots {
         self.orders[entity.index()]
     }
 
-    /// Makes the handle of a live or reserved entity stale, and frees its slot.
+    /// Makes the handle of a live or reserved entity stale, and frees its slot. Returns where it was.
     #[inline]
-    pub(crate) fn release(&mut self, entity: Entity) {
+    pub(crate) fn release(&mut self, entity: Entity) -> Location {
         let slot = &mut self.slots[entity.index()];
-        self.alive -= usize::from(slot.location != Location::NOWHERE);
+        let location = std::mem::replace(&mut slot.location, Location::NOWHERE);
+        self.alive -= usize::from(location.table != Location::NOWHERE.table);
         slot.generation = entity.generation.get().wrapping_add(1);
-        slot.location = Location::NOWHERE;
         // A slot whose generation has wrapped is retired, or old handles would come back to life.
         if slot.generation != 0 {
             self.free.push(entity.index);
         }
+        location
     }
 }
 

@@ -137,19 +137,20 @@ impl Storage {
         table
     }
 
-    /// Gives the entity whose row is `from` a type that it lacks. The caller pushes the value, to
+    /// Gives the entity whose row is `from` a type, unless it has it. The caller pushes the value, to
     /// the place that is returned.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_type(
         &mut self,
         entity: Entity,
         from: Location,
         component: ComponentType,
-    ) -> Location {
+    ) -> Option<Location> {
         if component.is_sparse() {
             self.add_to_set(entity, component)
         } else {
-            self.toggle_type(entity, from, component)
+            let is_new = !self.tables.has(from.table(), component.index());
+            is_new.then(|| self.toggle_type(entity, from, component))
         }
     }
 
@@ -203,7 +204,7 @@ impl Storage {
 
     /// Gives reserved entities the next rows of a table, whose values have been pushed. It is the
     /// only way in which an entity comes to life.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&mut self, mut table: u32, entities: &[Entity]) {
         if !self.tables.holds_entities(table as usize) {
             table = self.unstage(table, entities);
@@ -244,12 +245,11 @@ impl Storage {
         entity: Entity,
         mut take: impl FnMut(&mut dyn AnyStore, Location),
     ) {
-        let location = self.slots.location(entity);
+        let location = self.slots.release(entity);
         self.remove_row(location, |_, store| take(store, location));
         if !self.tables.sets().is_empty() {
             self.remove_from_sets(entity, take);
         }
-        self.slots.release(entity);
     }
 
     #[inline]

@@ -37,6 +37,7 @@ impl SetRows {
         }
     }
 
+    #[cold]
     fn extend_to(&mut self, entity: Entity, row: u32) {
         self.0.resize(entity.index(), Self::ABSENT);
         self.0.push(row);
@@ -45,11 +46,13 @@ impl SetRows {
 
 impl Table {
     #[inline]
-    fn push_to_set(&mut self, entity: Entity) -> u32 {
-        let row = self.entities.len() as u32;
-        self.entities.push(entity);
-        self.set_rows.set(entity, row);
-        row
+    fn push_to_set(&mut self, entity: Entity) -> Option<u32> {
+        self.set_rows.get(entity).is_none().then(|| {
+            let row = self.entities.len() as u32;
+            self.set_rows.set(entity, row);
+            self.entities.push(entity);
+            row
+        })
     }
 
     #[inline]
@@ -204,12 +207,16 @@ impl Storage {
         id
     }
 
-    /// Gives an entity the next row of a set. The caller pushes the value.
+    /// Gives an entity the next row of a set, unless it has one. The caller pushes the value.
     #[inline]
-    pub(super) fn add_to_set(&mut self, entity: Entity, component: ComponentType) -> Location {
+    pub(super) fn add_to_set(
+        &mut self,
+        entity: Entity,
+        component: ComponentType,
+    ) -> Option<Location> {
         let table = self.set_for(component);
-        let row = self.tables[table as usize].push_to_set(entity);
-        Location { table, row }
+        let row = self.tables[table as usize].push_to_set(entity)?;
+        Some(Location { table, row })
     }
 
     /// The caller has taken the value.

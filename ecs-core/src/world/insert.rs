@@ -12,7 +12,7 @@ use crate::storage::{AnyComponent, Bundle, ComponentType, Storage};
 impl World {
     /// Brings reserved entities to life in a table whose values have been pushed. Returns whether
     /// a hook, a listener or a watch may want [`notify_spawn`](Self::notify_spawn).
-    #[inline]
+    #[inline(always)]
     pub(super) fn place(&mut self, table: u32, entities: &[Entity]) -> bool {
         self.storage.place(table, entities);
         self.storage.tables[table as usize].has_hooks || self.is_observed()
@@ -110,11 +110,10 @@ impl World {
             return false;
         };
         let component = ComponentType::of::<C>();
-        if self.storage.tables.find(entity, from, component).is_some() {
+        let Some(location) = self.storage.add_type(entity, from, component) else {
             self.replace_now(entity, value, enabled, cause, &std::mem::swap);
             return true;
-        }
-        let location = self.storage.add_type(entity, from, component);
+        };
         if !enabled {
             self.set_disabled(entity, component, true);
         }

@@ -123,7 +123,8 @@ impl World {
             self.detach_all(entity, cause);
             self.despawn_and_notify(entity, cause);
         } else {
-            self.despawn(entity);
+            self.note_death(entity);
+            self.drop_values(entity);
         }
     }
 
@@ -146,27 +147,30 @@ impl World {
 
     fn despawn_and_notify(&mut self, entity: Entity, cause: Cause) {
         self.deliver(EntityDestroyed { entity, cause });
-        self.despawn(entity);
+        self.note_death(entity);
+        if let Some(values) = self.watches.tombstone_mut(entity) {
+            let table = &self.storage.tables[self.storage.slots.location(entity).table()];
+            values.reserve_exact(table.types().len() + self.storage.sparse_types(entity).count());
+            (self.storage).despawn(entity, |store, at| values.push(store.take_row(at)));
+        } else {
+            self.drop_values(entity);
+        }
         self.deliver(EntityRemoved { entity, cause });
     }
 
-    /// Drops an entity's values, unless a watch wants them, even if a destructor panics.
-    #[inline]
-    fn despawn(&mut self, entity: Entity) {
+    #[inline(always)]
+    fn note_death(&mut self, entity: Entity) {
         self.forget_entity(entity);
         // Queued work may bring the first component that has such a field.
         if !self.storage.references.is_empty() || self.queue.len() > 0 {
             self.dead_targets.push(entity);
         }
-        let mut tombstone = self.watches.tombstone_mut(entity);
-        if let Some(values) = &mut tombstone {
-            values.reserve_exact(self.storage.types_of(entity).len());
-        }
-        self.storage
-            .despawn(entity, |store, location| match &mut tombstone {
-                Some(values) => values.push(store.take_row(location)),
-                None => store.drop_row(location, &mut self.panic),
-            });
+    }
+
+    /// Frees an entity and drops all its values, even if a destructor panics.
+    #[inline(always)]
+    fn drop_values(&mut self, entity: Entity) {
+        (self.storage).despawn(entity, |store, at| store.drop_row(at, &mut self.panic));
     }
 
     /// Lets queued work claim the name of an entity that is about to be destroyed.

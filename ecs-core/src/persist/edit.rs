@@ -130,7 +130,7 @@ impl Import<'_> {
         self.use_type(component);
         let (before, after) = (before.cloned(), after.clone());
         self.later(entity, move |world| {
-            let Some(before) = before.filter(|_| world.has_index(entity, component.index())) else {
+            let Some(before) = before.filter(|_| world.has_type(entity, component)) else {
                 if let Some(mut value) = after.whole(component, world) {
                     value.state.enabled = !after.disabled;
                     value.add(world, entity, Cause::Loaded);

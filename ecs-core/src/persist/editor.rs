@@ -52,7 +52,7 @@ pub fn component_json(
     entity: Entity,
     component: ComponentType,
 ) -> Result<Option<String>, WorldError> {
-    if !world.has_index(entity, component.index()) {
+    if !world.has_type(entity, component) {
         return Ok(None);
     }
     Ok(Some(world.exact_text(entity, component.with_json()?)?))

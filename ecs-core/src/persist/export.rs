@@ -140,7 +140,7 @@ impl<'w> Export<'w> {
     pub fn write_components(&self, entity: Entity, writer: &mut Writer) -> Result<(), WriteError> {
         let mut obstacles = self.obstacles.iter();
         if let Some((component, why)) =
-            obstacles.find(|(component, _)| self.world.has_index(entity, component.index()))
+            obstacles.find(|(component, _)| self.world.has_type(entity, *component))
         {
             return Err(refusal(component.name(), why));
         }

@@ -84,7 +84,7 @@ impl World {
     /// If the name is unknown, the JSON is wrong, or the entity is dead or lacks the component.
     pub fn set_named(&mut self, entity: Entity, name: &str, json: &str) -> Result<(), WorldError> {
         let component = self.writable(entity, name)?;
-        if !self.has_index(entity, component.index()) {
+        if !self.has_type(entity, component) {
             return Err(WorldError::MissingComponent { entity, component });
         }
         let live = self.exact_text(entity, component)?;
@@ -198,7 +198,7 @@ impl World {
         entity: Entity,
         component: ComponentType,
     ) -> Result<Option<String>, WorldError> {
-        if !self.has_index(entity, component.with_json()?.index()) {
+        if !self.has_type(entity, component.with_json()?) {
             return Ok(None);
         }
         let mut writer = Writer::new();

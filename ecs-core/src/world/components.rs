@@ -50,18 +50,12 @@ impl World {
     /// Whether the entity is alive and has the component.
     #[inline]
     pub fn has<C: AnyComponent>(&self, entity: Entity) -> bool {
-        self.storage
-            .find(entity, ComponentType::of::<C>())
-            .is_some()
+        self.has_type(entity, ComponentType::of::<C>())
     }
 
     #[inline]
-    pub(crate) fn has_index(&self, entity: Entity, index: usize) -> bool {
-        let location = self.storage.slots.locate_loosely(entity);
-        let tables = &self.storage.tables;
-        location.is_some_and(|at| {
-            tables.has(at.table(), index) || tables.locate_sparse(entity, index).is_some()
-        })
+    pub(crate) fn has_type(&self, entity: Entity, component: ComponentType) -> bool {
+        self.storage.find(entity, component).is_some()
     }
 
     /// Each field of a `#[component(columns)]` type, indexed by entity.

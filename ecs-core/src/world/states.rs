@@ -123,9 +123,7 @@ impl World {
         component: ComponentType,
         enabled: bool,
     ) -> bool {
-        if !self.has_index(entity, component.index())
-            || self.is_disabled(entity, component) != enabled
-        {
+        if !self.has_type(entity, component) || self.is_disabled(entity, component) != enabled {
             return false;
         }
         self.set_disabled(entity, component, !enabled);

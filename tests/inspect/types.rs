@@ -63,6 +63,7 @@ pub struct ChaseComponent {
 }
 
 #[derive(Component)]
+#[component(sparse)]
 pub struct LeashComponent {
     #[component(on_dead = remove)]
     pub holder: Entity,

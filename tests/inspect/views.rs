@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ecs_scene::__private::list_systems;
 use ecs_scene::prelude::*;
 use serde_json::json;
 
@@ -197,22 +198,40 @@ fn is_listened_to(world: &mut World) -> bool {
     allocation_counter::measure(switch).count_total > 0
 }
 
+fn is_timed(world: &mut World) -> bool {
+    list_systems(world)[0].time.is_some()
+}
+
 #[test]
-fn the_world_is_listened_to_only_while_a_page_is_open() {
+fn the_world_is_listened_to_and_timed_only_while_a_page_is_open() {
     let mut game = Game::new();
     is_listened_to(&mut game.world);
     let idle = allocation_counter::measure(|| game.inspector.poll(&mut game.world));
     assert!(idle.count_total == 0 && !is_listened_to(&mut game.world));
 
     game.view(None, "");
-    assert!(is_listened_to(&mut game.world));
+    assert!(is_listened_to(&mut game.world) && is_timed(&mut game.world));
     std::thread::sleep(Duration::from_millis(2100));
     game.inspector.poll(&mut game.world);
     game.world.update(0.1);
-    assert!(!is_listened_to(&mut game.world));
+    assert!(!is_listened_to(&mut game.world) && !is_timed(&mut game.world));
 
     game.view(None, "");
     drop(game.inspector);
     game.world.update(0.1);
-    assert!(!is_listened_to(&mut game.world));
+    assert!(!is_listened_to(&mut game.world) && !is_timed(&mut game.world));
+}
+
+#[test]
+fn a_sparse_component_is_found_and_edited_like_any_other() {
+    let mut game = Game::new();
+    assert_eq!(rows(&mut game, "has:leash", &[]), ["Dog"]);
+    game.edit(game.set("Dog", "Leash.holder", "\"Orc\""));
+    let leash = game.world.get::<LeashComponent>(game.entity("Dog"));
+    assert_eq!(leash.unwrap().holder, game.entity("Orc"));
+
+    game.edit(json!({ "remove": { "entity": game.id("Dog"), "name": "Leash" } }));
+    assert!(rows(&mut game, "has:leash", &[]).is_empty());
+    game.call("undo");
+    assert_eq!(rows(&mut game, "has:leash", &[]), ["Dog"]);
 }

@@ -1,6 +1,6 @@
 //! Systems that take parameters, and their order.
 
-use ecs_scene::__private::{list_systems, set_system_enabled, set_system_timing, step};
+use ecs_scene::__private::{list_systems, set_system_enabled, step, time_systems};
 use ecs_scene::prelude::*;
 use ecs_scene::{Commands, Res, ResMut, SystemFn, View};
 
@@ -233,7 +233,7 @@ fn a_tool_lists_switches_times_and_steps_the_systems() {
     assert!(set_system_enabled(&mut world, listed[0].id, false));
     assert!(!set_system_enabled(&mut world, 99, false));
 
-    set_system_timing(&mut world, true);
+    let _timing = time_systems(&mut world);
     world.pause();
     step(&mut world, 1.0);
     let listed = list_systems(&mut world);

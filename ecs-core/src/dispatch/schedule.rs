@@ -1,5 +1,6 @@
 use std::any::TypeId;
 use std::cmp::Reverse;
+use std::sync::Weak;
 use std::time::Duration;
 
 use sync_wrapper::SyncWrapper;
@@ -83,8 +84,8 @@ pub(crate) struct Schedule<S> {
     /// By pass: how many more may go unmeasured.
     #[cfg(feature = "rayon")]
     pub(crate) unmeasured: [u32; 2],
-    /// Whether every system is measured in every update.
-    pub(crate) timing: bool,
+    /// Lives for as long as a tool wants the systems' times.
+    pub(crate) timing: Weak<()>,
     pub(crate) paused: bool,
     /// Whether this update overlooks the pause.
     pub(crate) stepping: bool,
@@ -103,7 +104,7 @@ impl<S> Default for Schedule<S> {
             working: [0; 2],
             #[cfg(feature = "rayon")]
             unmeasured: [0; 2],
-            timing: false,
+            timing: Weak::new(),
             paused: false,
             stepping: false,
             updating: false,
@@ -185,6 +186,16 @@ impl<S> Schedule<S> {
     #[inline]
     pub(crate) fn has_work(&self, pass: Pass) -> bool {
         self.working[pass as usize] > 0
+    }
+
+    /// Whether every system is measured in every update.
+    #[inline]
+    pub(crate) fn is_timed(&self) -> bool {
+        self.timing.strong_count() > 0
+    }
+
+    pub(crate) fn reset_times(&mut self) {
+        (self.entries.iter_mut()).for_each(|entry| entry.time = Duration::ZERO);
     }
 
     /// Whether pauseable systems rest.

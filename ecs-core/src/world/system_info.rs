@@ -1,5 +1,6 @@
 //! What a tool that inspects a running world may see of its systems, and do to them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::World;
@@ -20,7 +21,7 @@ pub struct SystemInfo {
 
 /// The systems, in running order.
 pub fn list_systems(world: &mut World) -> Vec<SystemInfo> {
-    let (ids, timing) = (world.schedule.ids(), world.schedule.timing);
+    let (ids, timing) = (world.schedule.ids(), world.schedule.is_timed());
     let describe = |id: SystemId| {
         let entry = world.schedule.entry(id)?;
         Some(SystemInfo {
@@ -38,11 +39,16 @@ pub fn set_system_enabled(world: &mut World, id: u64, enabled: bool) -> bool {
     world.set_enabled_by_id(SystemId(id), enabled)
 }
 
-/// Switches the measuring of each system's time on or off.
-pub fn set_system_timing(world: &mut World, timing: bool) {
-    if std::mem::replace(&mut world.schedule.timing, timing) != timing {
-        (world.schedule.entries.iter_mut()).for_each(|entry| entry.time = Duration::ZERO);
-    }
+/// Measures each system's time, until every guard that this gave has been dropped.
+#[must_use]
+pub fn time_systems(world: &mut World) -> Arc<()> {
+    let schedule = &mut world.schedule;
+    schedule.timing.upgrade().unwrap_or_else(|| {
+        let guard = Arc::new(());
+        schedule.timing = Arc::downgrade(&guard);
+        schedule.reset_times();
+        guard
+    })
 }
 
 /// Runs one update in which no system rests. A paused world stays paused, and says so meanwhile.

@@ -1,7 +1,7 @@
 //! One update: its fixed steps, then its pass of `on_update`.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::flush::Stages;
 use super::systems::Scheduled;
@@ -37,8 +37,8 @@ impl World {
                 cycle[0]
             );
         }
-        if schedule.timing {
-            (schedule.entries.iter_mut()).for_each(|entry| entry.time = Duration::ZERO);
+        if schedule.is_timed() {
+            schedule.reset_times();
         }
         (schedule.updating, schedule.stepping) = (true, overlooks_pause);
         let (dt, count) = (dt * schedule.time_scale, schedule.entries.len());
@@ -165,7 +165,7 @@ impl World {
 /// Runs those of the first `count` systems that are due.
 #[inline(always)]
 fn run_pass(stages: &mut Stages, pass: Pass, dt: f32, count: usize) {
-    let is_measured = stages.world().schedule.timing;
+    let is_measured = stages.world().schedule.is_timed();
     #[cfg(feature = "rayon")]
     let is_measured = stages.world().is_time_to_measure(pass) || is_measured;
     #[cfg(feature = "rayon")]

@@ -80,7 +80,7 @@ impl Inspector {
     ///
     /// If an edit runs a hook, a listener or a system that panics.
     pub fn poll(&mut self, world: &mut World) {
-        self.session.forget_closed_pages(world);
+        self.session.forget_closed_pages();
         self.jobs.run(&mut self.session, world);
     }
 }

@@ -1,9 +1,10 @@
 //! What the game's thread remembers from one poll to the next.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use ecs_core::__private::set_system_timing;
+use ecs_core::__private::time_systems;
 use ecs_core::World;
 
 use super::event_log::EventLog;
@@ -23,6 +24,7 @@ struct Page {
     id: String,
     last_seen: Instant,
     log: EventLog,
+    _timing: Arc<()>,
 }
 
 #[derive(Default)]
@@ -49,21 +51,24 @@ impl Session {
 
     /// Notes that a page is open. Events are heard and systems timed only while one is.
     pub fn visit(&mut self, id: String, world: &mut World) -> &EventLog {
+        let timing = time_systems(world);
         let known = self.pages.iter().position(|page| page.id == id);
         let log = known.map_or_else(|| EventLog::start(world), |nth| self.pages.remove(nth).log);
         if self.pages.len() == MAX_PAGES {
             self.pages.remove(0);
         }
-        set_system_timing(world, true);
-        let last_seen = Instant::now();
-        self.pages.push(Page { id, last_seen, log });
+        self.pages.push(Page {
+            id,
+            last_seen: Instant::now(),
+            log,
+            _timing: timing,
+        });
         &self.pages[self.pages.len() - 1].log
     }
 
-    pub fn forget_closed_pages(&mut self, world: &mut World) {
+    pub fn forget_closed_pages(&mut self) {
         if (self.pages.first()).is_some_and(|page| page.last_seen.elapsed() > PATIENCE) {
             self.pages.remove(0);
-            set_system_timing(world, !self.pages.is_empty());
         }
     }
 }

@@ -144,6 +144,19 @@ fn a_walk_begun_with_next_goes_on_with_for_each() {
 }
 
 #[test]
+fn a_walk_cannot_be_narrowed_once_it_has_given_an_entity() {
+    let mut world = World::new();
+    let mut empty = world.query::<&HealthComponent>();
+    assert!(empty.next().is_none());
+    assert_eq!(empty.without::<DeadTag>().count(), 0);
+
+    world.spawn(health(1));
+    let mut begun = world.query::<&HealthComponent>();
+    begun.next();
+    assert!(panic_message(|| begun.without::<DeadTag>().count()).contains("partly walked"));
+}
+
+#[test]
 fn query_one_mut_lends_several_components_of_one_entity() {
     let mut world = World::new();
     world.spawn((at(0.0), moving(0.0)));

@@ -69,14 +69,28 @@ fn shipyard() -> Lap {
     })
 }
 
+/// Like our `add` and `remove`, these find the set and test the entity on every call.
+fn shipyard_by_world() -> Lap {
+    let mut world = shipyard::World::new();
+    let ids: Vec<_> = (0..ENTITIES)
+        .map(|nth| world.add_entity(body(nth)))
+        .collect();
+    second_pass(|| {
+        for (&id, strength) in ids.iter().zip(0..) {
+            world.add_component(id, ShipyardShield(strength));
+        }
+        let removed = ids
+            .iter()
+            .map(|&id| world.remove::<ShipyardShield>(id).unwrap());
+        removed.map(|shield| u64::from(shield.0)).sum()
+    })
+}
+
 pub(super) fn races() -> [Race; 2] {
     [
-        Race::new("add and remove a sparse component", 0.5, ours).against("bevy_ecs", bevy),
-        Race::new(
-            "add and remove a sparse component, beside shipyard",
-            1.2,
-            ours,
-        )
-        .against("shipyard", shipyard),
+        Race::new("add and remove sparse, against bevy_ecs", 0.5, ours).against("bevy_ecs", bevy),
+        Race::new("add and remove sparse, against shipyard", 1.2, ours)
+            .against("shipyard", shipyard)
+            .beside("shipyard, through its world", shipyard_by_world),
     ]
 }

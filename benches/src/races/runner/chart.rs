@@ -13,10 +13,12 @@ const PEERS: [&str; 4] = ["hecs", "bevy_ecs", "shipyard", "serde_json"];
 /// Rows with one of these in their name repeat another row in a different style.
 const VARIATIONS: [&str; 4] = [", for_each", ", chunks", "View, ", ", only "];
 
-const WIDTH: f64 = 800.0;
-const NAMES_END: f64 = 250.0;
-const PLOT: [f64; 2] = [300.0, 610.0];
-const PEERS_START: f64 = 660.0;
+/// Generous, since the viewer chooses the font.
+const LETTER_WIDTH: f64 = 7.5;
+const PLOT_WIDTH: f64 = 310.0;
+/// On each side of the plot, for a figure at the end of its bar.
+const MARGIN: f64 = 50.0;
+const PEERS_WIDTH: f64 = 140.0;
 const TOP: f64 = 84.0;
 const STEP: f64 = 22.0;
 
@@ -57,11 +59,15 @@ fn bar(row: &Row) -> Option<(&str, &Comparison)> {
 }
 
 fn draw(bars: &[(&str, &Comparison)], rounds: usize) -> Result<String, fmt::Error> {
+    let letters = bars.iter().map(|(work, _)| work.len()).fold(0, usize::max);
+    let names_end = 16.0 + LETTER_WIDTH * letters as f64;
+    let peers_start = names_end + PLOT_WIDTH + 2.0 * MARGIN;
+    let width = peers_start + PEERS_WIDTH;
     // The scale is logarithmic, so that twice as fast and twice as slow are equally long.
     let powers = || bars.iter().map(|(_, peer)| peer.ratio.log2());
     let low = powers().fold(-1.0, f64::min).floor();
     let high = powers().fold(1.0, f64::max).ceil();
-    let x_of = |power: f64| PLOT[0] + (power - low) / (high - low) * (PLOT[1] - PLOT[0]);
+    let x_of = |power: f64| names_end + MARGIN + (power - low) / (high - low) * PLOT_WIDTH;
     let bottom = TOP + STEP * bars.len() as f64;
     let height = bottom + 16.0;
     let title = "Our time over that of the fastest peer";
@@ -70,7 +76,7 @@ fn draw(bars: &[(&str, &Comparison)], rounds: usize) -> Result<String, fmt::Erro
     let mut svg = String::new();
     writeln!(
         svg,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" role="img">
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img">
 <title>{title}</title>
 <style>{STYLE}</style>
 <rect class="page" width="100%" height="100%" rx="6"/>"#
@@ -79,7 +85,7 @@ fn draw(bars: &[(&str, &Comparison)], rounds: usize) -> Result<String, fmt::Erro
     text(&mut svg, [16.0, 46.0], "start", "faint", &note)?;
     text(
         &mut svg,
-        [PEERS_START, TOP - 8.0],
+        [peers_start, TOP - 8.0],
         "start",
         "faint",
         "Fastest peer",
@@ -108,11 +114,11 @@ fn draw(bars: &[(&str, &Comparison)], rounds: usize) -> Result<String, fmt::Erro
             r#"<path class="{class}" d="M{tie:.1} {y}H{end:.1}v14H{tie:.1}z"/>"#
         )?;
         let (y, ratio) = (y + 11.5, format!("{:.2}", peer.ratio));
-        text(&mut svg, [NAMES_END, y], "end", "name", work)?;
+        text(&mut svg, [names_end, y], "end", "name", work)?;
         text(&mut svg, [end + gap, y], anchor, "ratio", &ratio)?;
         text(
             &mut svg,
-            [PEERS_START, y],
+            [peers_start, y],
             "start",
             "faint",
             &peer.contender,

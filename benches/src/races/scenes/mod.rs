@@ -126,9 +126,15 @@ fn laps<C: Components, T: 'static>(
 fn load_and_save<C: Components>(kind: &str, [load, save]: [f64; 2]) -> [Race; 2] {
     let ours = laps::<C, _>(read_ours, write_ours);
     let typed = laps::<C, _>(read_typed::<C>, write_typed);
+    // What any contender pays the system: for reading the file, and for the memory of a save.
+    let text = laps::<C, _>(|file| fs::read_to_string(file).unwrap(), String::clone);
     [
-        Race::new(format!("load_scene, {kind}"), load, ours.0).against("serde_json", typed.0),
-        Race::new(format!("to_json, {kind}"), save, ours.1).against("serde_json", typed.1),
+        Race::new(format!("load_scene, {kind}"), load, ours.0)
+            .against("serde_json", typed.0)
+            .beside("the text alone", text.0),
+        Race::new(format!("to_json, {kind}"), save, ours.1)
+            .against("serde_json", typed.1)
+            .beside("the text alone", text.1),
     ]
 }
 

@@ -57,5 +57,8 @@ fn main() {
     world.query::<Either>();
     world.query::<Or<(&Health,)>>();
     world.run(|_dt: f32| {});
-    world.run(|_wind: &Wind| {});
+    world.run(by_reference);
 }
+
+// The error for a closure holds the file's full path, whose length decides the error's layout.
+fn by_reference(_wind: &Wind) {}

@@ -1,5 +1,5 @@
-//! What must not depend on the linker or the optimiser. This program is small, so that it is cheap
-//! to run in release and with LTO too.
+//! What must not depend on the linker or the optimiser. This package has few dependencies, so that
+//! it is cheap to run in release and with LTO too.
 
 use ecs_scene::prelude::*;
 use test_plugin as _;

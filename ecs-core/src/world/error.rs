@@ -1,17 +1,19 @@
 //! Why a call on the world was refused.
 
-use std::error::Error;
 use std::fmt::{self, Display};
+
+use thiserror::Error;
 
 use crate::codec::json::{Problem, WriteError, line_and_column};
 use crate::entity::Entity;
 use crate::storage::ComponentType;
 
 /// Why a call on the world was refused. The world is as it was.
-#[derive(Debug)]
+#[derive(Debug, Error)]
 #[non_exhaustive]
 pub enum WorldError {
     /// Another entity has the name.
+    #[error("an entity named {name:?} already exists; choose another name, or spawn it unnamed")]
     #[non_exhaustive]
     NameTaken {
         /// The name.
@@ -19,6 +21,7 @@ pub enum WorldError {
     },
 
     /// The entity has been destroyed, or never was in this world.
+    #[error("the entity {entity} is not alive")]
     #[non_exhaustive]
     DeadEntity {
         /// The stale handle.
@@ -26,6 +29,7 @@ pub enum WorldError {
     },
 
     /// The entity lacks the component that was to be changed.
+    #[error("the entity {entity} has no {component}; add one first")]
     #[non_exhaustive]
     MissingComponent {
         /// The entity.
@@ -35,6 +39,9 @@ pub enum WorldError {
     },
 
     /// An entity was to become its own parent, or a child of one of its descendants.
+    #[error(
+        "{parent} cannot be the parent of {child}, since it is that entity or a descendant of it"
+    )]
     #[non_exhaustive]
     ParentCycle {
         /// The entity that was to move.
@@ -44,6 +51,9 @@ pub enum WorldError {
     },
 
     /// The world lacks a resource that a parameter asks for.
+    #[error(
+        "the world has no resource {resource}; insert one first, or wrap the parameter in `Option`"
+    )]
     #[non_exhaustive]
     MissingResource {
         /// The resource's type.
@@ -51,6 +61,7 @@ pub enum WorldError {
     },
 
     /// No component has the scene name.
+    #[error("no component is named {name:?}{}", Hint(suggestion, LINKER_HINT))]
     #[non_exhaustive]
     UnknownComponent {
         /// The name as it was given.
@@ -60,6 +71,10 @@ pub enum WorldError {
     },
 
     /// No scene has given the world a prefab of the name.
+    #[error(
+        "no prefab is named {name:?}{}",
+        Hint(suggestion, "; load a scene that defines it first")
+    )]
     #[non_exhaustive]
     UnknownPrefab {
         /// The name as it was given.
@@ -69,6 +84,7 @@ pub enum WorldError {
     },
 
     /// The prefab refers to an entity that the world lacks, or leaves out a required field.
+    #[error("cannot spawn the prefab {name:?}: {reason}")]
     #[non_exhaustive]
     Unspawnable {
         /// The prefab's name.
@@ -78,6 +94,9 @@ pub enum WorldError {
     },
 
     /// A component can be copied neither by `Clone` nor through JSON.
+    #[error(
+        "{component:?} cannot be copied through JSON, so an entity with one cannot be duplicated; derive `Clone` for it"
+    )]
     #[non_exhaustive]
     Uncopyable {
         /// The component.
@@ -85,6 +104,7 @@ pub enum WorldError {
     },
 
     /// No event has the name.
+    #[error("no event is named {name:?}{}", Hint(suggestion, ""))]
     #[non_exhaustive]
     UnknownEvent {
         /// The name as it was given.
@@ -94,6 +114,7 @@ pub enum WorldError {
     },
 
     /// More than one component or event has the name.
+    #[error("{name:?} could mean {}; tell them apart with `name = \"...\"`", types.join(" or "))]
     #[non_exhaustive]
     AmbiguousName {
         /// The name as it was given.
@@ -103,6 +124,7 @@ pub enum WorldError {
     },
 
     /// The component or event is `transient`, so it has no JSON.
+    #[error("{name} is transient, so it has no JSON")]
     #[non_exhaustive]
     Transient {
         /// Its name.
@@ -110,6 +132,10 @@ pub enum WorldError {
     },
 
     /// A snapshot would have to copy types that are not `Clone`.
+    #[error(
+        "a snapshot needs `Clone` for {}; derive it, and on a generic type say `#[component(clone)]` too",
+        types.join(", ")
+    )]
     #[non_exhaustive]
     NotClone {
         /// The name in Rust of each type.
@@ -117,88 +143,17 @@ pub enum WorldError {
     },
 
     /// A snapshot was given to a world that did not take it.
+    #[error("this snapshot is of another world; to copy a world, save it and restore that")]
     #[non_exhaustive]
     ForeignSnapshot,
 
     /// JSON could not be read.
-    Read(ReadError),
+    #[error(transparent)]
+    Read(#[from] ReadError),
 
     /// A value could not be written as JSON.
-    Write(WriteError),
-}
-
-impl Display for WorldError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NameTaken { name } => write!(
-                f,
-                "an entity named {name:?} already exists; choose another name, or spawn it unnamed"
-            ),
-            Self::DeadEntity { entity } => write!(f, "the entity {entity} is not alive"),
-            Self::MissingComponent { entity, component } => {
-                write!(f, "the entity {entity} has no {component}; add one first")
-            }
-            Self::ParentCycle { child, parent } => write!(
-                f,
-                "{parent} cannot be the parent of {child}, since it is that entity or a descendant of it"
-            ),
-            Self::MissingResource { resource } => write!(
-                f,
-                "the world has no resource {resource}; insert one first, or wrap the parameter in `Option`"
-            ),
-            Self::UnknownComponent { name, suggestion } => write!(
-                f,
-                "no component is named {name:?}{}",
-                Hint(suggestion, LINKER_HINT)
-            ),
-            Self::UnknownPrefab { name, suggestion } => write!(
-                f,
-                "no prefab is named {name:?}{}",
-                Hint(suggestion, "; load a scene that defines it first")
-            ),
-            Self::Unspawnable { name, reason } => {
-                write!(f, "cannot spawn the prefab {name:?}: {reason}")
-            }
-            Self::Uncopyable { component } => write!(
-                f,
-                "{component:?} cannot be copied through JSON, so an entity with one cannot be duplicated; derive `Clone` for it"
-            ),
-            Self::UnknownEvent { name, suggestion } => {
-                write!(f, "no event is named {name:?}{}", Hint(suggestion, ""))
-            }
-            Self::AmbiguousName { name, types } => write!(
-                f,
-                "{name:?} could mean {}; tell them apart with `name = \"...\"`",
-                types.join(" or ")
-            ),
-            Self::Transient { name } => write!(f, "{name} is transient, so it has no JSON"),
-            Self::NotClone { types } => write!(
-                f,
-                "a snapshot needs `Clone` for {}; derive it, and on a generic type say `#[component(clone)]` too",
-                types.join(", ")
-            ),
-            Self::ForeignSnapshot => write!(
-                f,
-                "this snapshot is of another world; to copy a world, save it and restore that"
-            ),
-            Self::Read(error) => error.fmt(f),
-            Self::Write(error) => error.fmt(f),
-        }
-    }
-}
-
-impl Error for WorldError {}
-
-impl From<ReadError> for WorldError {
-    fn from(error: ReadError) -> Self {
-        Self::Read(error)
-    }
-}
-
-impl From<WriteError> for WorldError {
-    fn from(error: WriteError) -> Self {
-        Self::Write(error)
-    }
+    #[error(transparent)]
+    Write(#[from] WriteError),
 }
 
 const LINKER_HINT: &str =
@@ -217,19 +172,12 @@ impl Display for Hint<'_> {
 }
 
 /// All that is wrong with the JSON of one component or event.
-#[derive(Debug)]
+#[derive(Debug, Error)]
+#[error("{report}")]
 pub struct ReadError {
     problems: Vec<Problem>,
     report: String,
 }
-
-impl Display for ReadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.report)
-    }
-}
-
-impl Error for ReadError {}
 
 impl ReadError {
     const SHOWN: usize = 20;

@@ -29,7 +29,7 @@ pub enum SceneErrorKind {
 ///
 /// Its text shows the first twenty and counts the rest. `Debug` gives the same text, so that it is
 /// readable when `main` returns the error.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
 pub struct SceneError {
     kind: SceneErrorKind,
     diagnostics: Vec<Diagnostic>,
@@ -115,5 +115,3 @@ impl fmt::Debug for SceneError {
         write!(f, "{self}")
     }
 }
-
-impl std::error::Error for SceneError {}

@@ -20,20 +20,20 @@ pub(crate) use text::{chain, child_path, clipped, counted, quoted};
 /// One error or warning.
 ///
 /// `{}` shows it with a window of the source line, and `{:#}` shows it on one line.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
 pub struct Diagnostic {
-    source: Arc<Source>,
+    file: Arc<Source>,
     problem: Problem,
 }
 
 impl Diagnostic {
     pub(crate) fn new(source: &Arc<Source>, problem: Problem) -> Self {
-        let source = Arc::clone(source);
-        Self { source, problem }
+        let file = Arc::clone(source);
+        Self { file, problem }
     }
 
     pub(crate) fn parts(&self) -> (&Arc<Source>, &Problem) {
-        (&self.source, &self.problem)
+        (&self.file, &self.problem)
     }
 
     /// True for an error, false for a warning.
@@ -43,17 +43,17 @@ impl Diagnostic {
 
     /// The file's path as it was given, or `<text>` for a string.
     pub fn file(&self) -> &str {
-        self.source.name()
+        self.file.name()
     }
 
     /// The place in the file. A problem with the file as a whole, such as its absence, has none.
     pub fn position(&self) -> Option<Position> {
-        self.source.position(self.problem.span().start)
+        self.file.position(self.problem.span().start)
     }
 
     /// For a duplicate key, the place of the first one.
     pub fn related(&self) -> Option<Position> {
-        self.source.position(self.problem.related()?.start)
+        self.file.position(self.problem.related()?.start)
     }
 
     /// The way to the value, such as `Player.Health.max`. Empty for the file as a whole.
@@ -103,5 +103,3 @@ impl fmt::Debug for Diagnostic {
         write!(f, "{self:#}")
     }
 }
-
-impl std::error::Error for Diagnostic {}

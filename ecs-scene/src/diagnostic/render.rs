@@ -89,11 +89,11 @@ fn sentence(text: &str) -> String {
 
 fn with_place<'a>(group: Group<'a>, diagnostic: &Diagnostic, span: Range<usize>) -> Group<'a> {
     let origin = Origin::path(printable(diagnostic.file()));
-    let Some(at) = diagnostic.source.position(span.start) else {
+    let Some(at) = diagnostic.file.position(span.start) else {
         return group.element(origin);
     };
     // The origin is given apart from the snippet, whose own columns would be those of the window.
-    let (line, marked) = window(diagnostic.source.text(), span);
+    let (line, marked) = window(diagnostic.file.text(), span);
     let snippet = Snippet::source(line)
         .line_start(at.line)
         .annotation(AnnotationKind::Primary.span(marked));

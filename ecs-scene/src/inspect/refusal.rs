@@ -6,7 +6,8 @@ use ecs_core::format::Problem;
 use crate::diagnostic::SceneError;
 
 /// The text that the page shows.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub(super) struct Refusal(pub String);
 
 pub(super) type Result<T, E = Refusal> = std::result::Result<T, E>;

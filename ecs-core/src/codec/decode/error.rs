@@ -7,15 +7,19 @@ use super::one_of;
 use crate::codec::json::{Problem, clip, clip_to, suggest};
 
 /// Why a value could not be read.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
 pub struct DecodeError(Cause);
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 enum Cause {
     /// The decoder's list of problems already says why.
+    #[error("the value holds a mistake")]
     Logged,
+    #[error("{}", .0.message())]
     Placed(Problem),
     /// From a visitor, which does not know where it is.
+    #[error("{}", .0.message())]
     Unplaced(Problem),
 }
 
@@ -53,17 +57,6 @@ impl From<Problem> for DecodeError {
         Self(Cause::Placed(problem))
     }
 }
-
-impl fmt::Display for DecodeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Cause::Logged => f.write_str("the value holds a mistake"),
-            Cause::Placed(problem) | Cause::Unplaced(problem) => f.write_str(problem.message()),
-        }
-    }
-}
-
-impl std::error::Error for DecodeError {}
 
 impl Error for DecodeError {
     #[cold]

@@ -4,7 +4,7 @@ use std::ops::Range;
 use super::text::clip;
 
 /// A mistake in JSON text, or a warning about it, placed by byte offsets.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub struct Problem(Box<Parts>);
 
 #[derive(Clone, Debug)]
@@ -143,5 +143,3 @@ impl fmt::Display for Problem {
         }
     }
 }
-
-impl std::error::Error for Problem {}

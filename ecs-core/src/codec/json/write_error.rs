@@ -4,16 +4,9 @@ use super::problem::Problem;
 use super::text::{clip, clip_to};
 
 /// A value that cannot be written as JSON, or could not be read again.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct WriteError(Problem);
-
-impl std::fmt::Display for WriteError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}", self.0)
-    }
-}
-
-impl std::error::Error for WriteError {}
 
 impl WriteError {
     #[cold]

@@ -87,16 +87,9 @@ enum Mode<'a> {
 }
 
 /// Ends a trace.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the type is being traced, not read")]
 pub struct Stop;
-
-impl fmt::Display for Stop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the type is being traced, not read")
-    }
-}
-
-impl std::error::Error for Stop {}
 
 impl serde::de::Error for Stop {
     fn custom<T: fmt::Display>(_: T) -> Self {

@@ -52,19 +52,19 @@
 #[cfg(test)]
 extern crate self as ecs_core;
 
-// The layers, lowest first: entity, codec, storage, query, dispatch, world, persist.
 mod codec;
 mod dispatch;
 mod entity;
+mod json;
 mod panic;
 mod persist;
 mod query;
 mod shareable;
 mod storage;
+mod system;
 mod type_index;
 mod world;
 
-pub use codec::json::WriteError;
 pub use codec::schema;
 pub use dispatch::{
     AnyEvent, Cause, Changes, ComponentAdded, ComponentDisabled, ComponentEnabled,
@@ -75,6 +75,7 @@ pub use dispatch::{
 };
 pub use ecs_derive::{Bundle, Component, Data, Event, Query, Resource, system};
 pub use entity::Entity;
+pub use json::WriteError;
 pub use persist::{Difference, Resource, Snapshot, format, register, register_resource};
 pub use query::{
     Chunks, Filter, Or, Query, QueryIter, ReadOnlyQuery, View, ViewQuery, With, Without,
@@ -84,9 +85,10 @@ pub use serde_json::Value;
 pub use storage::{
     AnyComponent, Bundle, Component, ComponentType, Field, FieldMut, Fields, FieldsMut, Mut, Ref,
 };
+pub use system::{Entities, Res, ResMut, System, SystemContext, SystemFn};
 pub use world::{
-    Commands, ComponentId, Entities, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle,
-    ReadError, Res, ResMut, System, SystemContext, SystemFn, World, WorldContext, WorldError,
+    Commands, ComponentId, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle, ReadError,
+    World, WorldContext, WorldError,
 };
 
 /// All that a program needs: `use ecs_core::prelude::*;`.
@@ -140,12 +142,12 @@ pub mod __private {
         BundleStruct, CloneProbe, ColumnCursor, Columns, FieldVisitor, NoClone, OnDead, References,
         RowLookup, Sealed as SealedBundle, Storage, Tables, TypeInfo, VecColumns, clear_field,
     };
-    pub use crate::type_index::IndexCache;
-    pub use crate::world::system_info::*;
-    pub use crate::world::{
-        Declared, DefaultProbe, HookProbe, Hooks, Lent, NoDefault, NoHooks, Param, Signature,
-        SystemSubmission,
+    pub use crate::system::info::*;
+    pub use crate::system::{
+        Declared, DefaultProbe, NoDefault, Param, ParamSource, Signature, SystemSubmission,
     };
+    pub use crate::type_index::IndexCache;
+    pub use crate::world::{HookProbe, Hooks, NoHooks};
     pub use crate::{
         __bundle_struct as bundle_struct, __columns as columns, __query_struct as query_struct,
         __view_struct as view_struct,

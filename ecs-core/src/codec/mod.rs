@@ -4,7 +4,6 @@
 //!
 //! | Folder | Job |
 //! |---|---|
-//! | `json` | Text: reading, writing and rewriting it, and messages about it |
 //! | `layout` | What a type tells us of itself, through a derive or through serde |
 //! | `decode`, `encode` | serde's `Deserializer` and `Serializer`, for one component |
 //! | `data` | What derived code calls |
@@ -13,7 +12,6 @@
 pub(crate) mod data;
 mod decode;
 mod encode;
-pub(crate) mod json;
 mod layout;
 pub mod schema;
 

@@ -1,9 +1,37 @@
-//! Cuts the time of updates into fixed steps.
+//! A world's time: the pause, the time scale and the fixed step.
+
+pub(crate) struct Clock {
+    pub(crate) paused: bool,
+    /// Whether this update ignores the pause.
+    pub(crate) stepping: bool,
+    pub(crate) time_scale: f32,
+    pub(crate) fixed: FixedClock,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self {
+            paused: false,
+            stepping: false,
+            time_scale: 1.0,
+            fixed: FixedClock::default(),
+        }
+    }
+}
+
+impl Clock {
+    /// Whether pauseable systems are passed over.
+    #[inline]
+    pub(crate) fn is_resting(&self) -> bool {
+        self.paused && !self.stepping
+    }
+}
 
 /// How far short of a whole step still counts as one. An `f32` cannot hold 1/60, and without this
 /// a second would have 59 steps.
 const TOLERANCE: f64 = 1e-4;
 
+/// Cuts the time of updates into fixed steps.
 pub(crate) struct FixedClock {
     pub(crate) step: f32,
     pub(crate) catch_up_limit: u32,

@@ -5,8 +5,8 @@ use std::any::Any;
 use super::lifecycle::BUILT_IN_CHANNELS;
 use crate::codec::Encoder;
 use crate::codec::data::Codec;
-use crate::codec::json::WriteError;
 use crate::entity::Entity;
+use crate::json::WriteError;
 use crate::type_index::{IndexCache, Numbering};
 
 /// An event of any type, as a listener by name sees it. Derive `Event`; never implement this.

@@ -5,8 +5,8 @@ use serde::{Serialize, Serializer};
 
 use super::{AnyEvent, Event};
 use crate::codec::Encoder;
-use crate::codec::json::WriteError;
 use crate::entity::Entity;
+use crate::json::WriteError;
 use crate::storage::ComponentType;
 use crate::type_index::IndexCache;
 

@@ -14,6 +14,7 @@ mod watches;
 
 pub use bus::Subscription;
 pub(crate) use bus::{Bus, Call, Owner, Recipients, Topic};
+pub(crate) use clock::Clock;
 pub(crate) use event::channel_of;
 pub use event::{AnyEvent, Event, Subject};
 pub use lifecycle::*;
@@ -21,6 +22,6 @@ pub(crate) use listener_copy::ListenerCopy;
 pub use order::Rule;
 pub(crate) use queue::Queue;
 pub use schedule::Pass;
-pub(crate) use schedule::{Schedule, Settings, SystemId};
+pub(crate) use schedule::{Entry, Schedule, Settings, SystemId};
 pub(crate) use watches::Watches;
 pub use watches::{Changes, Watch};

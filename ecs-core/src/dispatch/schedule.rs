@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use sync_wrapper::SyncWrapper;
 
-use super::clock::FixedClock;
 use super::order::{self, Edge, Rule};
 
 /// A system that takes this long repays the waking of a thread.
@@ -70,7 +69,7 @@ impl<S> Entry<S> {
     }
 }
 
-/// A world's systems, and its clock.
+/// A world's systems.
 pub(crate) struct Schedule<S> {
     /// In running order, once arranged. During an update each keeps its position: a new one goes to
     /// the end, and a removed one stays behind, disabled.
@@ -86,12 +85,7 @@ pub(crate) struct Schedule<S> {
     pub(crate) unmeasured: [u32; 2],
     /// Lives for as long as a tool wants the systems' times.
     pub(crate) timing: Weak<()>,
-    pub(crate) paused: bool,
-    /// Whether this update overlooks the pause.
-    pub(crate) stepping: bool,
     pub(crate) updating: bool,
-    pub(crate) time_scale: f32,
-    pub(crate) fixed: FixedClock,
 }
 
 impl<S> Default for Schedule<S> {
@@ -105,11 +99,7 @@ impl<S> Default for Schedule<S> {
             #[cfg(feature = "rayon")]
             unmeasured: [0; 2],
             timing: Weak::new(),
-            paused: false,
-            stepping: false,
             updating: false,
-            time_scale: 1.0,
-            fixed: FixedClock::default(),
         }
     }
 }
@@ -196,12 +186,6 @@ impl<S> Schedule<S> {
 
     pub(crate) fn reset_times(&mut self) {
         (self.entries.iter_mut()).for_each(|entry| entry.time = Duration::ZERO);
-    }
-
-    /// Whether pauseable systems rest.
-    #[inline]
-    pub(crate) fn is_resting(&self) -> bool {
-        self.paused && !self.stepping
     }
 
     /// Puts the entries in running order, unless an update is under way. The error is a cycle, in

@@ -103,6 +103,15 @@ impl Names {
         self.leaving.clear();
     }
 
+    /// The entity that will have the name once all queued work has run, if any.
+    pub(crate) fn last_claimant(&self, name: &str) -> Option<Entity> {
+        let mut owner = self.find(name)?;
+        while let Some(&successor) = self.leaving.get(&owner) {
+            owner = successor?;
+        }
+        Some(owner)
+    }
+
     /// Gives `entity` the name, or returns its present owner.
     pub(crate) fn claim(&mut self, entity: Entity, name: &str) -> Result<(), Entity> {
         let Err(mut owner) = self.texts.claim(&mut self.index, entity, name) else {

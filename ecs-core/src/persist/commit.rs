@@ -13,7 +13,8 @@ use super::values::Values;
 use crate::dispatch::{Cause, SceneLoaderEvents};
 use crate::entity::Entity;
 use crate::storage::ComponentType;
-use crate::world::{World, systems_named};
+use crate::system::systems_named;
+use crate::world::World;
 
 impl Import<'_> {
     /// Starts the systems of the components that the file uses, puts every entity in place, and

@@ -9,9 +9,9 @@ use super::resource::ResourceInfo;
 use super::values::{Values, encode_stored, new_values, schema_of};
 use crate::codec::Encoder;
 use crate::codec::data::{Codec, SwapFn};
-use crate::codec::json::{Names, UnknownFields, WriteError, Writer};
 use crate::codec::schema::Schema;
 use crate::entity::Entity;
+use crate::json::{Names, UnknownFields, WriteError, Writer};
 use crate::storage::{AnyComponent, ComponentType, Opaque, Ref};
 use crate::world::World;
 

@@ -9,7 +9,7 @@ use super::references::ByName;
 use super::resource_files::ExportResources;
 use super::resource_type::ResourceType;
 use super::write_entity;
-use crate::codec::json::{Names, Reader, WriteError, Writer, clip_to};
+use crate::json::{Names, Reader, WriteError, Writer, clip_to};
 use crate::world::World;
 
 /// One way in which two snapshots differ. It displays as `Orc.Health.current: 30 -> 25`.

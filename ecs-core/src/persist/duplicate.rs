@@ -8,9 +8,9 @@ use foldhash::HashMap;
 use super::references::{ByHandle, ByName};
 use super::values::{ComponentState, Values};
 use crate::codec::data::Change;
-use crate::codec::json::{Names, Reader, Writer};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
+use crate::json::{Names, Reader, Writer};
 use crate::storage::ComponentType;
 use crate::world::{World, WorldError};
 

@@ -9,9 +9,9 @@ use super::keys::{Lenient, Missing};
 use super::metadata::Metadata;
 use super::patch::Decoded;
 use super::unknown::UnknownComponent;
-use crate::codec::json::{Problem, Raw, Reader, merge};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
+use crate::json::{Problem, Raw, Reader, merge};
 use crate::storage::ComponentType;
 use crate::world::World;
 

@@ -6,9 +6,9 @@
 pub use super::remains::{Remains, destroy_keeping_remains, revive};
 use super::resource_type::ResourceType;
 use super::unknown::FileData;
-use crate::codec::json::Raw;
 use crate::dispatch::Cause;
 use crate::entity::Entity;
+use crate::json::Raw;
 use crate::storage::ComponentType;
 use crate::world::{World, WorldError};
 

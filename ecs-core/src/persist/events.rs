@@ -4,10 +4,10 @@ use std::any::type_name;
 
 use super::named::read_all;
 use super::references::ByName;
-use crate::codec::json::{Raw, WriteError, Writer, suggest};
 use crate::codec::{self, Encoder};
 use crate::dispatch::{AnyEvent, Event};
 use crate::entity::Entity;
+use crate::json::{Raw, WriteError, Writer, suggest};
 use crate::world::{World, WorldContext, WorldError};
 
 /// An event type that the derive has made known to `emit_named`.

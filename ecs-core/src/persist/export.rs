@@ -8,8 +8,8 @@ use foldhash::HashSet;
 use super::generated_keys;
 use super::references::ByName;
 use super::unknown::{FileData, UnknownComponent};
-use crate::codec::json::{Names, Raw, WriteError, Writer};
 use crate::entity::{Entity, SparseMap};
+use crate::json::{Names, Raw, WriteError, Writer};
 use crate::storage::ComponentType;
 use crate::world::World;
 

@@ -28,7 +28,7 @@ pub use super::import::{Import, ImportMode};
 pub use super::keys::Clash;
 pub use super::metadata::Metadata;
 pub use super::registry::Lookup;
-pub use crate::codec::json::{Kind, MAX_DEPTH, Problem, Raw, Reader, Writer, suggest};
+pub use crate::json::{Kind, MAX_DEPTH, Problem, Raw, Reader, Writer, suggest};
 
 use super::unknown::FileData;
 use crate::dispatch::{Cause, SceneLoaderEvents};

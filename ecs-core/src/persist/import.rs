@@ -7,8 +7,8 @@ use super::metadata::Metadata;
 use super::prefab::Loaded;
 use super::unknown::UnknownComponent;
 use super::values::{ComponentState, Values};
-use crate::codec::json::{Problem, Raw, Reader};
 use crate::entity::{Entity, FreeList};
+use crate::json::{Problem, Raw, Reader};
 use crate::storage::ComponentType;
 use crate::world::World;
 

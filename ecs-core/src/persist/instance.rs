@@ -5,8 +5,8 @@ use super::import::Import;
 use super::keys::{Misread, Missing};
 use super::record::SceneRecord;
 use super::unknown::FileData;
-use crate::codec::json::{Problem, Raw, Reader};
 use crate::entity::Entity;
+use crate::json::{Problem, Raw, Reader};
 use crate::storage::ComponentType;
 use crate::world::World;
 

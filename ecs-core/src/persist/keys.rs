@@ -10,8 +10,8 @@ use foldhash::{HashMap, HashSet};
 use super::edit::Normalized;
 use super::references::nearest;
 use super::unknown::FileData;
-use crate::codec::json::{Raw, Resolve};
 use crate::entity::{Entity, NameIndex, Names};
+use crate::json::{Raw, Resolve};
 use crate::world::World;
 
 /// Only the first mistakes are shown, and each suggestion looks at every name.

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::codec::json::Raw;
+use crate::json::Raw;
 
 /// The top-level keys of a scene, which the world keeps for its saves. Cloning is cheap.
 ///

@@ -3,9 +3,9 @@
 use super::patch::Decoded;
 use super::references::ByName;
 use super::write_entity;
-use crate::codec::json::{ENABLED_KEY, Problem, Reader, VALUE_KEY, Writer, members};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
+use crate::json::{ENABLED_KEY, Problem, Reader, VALUE_KEY, Writer, members};
 use crate::storage::{AnyComponent, ComponentType};
 use crate::world::{EntityRef, ReadError, World, WorldError, describe};
 

@@ -1,8 +1,8 @@
 //! The hierarchy in an import.
 
 use super::import::Import;
-use crate::codec::json::look_up;
 use crate::entity::Entity;
+use crate::json::look_up;
 
 /// Further methods of an [`Import`].
 pub trait ImportParents {

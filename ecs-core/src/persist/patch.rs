@@ -3,9 +3,9 @@
 use super::references::{ByHandle, ByName};
 use super::values::{ComponentState, Values};
 use crate::codec::data::Change;
-use crate::codec::json::{ENABLED_KEY, Problem, Reader, Resolve, WriteError, Writer};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
+use crate::json::{ENABLED_KEY, Problem, Reader, Resolve, WriteError, Writer};
 use crate::storage::{AnyComponent, Buffer, ComponentType};
 use crate::world::World;
 

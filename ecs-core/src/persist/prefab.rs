@@ -14,8 +14,8 @@ use super::references::nearest;
 use super::registry::Lookup;
 use super::unknown::FileData;
 use crate::entity::Entity;
-use crate::storage::{AnyComponent, Bundle, ComponentType};
-use crate::world::{Commands, HookContext, World, WorldContext, WorldError, for_both};
+use crate::storage::{Bundle, ComponentType};
+use crate::world::{Commands, HookContext, World, WorldContext, WorldError, queued_verbs};
 
 /// A prefab as the file format holds it.
 pub trait Prefab: Any + Send + Sync {
@@ -169,7 +169,7 @@ impl World {
     }
 }
 
-for_both! {
+queued_verbs! {
     /// Queues [`World::spawn_prefab`], and returns the root's handle at once.
     ///
     /// # Errors
@@ -189,32 +189,19 @@ for_both! {
         name: &str,
         components: B,
     ) -> Result<Entity, WorldError> {
-        let prefab = self.world().prefab(name)?;
         let mut given = Vec::new();
         B::list(&mut given);
-        let mut handles = prefab.prepare(self.world(), &given)?;
-        let root = handles.reserve(prefab.plan(), || self.reserve());
+        let (prefab, handles, root) = self.reserve(|reservations, world| {
+            let prefab = world.prefab(name)?;
+            let mut handles = prefab.prepare(world, &given)?;
+            let root = handles.reserve(prefab.plan(), || reservations.handle(world));
+            Ok::<_, WorldError>((prefab, handles, root))
+        })?;
         self.queue(move |world| {
             if let Err(reason) = prefab.plan().build(world, &handles, components, &given) {
                 log::error!("{}", prefab.refusal(reason));
             }
         });
         Ok(root)
-    }
-}
-
-/// Repeated here so that `ctx.owner()` can stand in the arguments.
-impl<C: AnyComponent> HookContext<'_, C> {
-    /// See [`WorldContext::spawn_prefab_with`].
-    ///
-    /// # Errors
-    ///
-    /// As that method.
-    pub fn spawn_prefab_with<B: Bundle>(
-        &mut self,
-        name: &str,
-        components: B,
-    ) -> Result<Entity, WorldError> {
-        (**self).spawn_prefab_with(name, components)
     }
 }

@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 
 use super::prefab_value::PrefabValue;
 use super::unknown::UnknownComponent;
-use crate::codec::json::{Raw, unknown_name};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
+use crate::json::{Raw, unknown_name};
 use crate::storage::{Bundle, ComponentType};
 use crate::world::World;
 

@@ -11,8 +11,8 @@ use foldhash::{HashMap, HashSet};
 use super::import::Import;
 use super::values::{ComponentState, Destination, Values};
 use crate::codec::is_missing_field;
-use crate::codec::json::{Kind, Problem, Reader, Resolve};
 use crate::entity::Entity;
+use crate::json::{Kind, Problem, Reader, Resolve};
 use crate::storage::ComponentType;
 use crate::world::World;
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::codec::json::{Names, Resolve, suggest};
 use crate::entity::Entity;
+use crate::json::{Names, Resolve, suggest};
 use crate::world::World;
 
 /// Starts a handle in JSON that never leaves this crate, so that no name is taken for one.

@@ -3,7 +3,7 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 use foldhash::HashMap;
 
 use super::resource::ResourceSubmission;
-use crate::codec::json::{letters, suggest};
+use crate::json::{letters, suggest};
 use crate::query::Filter;
 use crate::storage::{AnyComponent, ComponentType};
 use crate::world::WorldError;

@@ -9,9 +9,9 @@ use super::named::read_all;
 use super::references::ByName;
 use super::unknown::{FileData, UnknownData};
 use super::values::Values;
-use crate::codec::json::Resolve;
 use crate::dispatch::{Cause, EntityDestroyed};
 use crate::entity::Entity;
+use crate::json::Resolve;
 use crate::storage::ComponentType;
 use crate::world::{World, WorldError};
 

@@ -9,8 +9,8 @@ use super::definition::{Annotations, Definition, Json, Migrate, Saved};
 use super::patch::Decoded;
 use super::registry::add_resource;
 use crate::codec::data::{Change, Codec, SwapFn};
-use crate::codec::json::{Names, WriteError, Writer};
 use crate::codec::{self, Encoder, Verifier};
+use crate::json::{Names, WriteError, Writer};
 use crate::storage::{AnyComponent, ComponentType, TypeInfo, VecColumns};
 use crate::world::World;
 

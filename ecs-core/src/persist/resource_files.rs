@@ -11,7 +11,7 @@ use super::patch::Decoded;
 use super::registry::Lookup;
 use super::resource_type::ResourceType;
 use super::unknown::FileData;
-use crate::codec::json::{Problem, Raw, Reader, UnknownFields, WriteError, Writer};
+use crate::json::{Problem, Raw, Reader, UnknownFields, WriteError, Writer};
 use crate::storage::ComponentType;
 use crate::world::World;
 

@@ -6,8 +6,8 @@ use super::registry::{Lookup, all_resources, look_up_resource};
 use super::resource::{AnyResource, CloneResource, ResourceInfo};
 use super::unknown::FileData;
 use crate::codec::data::Change;
-use crate::codec::json::{Names, WriteError, Writer};
 use crate::codec::schema::Schema;
+use crate::json::{Names, WriteError, Writer};
 use crate::storage::ComponentType;
 use crate::world::{World, WorldError};
 

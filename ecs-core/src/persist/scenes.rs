@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::metadata::{Metadata, Restored};
 use super::record::{Identity, NAMELESS, SceneRecord, Unloaded, next_serial};
-use crate::codec::json::Raw;
+use crate::json::Raw;
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {

@@ -8,7 +8,7 @@ use super::diff::{Keys, Section, describe_world, differences};
 use super::resource::AnyResource;
 use super::resource_type::ResourceType;
 use super::unknown::{FileCopy, FileData};
-use crate::codec::json::Raw;
+use crate::json::Raw;
 use crate::storage::ComponentType;
 use crate::world::{World, WorldCopy, WorldError};
 

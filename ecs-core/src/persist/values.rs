@@ -5,11 +5,11 @@ use std::any::Any;
 use super::definition::Annotations;
 use super::{Json, Saved};
 use crate::codec::data::Change;
-use crate::codec::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 use crate::codec::schema::Schema;
 use crate::codec::{self, Encoder, Verifier};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
+use crate::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 use crate::storage::{AnyBuffer, Buffer, Columns, ComponentType, Ref, Storage};
 use crate::world::World;
 

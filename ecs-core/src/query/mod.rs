@@ -9,6 +9,7 @@ mod iter;
 mod or;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod row;
 mod sparse;
 mod structs;
 mod terms;
@@ -27,13 +28,14 @@ pub(crate) use iter::MatchedTables;
 pub use iter::{Chunks, QueryIter};
 use or::FilterTerm;
 pub use or::Or;
+pub use row::Row;
 pub use sealed::Sealed;
 pub(crate) use sparse::RowWalk;
 pub use structs::{FromItem, QueryStruct};
 use terms::WriteCursor;
 pub(crate) use tracking::{Previous, Tracker};
 pub(crate) use tuples::for_tuples;
-pub use view::{Row, View};
+pub use view::View;
 pub use view_terms::{SealedView, ViewQuery};
 
 use crate::entity::Entity;

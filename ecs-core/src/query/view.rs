@@ -1,8 +1,8 @@
 use std::fmt;
 
-use super::{Chunks, Lender, Query, QueryIter, ViewQuery};
-use crate::entity::{Entity, Location};
-use crate::storage::{AnyComponent, Storage, Tables};
+use super::{Chunks, Lender, Query, QueryIter, Row, ViewQuery};
+use crate::entity::Entity;
+use crate::storage::Storage;
 
 type Item<'a, Q> = <<Q as ViewQuery>::Query as Query>::Item<'a>;
 type ReadItem<'a, Q> = <<Q as ViewQuery>::ReadOnly as Query>::Item<'a>;
@@ -105,25 +105,6 @@ impl<'w, Q: ViewQuery> View<'w, Q> {
     fn row(&self, entity: Entity) -> Option<Row> {
         let location = self.storage.slots.locate(entity)?;
         Some(Row { entity, location })
-    }
-}
-
-/// A live entity, and where its values are.
-#[derive(Clone, Copy)]
-pub struct Row {
-    pub(super) entity: Entity,
-    location: Location,
-}
-
-impl Row {
-    #[inline]
-    pub(super) fn matches<Q: Query>(self, tables: &Tables) -> bool {
-        Q::matches_entity(tables, self.location.table(), self.entity)
-    }
-
-    #[inline]
-    pub(super) fn locate<T: AnyComponent>(self, tables: &Tables) -> Option<Location> {
-        tables.locate::<T>(self.entity, self.location)
     }
 }
 

@@ -1,11 +1,36 @@
 //! The typed half of snapshots: moving clones out of a store and into it.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use super::columns::Columns as _;
-use super::{AnyComponent, BoxedValue, ColumnCopy, Store};
+use super::{AnyComponent, BoxedValue, Store};
 use crate::entity::Location;
 use crate::panic::PendingPanic;
+
+/// The values of one type in one table, at one moment.
+pub struct ColumnCopy {
+    pub(super) len: usize,
+    pub(super) base: Arc<BoxedValue>,
+    /// The values of `rows`, if there are any.
+    pub(super) patch: Option<BoxedValue>,
+    /// Sorted.
+    pub(super) rows: Vec<u32>,
+    /// How many values all the patches of this base have held. Once that is the column's length, a
+    /// new base is cheaper.
+    pub(super) spent: usize,
+}
+
+impl ColumnCopy {
+    /// Where a row is in the patch. Rows must come in rising order, with `next` at 0 for the first.
+    #[inline]
+    fn find_patched(&self, row: u32, next: &mut usize) -> Option<usize> {
+        while *self.rows.get(*next)? < row {
+            *next += 1;
+        }
+        (self.rows[*next] == row).then_some(*next)
+    }
+}
 
 /// A store whose type can be cloned. Values travel as a boxed `Vec<C>`. Where `rows` is absent, it
 /// means all of them; else it is sorted. The caller marks the log.

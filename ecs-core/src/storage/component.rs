@@ -1,15 +1,8 @@
 //! What a component type is to storage: its traits, and its description at run time.
 
-use std::any::Any;
-use std::cmp::Ordering;
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::panic::RefUnwindSafe;
 
-use serde::{Serialize, Serializer};
-
-use super::{AnyStore, Columns, References, Store, VecColumns};
+use super::{Columns, ComponentType, References, TypeInfo, VecColumns};
 use crate::type_index::{IndexCache, Numbering};
 
 static INDICES: Numbering = Numbering::starting_at(0);
@@ -93,61 +86,6 @@ pub trait NoClone<T> {
 
 impl<T> NoClone<T> for CloneProbe<T> {}
 
-/// A table of functions that a later layer defines, and alone can read.
-pub type Opaque = &'static (dyn Any + Send + Sync + RefUnwindSafe);
-
-/// How to store a component type, with links to its hooks and its codec.
-pub struct TypeInfo {
-    name: &'static str,
-    pub(crate) type_name: &'static str,
-    path: fn() -> &'static str,
-    pub(crate) can_clone: bool,
-    is_sparse: bool,
-    pub(super) has_references: bool,
-    pub(crate) new_store: fn() -> Box<dyn AnyStore>,
-    pub(crate) hooks: Option<Opaque>,
-    pub(crate) codec: Opaque,
-}
-
-impl TypeInfo {
-    /// Describes `C`, which is `name` in a scene and `type_name` in Rust.
-    pub const fn of<C: AnyComponent>(
-        name: &'static str,
-        type_name: &'static str,
-        hooks: Option<Opaque>,
-        codec: Opaque,
-    ) -> Self {
-        Self {
-            name,
-            type_name,
-            path: std::any::type_name::<C>,
-            new_store: Store::<C>::boxed,
-            can_clone: C::CLONE.is_some(),
-            is_sparse: C::SPARSE,
-            has_references: C::REFERENCES.is_some(),
-            hooks,
-            codec,
-        }
-    }
-}
-
-/// A component type as a value, for editors, scripts and listeners. It displays as its scene name.
-///
-/// ```standalone_crate
-/// # use ecs_core::prelude::*;
-/// #[derive(Component)]
-/// struct HealthComponent(u32);
-///
-/// assert_eq!(ComponentType::named("health")?, ComponentType::of::<HealthComponent>());
-/// assert_eq!(ComponentType::of::<HealthComponent>().name(), "Health");
-/// # Ok::<(), WorldError>(())
-/// ```
-#[derive(Clone, Copy)]
-pub struct ComponentType {
-    info: &'static TypeInfo,
-    index: usize,
-}
-
 impl ComponentType {
     /// The type `C`.
     #[inline]
@@ -162,73 +100,5 @@ impl ComponentType {
     #[inline]
     pub fn is<C: AnyComponent>(self) -> bool {
         self.index == index_of::<C>()
-    }
-
-    /// The name in a scene, such as `Health`.
-    pub fn name(self) -> &'static str {
-        self.info.name
-    }
-
-    /// The name in Rust, such as `HealthComponent`.
-    pub fn type_name(self) -> &'static str {
-        self.info.type_name
-    }
-
-    #[inline]
-    pub(crate) fn index(self) -> usize {
-        self.index
-    }
-
-    #[inline]
-    pub(crate) fn is_sparse(self) -> bool {
-        self.info.is_sparse
-    }
-
-    pub(crate) fn path(self) -> &'static str {
-        (self.info.path)()
-    }
-
-    /// An order that is the same in every process, unlike that of the indices.
-    pub(crate) fn cmp_by_name(self, other: Self) -> Ordering {
-        let key = |component: Self| (component.name(), component.path(), component.index);
-        key(self).cmp(&key(other))
-    }
-
-    #[inline]
-    pub(crate) fn info(self) -> &'static TypeInfo {
-        self.info
-    }
-}
-
-impl PartialEq for ComponentType {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.index == other.index
-    }
-}
-
-impl Eq for ComponentType {}
-
-impl Hash for ComponentType {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.index.hash(state);
-    }
-}
-
-impl fmt::Debug for ComponentType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.type_name())
-    }
-}
-
-impl fmt::Display for ComponentType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl Serialize for ComponentType {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
     }
 }

@@ -14,33 +14,33 @@ mod fields;
 mod per_field;
 mod reference_fields;
 mod references;
+mod set_rows;
 mod snapshot;
 mod sparse;
 mod store;
 mod table;
+mod type_info;
 mod writes;
 
 use std::any::TypeId;
 
 pub(crate) use buffer::{AnyBuffer, Buffer};
 pub use bundle::{Bundle, BundleStruct, Sealed};
-pub use cloning::CloneableStore;
+pub use cloning::{CloneableStore, ColumnCopy};
 pub use columns::{ColumnCursor, Columns, VecColumns};
 pub(crate) use component::index_of;
-pub use component::{
-    AnyComponent, CloneProbe, Component, ComponentType, Fields, FieldsMut, Mut, NoClone, Opaque,
-    Ref, TypeInfo,
-};
+pub use component::{AnyComponent, CloneProbe, Component, Fields, FieldsMut, Mut, NoClone, Ref};
 pub use fields::{Field, FieldMut, RowLookup};
 pub use reference_fields::{FieldVisitor, OnDead, References, clear_field};
 pub use references::ReferenceIndex;
-pub use snapshot::ColumnCopy;
+pub(crate) use set_rows::SetRows;
 pub(crate) use snapshot::{Rollback, StorageCopy};
-pub(crate) use sparse::{SetRows, insert_by_name, with_sparse_types};
+pub(crate) use sparse::{insert_by_name, with_sparse_types};
 pub(crate) use store::BoxedValue;
 pub use store::{AnyStore, Store};
 use table::Role;
 pub use table::{Table, Tables};
+pub use type_info::{ComponentType, Opaque, TypeInfo};
 pub(crate) use writes::ReaderId;
 pub use writes::{RowSet, WriteLog};
 
@@ -90,7 +90,7 @@ impl Storage {
             if component.info().has_references {
                 self.references.push(ReferenceIndex::new(component));
             }
-            (component.info().new_store)()
+            component.info().new_store()
         })
     }
 

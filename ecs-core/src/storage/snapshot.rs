@@ -6,35 +6,11 @@
 use std::sync::{Arc, Weak};
 
 use super::{
-    AnyStore, BoxedValue, CloneableStore, ComponentType, ReaderId, STORED, SetRows, Storage, Table,
-    Tables,
+    AnyStore, BoxedValue, CloneableStore, ColumnCopy, ComponentType, ReaderId, STORED, SetRows,
+    Storage, Table, Tables,
 };
 use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
-
-/// The values of one type in one table, at one moment.
-pub struct ColumnCopy {
-    pub(super) len: usize,
-    pub(super) base: Arc<BoxedValue>,
-    /// The values of `rows`, if there are any.
-    pub(super) patch: Option<BoxedValue>,
-    /// Sorted.
-    rows: Vec<u32>,
-    /// How many values all the patches of this base have held. Once that is the column's length, a
-    /// new base is cheaper.
-    spent: usize,
-}
-
-impl ColumnCopy {
-    /// Where a row is in the patch. Rows must come in rising order, with `next` at 0 for the first.
-    #[inline]
-    pub(super) fn find_patched(&self, row: u32, next: &mut usize) -> Option<usize> {
-        while *self.rows.get(*next)? < row {
-            *next += 1;
-        }
-        (self.rows[*next] == row).then_some(*next)
-    }
-}
 
 /// For one type, the copy that each column equals, but for the rows that are marked.
 pub(super) struct LatestCopies {

@@ -12,37 +12,10 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::HashSet;
 
 use super::table::Role;
-use super::{AnyComponent, AnyStore, ComponentType, STORED, Storage, Table, Tables, index_of};
+use super::{
+    AnyComponent, AnyStore, ComponentType, STORED, SetRows, Storage, Table, Tables, index_of,
+};
 use crate::entity::{Entity, Location};
-
-/// For each slot, its entity's row in one set.
-#[derive(Clone, Default)]
-pub(crate) struct SetRows(Vec<u32>);
-
-impl SetRows {
-    const ABSENT: u32 = u32::MAX;
-
-    /// The handle must not be stale.
-    #[inline]
-    pub(crate) fn get(&self, entity: Entity) -> Option<u32> {
-        let row = self.0.get(entity.index()).copied();
-        row.filter(|&row| row != Self::ABSENT)
-    }
-
-    #[inline]
-    fn set(&mut self, entity: Entity, row: u32) {
-        match self.0.get_mut(entity.index()) {
-            Some(slot) => *slot = row,
-            None => self.extend_to(entity, row),
-        }
-    }
-
-    #[cold]
-    fn extend_to(&mut self, entity: Entity, row: u32) {
-        self.0.resize(entity.index(), Self::ABSENT);
-        self.0.push(row);
-    }
-}
 
 impl Table {
     #[inline]

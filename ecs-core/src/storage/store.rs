@@ -1,8 +1,8 @@
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use super::{
-    AnyComponent, CloneableStore, Columns, FieldVisitor, Mut, ReaderId, Ref, ReferenceIndex,
-    RowSet, STORED, Tables, WriteLog, index_of,
+    AnyComponent, CloneableStore, Columns, FieldVisitor, Mut, Opaque, ReaderId, Ref,
+    ReferenceIndex, RowSet, STORED, Tables, TypeInfo, WriteLog, index_of,
 };
 use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
@@ -56,6 +56,36 @@ pub trait AnyStore: Any + Send + Sync {
     fn drop_row(&mut self, location: Location, panic: &mut PendingPanic);
 }
 
+type NewStore = fn() -> Box<dyn AnyStore>;
+
+impl TypeInfo {
+    /// Describes `C`, which is `name` in a scene and `type_name` in Rust.
+    pub const fn of<C: AnyComponent>(
+        name: &'static str,
+        type_name: &'static str,
+        hooks: Option<Opaque>,
+        codec: Opaque,
+    ) -> Self {
+        Self {
+            name,
+            type_name,
+            path: std::any::type_name::<C>,
+            id: TypeId::of::<C>(),
+            can_clone: C::CLONE.is_some(),
+            is_sparse: C::SPARSE,
+            has_references: C::REFERENCES.is_some(),
+            store: const { &(Store::<C>::boxed as NewStore) },
+            hooks,
+            codec,
+        }
+    }
+
+    pub(crate) fn new_store(&self) -> Box<dyn AnyStore> {
+        let new = (self.store as &dyn Any).downcast_ref::<NewStore>();
+        new.expect("`of` links a type to its store")()
+    }
+}
+
 /// The values of one component type. Every way to change them marks the log.
 pub struct Store<C: AnyComponent> {
     pub(super) columns: C::Columns,
@@ -63,7 +93,7 @@ pub struct Store<C: AnyComponent> {
 }
 
 impl<C: AnyComponent> Store<C> {
-    pub(crate) fn boxed() -> Box<dyn AnyStore> {
+    fn boxed() -> Box<dyn AnyStore> {
         Box::new(Self {
             columns: C::Columns::new(),
             log: WriteLog::default(),

@@ -70,7 +70,7 @@ impl EntityBuilder {
     }
 
     /// Places it as `entity`, which is reserved and has the name.
-    pub(super) fn build(self, world: &mut World, entity: Entity) {
+    pub(crate) fn build(self, world: &mut World, entity: Entity) {
         let table = world.storage.table_for(true, &self.types);
         for mut value in self.values {
             value.store_next(&mut world.storage, table as usize, 1);

@@ -1,38 +1,12 @@
 //! Adding, reading and removing typed components.
 
-use super::{World, WorldError};
-use crate::dispatch::Cause;
+use super::World;
 use crate::entity::Entity;
 use crate::storage::{
     AnyComponent, Columns, ComponentType, Fields, FieldsMut, Mut, Ref, RowLookup, STORED, Store,
 };
 
 impl World {
-    /// Adds a component to an entity. A second one of a type replaces the first.
-    ///
-    /// # Errors
-    ///
-    /// If the entity is dead.
-    #[inline]
-    #[doc(alias = "insert")]
-    pub fn add<C: AnyComponent>(&mut self, entity: Entity, component: C) -> Result<(), WorldError> {
-        let is_alive = self.add_now(entity, component, true, Cause::Added);
-        self.flush();
-        if is_alive {
-            Ok(())
-        } else {
-            Err(WorldError::DeadEntity { entity })
-        }
-    }
-
-    /// Takes a component off an entity, after its `on_detach`.
-    #[inline]
-    pub fn remove<C: AnyComponent>(&mut self, entity: Entity) -> Option<C> {
-        let component = self.remove_now(entity);
-        self.flush();
-        component
-    }
-
     /// An entity's component: `&C`, or for a `columns` component a reference to each field.
     #[inline]
     pub fn get<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {

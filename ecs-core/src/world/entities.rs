@@ -1,7 +1,6 @@
 //! Creating, finding and destroying entities.
 
 use super::{EntityBuilder, EntityMut, EntityRef, World, WorldError};
-use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::panic::PendingPanic;
 use crate::storage::Bundle;
@@ -92,15 +91,6 @@ impl World {
         Ok(entity)
     }
 
-    /// Destroys an entity, after its descendants. Returns whether it was alive.
-    #[inline]
-    #[doc(alias = "despawn", alias = "destroy")]
-    pub fn remove_entity(&mut self, entity: Entity) -> bool {
-        let was_alive = self.destroy_now(entity, Cause::Destroyed);
-        self.flush();
-        was_alive
-    }
-
     /// Destroys every entity, and forgets the metadata of loaded scenes. Systems, listeners and
     /// resources stay.
     ///
@@ -116,9 +106,15 @@ impl World {
         self.storage.slots.locate(entity).is_some()
     }
 
+    /// Whether the entity is alive, or reserved for queued work or a load.
+    #[inline]
+    pub(crate) fn exists(&self, entity: Entity) -> bool {
+        self.storage.slots.locate_loosely(entity).is_some()
+    }
+
     /// Side maps ignore generations, so a stale handle must not reach them.
     #[inline]
-    pub(super) fn alive_or_none(&self, entity: Entity) -> Entity {
+    pub(crate) fn alive_or_none(&self, entity: Entity) -> Entity {
         if self.is_alive(entity) {
             entity
         } else {

@@ -12,7 +12,7 @@ pub struct EntityRef<'w> {
 }
 
 impl<'w> EntityRef<'w> {
-    pub(super) fn new(world: &'w World, entity: Entity) -> Self {
+    pub(crate) fn new(world: &'w World, entity: Entity) -> Self {
         Self { world, entity }
     }
 
@@ -72,7 +72,7 @@ pub struct EntityMut<'w> {
 }
 
 impl<'w> EntityMut<'w> {
-    pub(super) fn new(world: &'w mut World, entity: Entity) -> Self {
+    pub(crate) fn new(world: &'w mut World, entity: Entity) -> Self {
         Self { world, entity }
     }
 

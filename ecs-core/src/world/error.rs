@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use thiserror::Error;
 
-use crate::codec::json::{Problem, WriteError, line_and_column};
 use crate::entity::Entity;
+use crate::json::{Problem, WriteError, line_and_column};
 use crate::storage::ComponentType;
 
 /// Why a call on the world was refused. The world is as it was.

@@ -5,37 +5,6 @@ use crate::dispatch::ParentChanged;
 use crate::entity::Entity;
 
 impl World {
-    /// Makes `child` the last child of `parent`, unless it is a child of that one already.
-    /// Destroying an entity destroys its descendants.
-    ///
-    /// ```
-    /// # use ecs_core::prelude::*;
-    /// let mut world = World::new();
-    /// let (orc, sword) = (world.spawn(()), world.spawn(()));
-    /// world.set_parent(sword, orc)?;
-    /// assert!(world.children(orc).eq([sword]));
-    /// world.remove_entity(orc);
-    /// assert!(!world.is_alive(sword));
-    /// # Ok::<(), WorldError>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If one of the two is dead, or `parent` is `child` or one of its descendants.
-    #[inline]
-    pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), WorldError> {
-        self.set_parent_now(child, parent)?;
-        self.flush();
-        Ok(())
-    }
-
-    /// Takes an entity from its parent. Returns whether it had one.
-    pub fn remove_parent(&mut self, child: Entity) -> bool {
-        let had = self.remove_parent_now(child);
-        self.flush();
-        had
-    }
-
     /// The parent of a live entity that has one.
     #[inline]
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
@@ -100,7 +69,7 @@ impl World {
 
     /// Tells listeners if the entity's parent is not `previous`.
     #[inline]
-    pub(super) fn notify_parent(&mut self, entity: Entity, previous: Option<Entity>) {
+    pub(crate) fn notify_parent(&mut self, entity: Entity, previous: Option<Entity>) {
         if self.has_listeners::<ParentChanged>() && self.parent(entity) != previous {
             let parent = self.parent(entity);
             self.deliver(ParentChanged {

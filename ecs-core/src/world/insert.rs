@@ -1,7 +1,7 @@
 //! The one path by which entities and components come.
 
-use super::hooks::Phase;
-use super::{ComponentId, World};
+use super::callbacks::Phase;
+use super::{ComponentId, World, WorldError};
 use crate::dispatch::{
     Cause, ComponentAdded, ComponentRemoved, EntityCreated, SceneLoaderEvents, TagAdded,
 };
@@ -13,7 +13,7 @@ impl World {
     /// Brings reserved entities to life in a table whose values have been pushed. Returns whether
     /// a hook, a listener or a watch may want [`notify_spawn`](Self::notify_spawn).
     #[inline(always)]
-    pub(super) fn place(&mut self, table: u32, entities: &[Entity]) -> bool {
+    pub(crate) fn place(&mut self, table: u32, entities: &[Entity]) -> bool {
         self.storage.place(table, entities);
         self.storage.tables[table as usize].has_hooks || self.is_observed()
     }
@@ -33,14 +33,14 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn spawn_now<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+    pub(crate) fn spawn_now<B: Bundle>(&mut self, entity: Entity, bundle: B) {
         if self.place_bundle(entity, bundle) {
             self.notify_bundles(&[entity], B::list);
         }
     }
 
     #[inline]
-    pub(super) fn place_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
+    pub(crate) fn place_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
         let table = self.storage.table_for_bundle::<B>();
         bundle.store(&mut self.storage, table as usize);
         if self.storage.tables[table as usize].types().len() < B::LEN {
@@ -49,7 +49,7 @@ impl World {
         self.place(table, &[entity])
     }
 
-    pub(super) fn notify_bundles(
+    pub(crate) fn notify_bundles(
         &mut self,
         entities: &[Entity],
         list: fn(&mut Vec<ComponentType>),
@@ -92,12 +92,11 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn attach(&mut self, entity: Entity, component: ComponentType, cause: Cause) {
+    pub(crate) fn attach(&mut self, entity: Entity, component: ComponentType, cause: Cause) {
         self.run_hook(ComponentId { entity, component }, Phase::Attach, cause);
         self.deliver(ComponentAdded { entity, component });
     }
 
-    /// Returns whether the entity is alive.
     #[inline]
     pub(crate) fn add_now<C: AnyComponent>(
         &mut self,
@@ -105,14 +104,14 @@ impl World {
         mut value: C,
         enabled: bool,
         cause: Cause,
-    ) -> bool {
+    ) -> Result<(), WorldError> {
         let Some(from) = self.storage.slots.locate(entity) else {
-            return false;
+            return Err(WorldError::DeadEntity { entity });
         };
         let component = ComponentType::of::<C>();
         let Some(location) = self.storage.add_type(entity, from, component) else {
             self.replace_now(entity, value, enabled, cause, &std::mem::swap);
-            return true;
+            return Ok(());
         };
         if !enabled {
             self.set_disabled(entity, component, true);
@@ -125,7 +124,7 @@ impl World {
         if self.is_observed() {
             self.notify_added(entity, component);
         }
-        true
+        Ok(())
     }
 
     fn notify_added(&mut self, entity: Entity, component: ComponentType) {

@@ -6,77 +6,42 @@
 //! are `pub(crate)`, and `staging` has the rest of what it may use.
 
 mod builder;
-mod commands;
+mod callbacks;
 mod components;
-mod context;
-mod delivery;
 mod entities;
 mod entity_ref;
 mod error;
-mod events;
-mod flush;
 mod hierarchy;
-mod hook_context;
-mod hooks;
 mod insert;
-mod lifecycle;
-mod param;
-mod param_claim;
-mod param_entities;
-mod param_plan;
-mod param_resources;
 mod queries;
-mod queued;
 mod references;
 mod remove;
 mod resources;
 mod rollback;
-mod run;
-mod signals;
 mod snapshot;
 mod staging;
 mod states;
-mod system;
-mod system_context;
-mod system_fn;
-#[cfg(feature = "rayon")]
-mod system_groups;
-pub mod system_info;
-mod systems;
-mod update;
-mod watch;
+mod time;
 
+use std::any::Any;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use builder::EntityBuilder;
-pub use commands::Commands;
-pub use context::WorldContext;
+pub(crate) use callbacks::{CommandBuffer, Reservations, Stages, queued_verbs, reading_verbs};
+pub use callbacks::{
+    Commands, ComponentId, HookContext, HookProbe, Hooks, Lifecycle, NoHooks, WorldContext,
+};
+use callbacks::{DEFAULT_CASCADE_LIMIT, Signal};
 pub use entity_ref::{EntityMut, EntityRef};
 pub(crate) use error::describe;
 pub use error::{ReadError, WorldError};
-pub use hook_context::HookContext;
-pub use hooks::{HookProbe, Hooks, NoHooks};
-pub use lifecycle::{ComponentId, Lifecycle};
-pub use param::Param;
-pub use param_claim::{Claim, Declared};
-pub use param_entities::Entities;
-pub use param_plan::Lent;
-use param_plan::Plans;
-pub use param_resources::{Res, ResMut};
-pub(crate) use queued::for_both;
+pub(crate) use resources::BoxedResource;
 use resources::Resources;
-pub use run::Signature;
-use signals::Signal;
 pub(crate) use snapshot::WorldCopy;
 pub(crate) use staging::SideData;
-pub(crate) use system::systems_named;
-pub use system::{DefaultProbe, NoDefault, System, SystemSubmission};
-pub use system_context::SystemContext;
-pub use system_fn::SystemFn;
-use systems::Scheduled;
 
-use crate::dispatch::{Bus, Queue, Recipients, Schedule, Watches};
+use crate::dispatch::{Bus, Clock, Queue, Recipients, SystemId, Watches};
 use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
 use crate::panic::PendingPanic;
 use crate::shareable::Shareable;
@@ -114,34 +79,36 @@ use crate::storage::{ComponentType, Storage};
 /// [`WorldContext`]: crate::WorldContext
 pub struct World {
     /// Tells it from every other world of the process.
-    id: u64,
-    storage: Storage,
-    names: Shareable<Names>,
-    tags: Shareable<Tags>,
-    hierarchy: Shareable<Hierarchy>,
+    pub(crate) id: u64,
+    pub(crate) storage: Storage,
+    pub(crate) names: Shareable<Names>,
+    pub(crate) tags: Shareable<Tags>,
+    pub(crate) hierarchy: Shareable<Hierarchy>,
     /// The components of each entity that are disabled.
-    disabled: Shareable<SparseMap<Vec<ComponentType>>>,
-    resources: Resources,
+    pub(crate) disabled: Shareable<SparseMap<Vec<ComponentType>>>,
+    pub(crate) resources: Resources,
     side_data: Option<Box<dyn SideData>>,
 
-    bus: Bus<World>,
+    pub(crate) bus: Bus<World>,
     signals: Vec<Signal>,
-    watches: Watches,
-    schedule: Schedule<Scheduled>,
-    plans: Plans,
+    pub(crate) watches: Watches,
+    pub(crate) clock: Clock,
+    /// Absent until the first system is added or run.
+    pub(crate) systems: Option<Box<dyn AnySystems>>,
 
-    queue: Queue<World>,
+    pub(crate) queue: Queue<World>,
     /// Events for systems that were running when the events were raised.
     deferred: Queue<World>,
     /// Entities that callbacks have been handed, and that queued work will place.
     reserved: Vec<Entity>,
+    reservations: Reservations,
     /// Entities whose listeners end once the queued events about them have been delivered.
     despawned: Vec<Entity>,
     /// Entities that have died, and that `on_dead` fields may still refer to.
     dead_targets: Vec<Entity>,
     /// A component, by entity and type index, that is between its old value and its new one.
     replacing: Option<(Entity, usize)>,
-    panic: PendingPanic,
+    pub(crate) panic: PendingPanic,
     cascade_limit: usize,
     /// Present while a runaway cascade is looked into.
     cascade_sources: Option<Vec<String>>,
@@ -150,6 +117,15 @@ pub struct World {
     recipients: Recipients,
     walked: Vec<Entity>,
     listed: Vec<ComponentType>,
+}
+
+/// A world's systems, whose type `system` defines.
+pub(crate) trait AnySystems: Any + Send + Sync {
+    /// Whether the system's own code is running.
+    fn is_busy(&mut self, system: SystemId) -> bool;
+
+    /// The function that shuts them all down.
+    fn shutdown(&self) -> fn(&mut Stages);
 }
 
 impl World {
@@ -168,16 +144,17 @@ impl World {
             bus: Bus::new(),
             signals: Vec::new(),
             watches: Watches::new(),
-            schedule: Schedule::default(),
-            plans: Plans::default(),
+            clock: Clock::default(),
+            systems: None,
             queue: Queue::new(),
             deferred: Queue::new(),
             reserved: Vec::new(),
+            reservations: Reservations::default(),
             despawned: Vec::new(),
             dead_targets: Vec::new(),
             replacing: None,
             panic: PendingPanic::default(),
-            cascade_limit: flush::DEFAULT_CASCADE_LIMIT,
+            cascade_limit: DEFAULT_CASCADE_LIMIT,
             cascade_sources: None,
             recipients: Recipients::new(),
             walked: Vec::new(),
@@ -187,7 +164,7 @@ impl World {
 
     /// Whether a change to an entity may concern a listener, a signal or a watch.
     #[inline]
-    fn is_observed(&self) -> bool {
+    pub(crate) fn is_observed(&self) -> bool {
         self.bus.has_structural_listeners() || !self.watches.is_empty()
     }
 }
@@ -211,8 +188,8 @@ impl Drop for World {
     fn drop(&mut self) {
         let mut panic = PendingPanic::catch(|| {
             self.in_stages(|stages| {
-                for system in stages.world().schedule.ids().into_iter().rev() {
-                    stages.run(|world| world.shut_down_system(system));
+                if let Some(shut_down) = stages.world().systems.as_ref().map(|it| it.shutdown()) {
+                    shut_down(stages);
                 }
                 let mut tables = stages.world().storage.tables.all().iter();
                 if tables.any(|table| table.has_hooks) || stages.world().is_observed() {

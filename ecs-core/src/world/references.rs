@@ -29,7 +29,7 @@ impl World {
 
     /// Deals with the references to the entities that have died since the last call. That may
     /// destroy others, which wait for the next. Returns whether any had died.
-    pub(super) fn apply_on_dead(&mut self) -> bool {
+    pub(crate) fn apply_on_dead(&mut self) -> bool {
         if self.dead_targets.is_empty() {
             return false;
         }

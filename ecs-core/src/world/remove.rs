@@ -1,6 +1,6 @@
 //! The one path by which entities and components go.
 
-use super::hooks::Phase;
+use super::callbacks::Phase;
 use super::{ComponentId, World};
 use crate::dispatch::{
     Cause, ComponentRemoved, ComponentRemoving, EntityDestroyed, EntityRemoved, Owner,
@@ -11,7 +11,7 @@ use crate::storage::{AnyComponent, ComponentType, insert_by_name};
 
 impl World {
     #[inline]
-    pub(super) fn remove_now<C: AnyComponent>(&mut self, entity: Entity) -> Option<C> {
+    pub(crate) fn remove_now<C: AnyComponent>(&mut self, entity: Entity) -> Option<C> {
         self.remove_with(entity, ComponentType::of::<C>(), |world, from| {
             let mut value = world.storage.stored::<C>().swap_remove(from);
             if const { C::INFO.hooks.is_some() } {
@@ -65,7 +65,7 @@ impl World {
 
     /// The first half of a removal, for a value that stays in its column.
     #[inline]
-    pub(super) fn detach(&mut self, entity: Entity, component: ComponentType, cause: Cause) {
+    pub(crate) fn detach(&mut self, entity: Entity, component: ComponentType, cause: Cause) {
         self.deliver(ComponentRemoving { entity, component });
         self.run_hook(ComponentId { entity, component }, Phase::Detach, cause);
         self.unsubscribe_component(entity, component);
@@ -81,7 +81,7 @@ impl World {
 
     /// Forgets what is known of a component besides its value.
     #[inline]
-    pub(super) fn forget_component(&mut self, entity: Entity, component: ComponentType) {
+    pub(crate) fn forget_component(&mut self, entity: Entity, component: ComponentType) {
         self.set_disabled(entity, component, false);
         if let Some(side_data) = &mut self.side_data {
             side_data.forget_component(entity, component);
@@ -129,7 +129,7 @@ impl World {
     }
 
     /// Values stay in place, so every hook can read every sibling.
-    pub(super) fn detach_all(&mut self, entity: Entity, cause: Cause) {
+    pub(crate) fn detach_all(&mut self, entity: Entity, cause: Cause) {
         self.release_name(entity);
         self.before_loss(entity, Facet::Existence);
         let table = self.storage.slots.location(entity).table();
@@ -175,7 +175,7 @@ impl World {
 
     /// Lets queued work claim the name of an entity that is about to be destroyed.
     #[inline]
-    pub(super) fn release_name(&mut self, entity: Entity) {
+    pub(crate) fn release_name(&mut self, entity: Entity) {
         if self.names.has(entity) {
             self.names.mark_leaving(entity);
         }
@@ -233,7 +233,7 @@ impl World {
         if let Some(side_data) = &mut self.side_data {
             side_data.clear();
         }
-        self.schedule.fixed.set_remainder(0.0);
+        self.clock.fixed.set_remainder(0.0);
         self.drop_queue();
     }
 }

@@ -6,42 +6,42 @@ use foldhash::HashMap;
 
 use super::World;
 
-pub(super) type BoxedResource = Box<dyn Any + Send + Sync>;
+pub(crate) type BoxedResource = Box<dyn Any + Send + Sync>;
 
 /// A type keeps its slot for good, so that a system looks it up only once.
 #[derive(Default)]
-pub(super) struct Resources {
-    pub(super) slots: Vec<Option<BoxedResource>>,
+pub(crate) struct Resources {
+    pub(crate) slots: Vec<Option<BoxedResource>>,
     slot_of: HashMap<TypeId, usize>,
     /// While this stays the same, a system that had its resources still has them.
-    pub(super) removals: u64,
+    pub(crate) removals: u64,
 }
 
 impl Resources {
-    pub(super) fn slot(&mut self, id: TypeId) -> usize {
+    pub(crate) fn slot(&mut self, id: TypeId) -> usize {
         *self.slot_of.entry(id).or_insert_with(|| {
             self.slots.push(None);
             self.slots.len() - 1
         })
     }
 
-    pub(super) fn insert(&mut self, id: TypeId, value: BoxedResource) -> Option<BoxedResource> {
+    pub(crate) fn insert(&mut self, id: TypeId, value: BoxedResource) -> Option<BoxedResource> {
         let slot = self.slot(id);
         self.slots[slot].replace(value)
     }
 
-    pub(super) fn remove(&mut self, id: &TypeId) -> Option<BoxedResource> {
+    pub(crate) fn remove(&mut self, id: &TypeId) -> Option<BoxedResource> {
         self.removals += 1;
         self.slots[*self.slot_of.get(id)?].take()
     }
 
     #[inline]
-    pub(super) fn get(&self, id: &TypeId) -> Option<&BoxedResource> {
+    pub(crate) fn get(&self, id: &TypeId) -> Option<&BoxedResource> {
         self.slots[*self.slot_of.get(id)?].as_ref()
     }
 
     #[inline]
-    pub(super) fn get_mut(&mut self, id: &TypeId) -> Option<&mut BoxedResource> {
+    pub(crate) fn get_mut(&mut self, id: &TypeId) -> Option<&mut BoxedResource> {
         self.slots[*self.slot_of.get(id)?].as_mut()
     }
 }

@@ -10,12 +10,12 @@ use crate::storage::{ComponentType, Rollback, Storage, StorageCopy};
 /// What a snapshot holds of this layer and those below.
 pub(crate) struct WorldCopy {
     pub(crate) world: u64,
-    pub(super) storage: StorageCopy,
+    pub(crate) storage: StorageCopy,
     names: Arc<Names>,
-    pub(super) tags: Arc<Tags>,
-    pub(super) hierarchy: Arc<Hierarchy>,
-    pub(super) disabled: Arc<SparseMap<Vec<ComponentType>>>,
-    pub(super) listeners: Arc<ListenerCopy>,
+    pub(crate) tags: Arc<Tags>,
+    pub(crate) hierarchy: Arc<Hierarchy>,
+    pub(crate) disabled: Arc<SparseMap<Vec<ComponentType>>>,
+    pub(crate) listeners: Arc<ListenerCopy>,
     fixed_remainder: f64,
 }
 
@@ -32,18 +32,18 @@ impl World {
             hierarchy: self.hierarchy.share(),
             disabled: self.disabled.share(),
             listeners: self.bus.copy(),
-            fixed_remainder: self.schedule.fixed.remainder(),
+            fixed_remainder: self.clock.fixed.remainder(),
         }
     }
 
     /// Puts back all but the listeners.
-    pub(super) fn apply_copy(&mut self, copy: &WorldCopy, values: Rollback) {
+    pub(crate) fn apply_copy(&mut self, copy: &WorldCopy, values: Rollback) {
         self.storage.apply_rollback(values, &mut self.panic);
         self.names.restore(&copy.names);
         self.tags.restore(&copy.tags);
         self.hierarchy.restore(&copy.hierarchy);
         self.disabled.restore(&copy.disabled);
-        self.schedule.fixed.set_remainder(copy.fixed_remainder);
+        self.clock.fixed.set_remainder(copy.fixed_remainder);
     }
 }
 

@@ -1,7 +1,7 @@
 //! What `persist` may use besides the `_now` methods: a place for its own data, a look at the
 //! storage, and the steps by which entities are prepared before they join the world.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 
 use super::World;
 use crate::entity::{Entity, FreeList, Names};
@@ -118,10 +118,6 @@ impl World {
     ) -> R {
         let location = self.storage.location(entity, ComponentType::of::<C>());
         self.storage.stored::<C>().with_value(location, read)
-    }
-
-    pub(crate) fn has_system_of(&self, type_id: TypeId) -> bool {
-        self.schedule.of_type(type_id).is_some()
     }
 
     pub(crate) fn has_listener_named(&self, name: &str) -> bool {

@@ -9,16 +9,6 @@ use crate::query::Facet;
 use crate::storage::{AnyComponent, ComponentType};
 
 impl World {
-    /// Gives a live entity a tag. Returns whether anything changed.
-    pub fn tag(&mut self, entity: Entity, tag: impl AsRef<str>) -> bool {
-        self.flushed(|world| world.set_tag_now(entity, tag.as_ref(), true))
-    }
-
-    /// Takes a tag from an entity. Returns whether anything changed.
-    pub fn untag(&mut self, entity: Entity, tag: impl AsRef<str>) -> bool {
-        self.flushed(|world| world.set_tag_now(entity, tag.as_ref(), false))
-    }
-
     /// Whether the entity is alive and has the tag.
     pub fn has_tag(&self, entity: Entity, tag: &str) -> bool {
         self.is_alive(entity) && self.tags.has(entity, tag)
@@ -29,26 +19,10 @@ impl World {
         self.tags.of(self.alive_or_none(entity))
     }
 
-    /// Activates or deactivates a live entity. Returns whether anything changed.
-    ///
-    /// An inactive entity matches no query or filter, yet `get` and `find` reach it, and it is
-    /// saved.
-    pub fn set_active(&mut self, entity: Entity, active: bool) -> bool {
-        self.flushed(|world| world.set_active_now(entity, active))
-    }
-
     /// Whether the entity is alive and active.
     pub fn is_active(&self, entity: Entity) -> bool {
         let location = self.storage.slots.locate(entity);
         location.is_some_and(|at| self.storage.tables[at.table()].is_active())
-    }
-
-    /// Enables or disables a component that the entity has. Returns whether anything changed.
-    ///
-    /// This is a flag for systems to read, and it is saved. A disabled component still matches
-    /// queries and hears events.
-    pub fn set_enabled<C: AnyComponent>(&mut self, entity: Entity, enabled: bool) -> bool {
-        self.flushed(|world| world.set_enabled_now(entity, ComponentType::of::<C>(), enabled))
     }
 
     /// Whether the entity has the component, and it is enabled.
@@ -70,12 +44,6 @@ impl World {
             (true, false) => self.disabled.entry(entity).retain(|&one| one != component),
             _ => {}
         }
-    }
-
-    fn flushed(&mut self, change: impl FnOnce(&mut Self) -> bool) -> bool {
-        let changed = change(self);
-        self.flush();
-        changed
     }
 
     pub(crate) fn set_tag_now(&mut self, entity: Entity, tag: &str, present: bool) -> bool {
@@ -131,7 +99,7 @@ impl World {
         true
     }
 
-    pub(super) fn notify_enabled(
+    pub(crate) fn notify_enabled(
         &mut self,
         entity: Entity,
         component: ComponentType,

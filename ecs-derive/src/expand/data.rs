@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse_quote;
 
+use super::values::{deserialize, serialize};
 use super::{Target, swap, write};
 use crate::parse::COMPONENT_ONLY;
 
@@ -37,27 +38,6 @@ pub fn impls(target: &Target, write: TokenStream, read: TokenStream) -> TokenStr
         deserialize(read),
     );
     quote!(#serialize #deserialize)
-}
-
-pub fn serialize(body: TokenStream) -> TokenStream {
-    quote! {
-        fn serialize<__S: __p::serde::Serializer>(
-            &self,
-            __serializer: __S,
-        ) -> ::core::result::Result<__S::Ok, __S::Error> {
-            #body
-        }
-    }
-}
-
-pub fn deserialize(body: TokenStream) -> TokenStream {
-    quote! {
-        fn deserialize<__D: __p::serde::Deserializer<'__de>>(
-            __deserializer: __D,
-        ) -> ::core::result::Result<Self, __D::Error> {
-            #body
-        }
-    }
 }
 
 /// A derive cannot see its siblings, so the compiler is asked whether a key that only a component

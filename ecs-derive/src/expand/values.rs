@@ -102,13 +102,13 @@ fn adapter(target: &Target, value: &Value, module: &syn::Path) -> TokenStream {
         Some(parse_quote!('__a)),
         quote!(__p::serde::Serialize),
         &quote!(#adapter<&'__a #ty, #owner>),
-        super::data::serialize(write),
+        serialize(write),
     );
     let deserialize = target.implement_for(
         Some(parse_quote!('__de)),
         quote!(__p::serde::Deserialize<'__de>),
         &quote!(#adapter<#ty, #owner>),
-        super::data::deserialize(quote! {
+        deserialize(quote! {
             ::core::result::Result::Ok(Self(#read?, ::core::marker::PhantomData))
         }),
     );
@@ -174,4 +174,25 @@ fn require_serde(item: &Item, field: &Field) -> TokenStream {
         field.name.span,
         &message,
     )
+}
+
+pub fn serialize(body: TokenStream) -> TokenStream {
+    quote! {
+        fn serialize<__S: __p::serde::Serializer>(
+            &self,
+            __serializer: __S,
+        ) -> ::core::result::Result<__S::Ok, __S::Error> {
+            #body
+        }
+    }
+}
+
+pub fn deserialize(body: TokenStream) -> TokenStream {
+    quote! {
+        fn deserialize<__D: __p::serde::Deserializer<'__de>>(
+            __deserializer: __D,
+        ) -> ::core::result::Result<Self, __D::Error> {
+            #body
+        }
+    }
 }

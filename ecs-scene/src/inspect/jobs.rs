@@ -12,9 +12,6 @@ use super::session::Session;
 /// Once a poll has taken this long, the other jobs wait for the next.
 const BUDGET: Duration = Duration::from_micros(200);
 
-/// How many entities a job may look at in one poll.
-pub(super) const SLICE: usize = 2048;
-
 /// Does a slice of its work, and returns whether that was the last.
 type Job = Box<dyn FnMut(&mut Session, &mut World) -> bool + Send>;
 

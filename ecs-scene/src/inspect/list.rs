@@ -12,8 +12,8 @@ use ecs_core::{Entity, World};
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::SLICE;
 use super::id::{Id, Label};
-use super::jobs::SLICE;
 use super::search::Search;
 
 /// What a [`Scan`] has gathered.

@@ -28,6 +28,9 @@ use jobs::Jobs;
 use server::Server;
 use session::Session;
 
+/// How many entities a job may look at in one poll.
+const SLICE: usize = 2048;
+
 /// Serves a web page that shows a running world, and edits it.
 ///
 /// ```

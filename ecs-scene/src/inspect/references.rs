@@ -11,7 +11,7 @@ use ecs_core::schema::Shape;
 use ecs_core::{ComponentType, Entity, World};
 use foldhash::{HashMap, HashSet};
 
-use super::jobs::SLICE;
+use super::SLICE;
 use super::target::Target;
 
 /// Writing a value as JSON takes about as long as looking at this many entities.

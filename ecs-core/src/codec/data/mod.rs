@@ -24,13 +24,13 @@ pub mod private {
     pub use super::probe::{Probe, ProbeFallback};
     pub use super::swap::{Change, SwapFields, swap_whole};
     pub use crate::codec::encode::Encoder;
-    pub use crate::codec::json::{
-        ENABLED_KEY, VALUE_KEY, WriteError, clip, clip_to, line_and_column, migrate_components,
-        migrate_text,
-    };
     pub use crate::codec::layout::trace::trace;
     pub use crate::codec::layout::{
         AsComponent, AsData, AsEvent, AsResource, Build, Field, FieldSource, Layout, Plain, Style,
         Variant,
+    };
+    pub use crate::json::{
+        ENABLED_KEY, VALUE_KEY, WriteError, clip, clip_to, line_and_column, migrate_components,
+        migrate_text,
     };
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::mem::swap;
 
-use crate::codec::json::{Member, VALUE_KEY, children};
 use crate::entity::Entity;
+use crate::json::{Member, VALUE_KEY, children};
 
 /// A value's JSON before and after an edit, where that is known. What is not known counts as changed.
 #[derive(Clone, Copy, Default)]

@@ -4,11 +4,11 @@ use super::codec::{Codec, Form};
 use super::retry::Retry;
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Mark, Segment, null_means_default};
-use crate::codec::json::{
-    ENABLED_KEY, Key, Problem, Reader, Resolve, UnknownFields, VALUE_KEY, is_reserved,
-};
 use crate::codec::layout::Style;
 use crate::codec::layout::channels::{BufferedNames, MAX_READINGS};
+use crate::json::{
+    ENABLED_KEY, Key, Problem, Reader, Resolve, UnknownFields, VALUE_KEY, is_reserved,
+};
 
 /// A component, with what its JSON said beyond its fields.
 pub(crate) struct Decoded<T> {

@@ -7,15 +7,13 @@ use serde::de::value::MapDeserializer;
 use serde::de::{Deserializer, Visitor};
 
 use super::{DecodeError, Decoder};
-use crate::codec::json::{
-    Kind, Problem, Resolve, keeps_number_text, look_up, non_finite, unknown_name,
-};
 use crate::codec::layout::Layout;
 use crate::codec::layout::channels::{
     ENTITY_TOKEN, NUMBER_TOKEN, RAW_VALUE_TOKEN, is_from_serde_json, is_optional_entity,
     take_layout,
 };
 use crate::entity::Entity;
+use crate::json::{Kind, Problem, Resolve, keeps_number_text, look_up, non_finite, unknown_name};
 
 type Read<V> = Result<V, DecodeError>;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use serde::de::{Error, Expected, Unexpected};
 
 use super::one_of;
-use crate::codec::json::{Problem, clip, clip_to, suggest};
+use crate::json::{Problem, clip, clip_to, suggest};
 
 /// Why a value could not be read.
 #[derive(Debug, thiserror::Error)]

@@ -7,9 +7,9 @@ use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
 use super::DecodeError;
 use super::deserializer::{entity_named, visit_text};
-use crate::codec::json::{MAX_WRAPPERS, Number, Reader, Resolve, Step, non_finite};
 use crate::codec::layout::channels::{ENTITY_TOKEN, take_layout};
 use crate::codec::layout::find;
+use crate::json::{MAX_WRAPPERS, Number, Reader, Resolve, Step, non_finite};
 
 pub(super) struct KeyDecoder<'a, 'de> {
     pub(super) text: Cow<'de, str>,

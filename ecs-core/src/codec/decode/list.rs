@@ -9,9 +9,9 @@ use serde::de::{DeserializeSeed, SeqAccess, Visitor};
 use super::error::items;
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Mark, Segment, split};
-use crate::codec::json::{Problem, Step};
 use crate::codec::layout::channels::Collection;
 use crate::codec::layout::trace::placeholder;
+use crate::json::{Problem, Step};
 
 struct Elements<'a, 'de> {
     decoder: &'a mut Decoder<'de>,

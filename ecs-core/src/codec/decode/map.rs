@@ -11,7 +11,7 @@ use serde::de::{DeserializeSeed, MapAccess, Visitor};
 use super::key::KeyDecoder;
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Segment, split};
-use crate::codec::json::{Step, clip};
+use crate::json::{Step, clip};
 
 struct Entries<'a, 'de> {
     decoder: &'a mut Decoder<'de>,

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::error::{items, missing_field};
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Mark, Segment, null_means_default};
-use crate::codec::json::{MAX_WRAPPERS, Problem, Step};
 use crate::codec::layout::{FieldSource, Layout, Style, Variant, find};
+use crate::json::{MAX_WRAPPERS, Problem, Step};
 
 /// No key starts at offset 0, since its object's brace comes first.
 const UNSEEN: usize = 0;

@@ -26,7 +26,7 @@ pub(crate) use component::{Decoded, decode};
 pub(super) use component::{Slot, Target, read_component};
 pub use error::{DecodeError, is_missing_field};
 
-use super::json::{
+use crate::json::{
     ENABLED_KEY, Key, LONGEST_LOOSE, MAX_DEPTH, MAX_WRAPPERS, Problem, Reader, Resolve,
     UnknownFields, clip,
 };

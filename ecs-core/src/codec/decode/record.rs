@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Mark, Segment, split};
-use crate::codec::json::{Key, Step};
 use crate::codec::layout::find;
+use crate::json::{Key, Step};
 
 struct Record<'a, 'de> {
     decoder: &'a mut Decoder<'de>,

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::{Decoder, Mark, null_means_default};
-use crate::codec::json::Problem;
+use crate::json::Problem;
 
 /// What one reading leaves for the next.
 #[derive(Default)]

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Decoder;
-use crate::codec::json::{Key, Problem, Step, UnknownFields, clip, same_loosely, suggest};
+use crate::json::{Key, Problem, Step, UnknownFields, clip, same_loosely, suggest};
 
 /// What one container collects for its [`UnknownFields`]. It allocates only if there is something.
 #[derive(Default)]

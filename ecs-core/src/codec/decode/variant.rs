@@ -8,8 +8,8 @@ use serde::de::{DeserializeSeed, Deserializer, EnumAccess, VariantAccess, Visito
 use super::error::unknown_variant;
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Segment, one_of};
-use crate::codec::json::{Key, Problem, Step, clip};
 use crate::codec::layout::{Named, find};
+use crate::json::{Key, Problem, Step, clip};
 
 impl<'de> Decoder<'de> {
     /// Reads a variant's name, and tells whether its data follows.

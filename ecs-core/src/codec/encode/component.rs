@@ -2,8 +2,8 @@
 
 use super::verify::{Original, Verify};
 use super::{ByBits, Encoder, Write, Written, still_applies};
-use crate::codec::json::{Names, UnknownFields, VALUE_KEY, WriteError, Writer};
 use crate::codec::layout::channels::UnnamedEntities;
+use crate::json::{Names, UnknownFields, VALUE_KEY, WriteError, Writer};
 
 /// Writes a component as the next value of `writer`. Paths in errors are relative to it.
 #[inline]

@@ -6,7 +6,7 @@ use serde::ser::{
 };
 
 use super::{Encoder, Written};
-use crate::codec::json::{Problem, Reader, Step, UnknownFields, WriteError};
+use crate::json::{Problem, Reader, Step, UnknownFields, WriteError};
 
 /// Enters the object around a variant's data, if there is one, and takes the unknown fields.
 #[inline]

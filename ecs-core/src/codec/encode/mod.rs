@@ -16,12 +16,12 @@ pub(crate) use component::{encode, fingerprint_lists};
 use tally::Tally;
 pub(crate) use verify::Verifier;
 
-use super::json::{
+use super::layout::channels::UnnamedEntities;
+use crate::entity::Entity;
+use crate::json::{
     ENABLED_KEY, MAX_DEPTH, MAX_WRAPPERS, Names, Raw, Reader, Step, UnknownFields, WriteError,
     Writer, is_reserved,
 };
-use super::layout::channels::UnnamedEntities;
-use crate::entity::Entity;
 
 type Written = Result<(), WriteError>;
 type Write<'a> = &'a dyn Fn(&mut Encoder<'_>) -> Written;

@@ -5,10 +5,10 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::compound::{Array, Record};
 use super::sorted::Map;
 use super::{Encoder, Written};
-use crate::codec::json::{Step, UnknownFields, WriteError, Writer};
 use crate::codec::layout::channels::{
     Collection, ENTITY_TOKEN, NUMBER_TOKEN, RAW_VALUE_TOKEN, collection_name,
 };
+use crate::json::{Step, UnknownFields, WriteError, Writer};
 
 /// The one `f32` whose shortest digits round to its neighbour when they pass through an `f64`, as
 /// they do in a migration and in serde's buffer.

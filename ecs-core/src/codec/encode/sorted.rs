@@ -6,8 +6,8 @@ use std::ops::Range;
 use serde::ser::{Serialize, SerializeMap};
 
 use super::{ByBits, Encoder, Written};
-use crate::codec::json::{Bookmark, Reader, Step, UnknownFields, WriteError, Writer, clip};
 use crate::codec::layout::channels::Collection;
+use crate::json::{Bookmark, Reader, Step, UnknownFields, WriteError, Writer, clip};
 
 /// Puts integers by value, then all else by its text.
 fn rank(integer: Option<i128>, text: &str) -> (bool, Option<i128>, &str) {

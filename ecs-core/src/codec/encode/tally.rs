@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::{Encoder, Written};
-use crate::codec::json::WriteError;
+use crate::json::WriteError;
 
 /// How many parts of each kind a value has at each path, by the hash of the two.
 #[derive(Default)]

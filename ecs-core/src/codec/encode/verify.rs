@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use super::tally::Tally;
 use super::{ByBits, Encoder, Write, Written};
 use crate::codec::decode::{Codec, Decoded, Form, Slot, Target, read_component};
-use crate::codec::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 use crate::entity::Entity;
+use crate::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
 
 /// How to read a `T`, and how to write what was read.
 pub(crate) struct Verifier<'a, T> {

@@ -20,8 +20,8 @@ use serde::de::{Error, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Layout;
-use crate::codec::json::{Resolve, clip, look_up, type_head, unknown_name};
 use crate::entity::Entity;
+use crate::json::{Resolve, clip, look_up, type_head, unknown_name};
 
 /// How often one value may be read. The bound keeps the time linear.
 pub(crate) const MAX_READINGS: usize = 64;

@@ -11,7 +11,7 @@ pub use build::{AsComponent, AsData, AsEvent, AsResource, Build, FieldSource};
 pub use plain::Plain;
 use trace::Trace;
 
-use super::json::same_loosely;
+use crate::json::same_loosely;
 
 /// The saved form of a derived type.
 pub struct Layout {

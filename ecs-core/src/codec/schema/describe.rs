@@ -2,9 +2,9 @@
 
 use super::{Enum, Field, Record, Shape, Variant};
 use crate::codec::decode::Form;
-use crate::codec::json::MAX_DEPTH;
 use crate::codec::layout::trace::{Node, Trace, probe};
 use crate::codec::layout::{self, Layout, Style};
+use crate::json::MAX_DEPTH;
 
 pub(super) fn shape_of(form: Form) -> Shape {
     let mut walk = Walk {

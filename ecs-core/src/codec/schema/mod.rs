@@ -28,9 +28,9 @@ use std::borrow::Cow;
 
 use super::decode::Form;
 use super::encode::{Encoder, encode};
-use super::json::{Names, WriteError, Writer, children};
 pub use super::layout::shape::{Enum, Field, Record, Shape, Variant};
 use crate::entity::Entity;
+use crate::json::{Names, WriteError, Writer, children};
 
 type WriteDefault<'a> = &'a dyn Fn(&mut Encoder<'_>) -> Result<(), WriteError>;
 

@@ -1,0 +1,58 @@
+//! What a tool that inspects a running world may see of its systems, and do to them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::dispatch::SystemId;
+use crate::world::World;
+
+/// One of a world's systems.
+#[derive(Clone, Debug)]
+pub struct SystemInfo {
+    /// No other system of the world has it, or ever will.
+    pub id: u64,
+    /// Its type without paths, or where a closure was added.
+    pub name: String,
+    /// Whether it is enabled.
+    pub enabled: bool,
+    /// Its own time in the last update, fixed steps included, while timing is on.
+    pub time: Option<Duration>,
+}
+
+/// The systems, in running order.
+pub fn list_systems(world: &mut World) -> Vec<SystemInfo> {
+    let (ids, timing) = (world.schedule().ids(), world.schedule().is_timed());
+    let describe = |id: SystemId| {
+        let entry = world.schedule().entry(id)?;
+        Some(SystemInfo {
+            id: id.0,
+            name: entry.settings.label.clone(),
+            enabled: entry.enabled,
+            time: timing.then_some(entry.time),
+        })
+    };
+    ids.into_iter().filter_map(describe).collect()
+}
+
+/// Like [`World::set_system_enabled`], by id.
+pub fn set_system_enabled(world: &mut World, id: u64, enabled: bool) -> bool {
+    world.set_enabled_by_id(SystemId(id), enabled)
+}
+
+/// Measures each system's time, until every guard that this gave has been dropped.
+#[must_use]
+pub fn time_systems(world: &mut World) -> Arc<()> {
+    let schedule = world.schedule();
+    schedule.timing.upgrade().unwrap_or_else(|| {
+        let guard = Arc::new(());
+        schedule.timing = Arc::downgrade(&guard);
+        schedule.reset_times();
+        guard
+    })
+}
+
+/// Runs one update in which no system rests. A paused world stays paused, and says so meanwhile.
+#[track_caller]
+pub fn step(world: &mut World, dt: f32) {
+    world.update_or_step(dt, true);
+}

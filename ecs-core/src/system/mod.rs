@@ -1,0 +1,72 @@
+//! Systems, their parameters, and the update that runs them.
+
+mod context;
+mod definition;
+mod function;
+#[cfg(feature = "rayon")]
+mod groups;
+pub mod info;
+mod list;
+mod param;
+mod update;
+
+use std::any::Any;
+
+pub use context::SystemContext;
+use definition::AnySystem;
+pub(crate) use definition::systems_named;
+pub use definition::{DefaultProbe, NoDefault, System, SystemSubmission};
+pub use function::SystemFn;
+pub use param::{Declared, Entities, Param, ParamSource, Res, ResMut, Signature};
+use param::{Plan, Plans};
+
+use crate::dispatch::{Schedule, SystemId};
+use crate::world::{AnySystems, Stages, World};
+
+/// A system in a world.
+struct Scheduled {
+    /// By pass: the plan of the method, unless it takes the whole world.
+    plans: [Option<Box<Plan>>; 2],
+    system: Box<dyn AnySystem>,
+}
+
+#[derive(Default)]
+struct Systems {
+    schedule: Schedule<Scheduled>,
+    plans: Plans,
+}
+
+impl AnySystems for Systems {
+    fn is_busy(&mut self, system: SystemId) -> bool {
+        self.schedule.is_busy(system)
+    }
+
+    fn shutdown(&self) -> fn(&mut Stages) {
+        |stages| {
+            for system in stages.world().schedule().ids().into_iter().rev() {
+                stages.run(|world| world.shut_down_system(system));
+            }
+        }
+    }
+}
+
+impl World {
+    #[inline]
+    fn systems_mut(&mut self) -> &mut Systems {
+        let systems = self
+            .systems
+            .get_or_insert_with(|| Box::<Systems>::default());
+        let systems = (&mut **systems as &mut dyn Any).downcast_mut();
+        systems.expect("one type holds a world's systems")
+    }
+
+    #[inline]
+    fn schedule(&mut self) -> &mut Schedule<Scheduled> {
+        &mut self.systems_mut().schedule
+    }
+
+    fn schedule_if_any(&self) -> Option<&Schedule<Scheduled>> {
+        let systems = (self.systems.as_deref()? as &dyn Any).downcast_ref::<Systems>();
+        Some(&systems?.schedule)
+    }
+}

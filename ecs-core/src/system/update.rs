@@ -1,0 +1,166 @@
+//! One update: its fixed steps, then its pass of `on_update`.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use super::{ParamSource, Scheduled};
+use crate::dispatch::{Pass, UpdateEnded, UpdateStarted};
+use crate::world::{Stages, World};
+
+impl World {
+    /// Runs the systems' `on_fixed_update` once for each whole fixed step that has passed, and then
+    /// their `on_update`. `dt` is in seconds.
+    ///
+    /// Higher priority runs first, then the order added, as far as `before` and `after` allow.
+    ///
+    /// # Panics
+    ///
+    /// If it is called during an update, or `before` and `after` form a cycle. Also if a system's
+    /// parameters clash, or a resource that it takes is missing; the other systems still run.
+    #[track_caller]
+    pub fn update(&mut self, dt: f32) {
+        self.update_or_step(dt, false);
+    }
+
+    #[track_caller]
+    pub(super) fn update_or_step(&mut self, dt: f32, overlooks_pause: bool) {
+        let schedule = self.schedule();
+        assert!(
+            !schedule.updating,
+            "`update` was called during an update; call the other system's logic as a function"
+        );
+        if let Err(cycle) = schedule.arrange() {
+            panic!(
+                "`before` and `after` form a cycle: {} before {}; remove one of those rules",
+                cycle.join(" before "),
+                cycle[0]
+            );
+        }
+        if schedule.is_timed() {
+            schedule.reset_times();
+        }
+        schedule.updating = true;
+        let count = schedule.entries.len();
+        self.clock.stepping = overlooks_pause;
+        let dt = dt * self.clock.time_scale;
+        self.in_stages(|stages| {
+            stages.run(|world| {
+                world.drop_tombstones();
+                world.deliver(UpdateStarted { dt });
+            });
+            let clock = &mut stages.world().clock;
+            let steps = clock.fixed.advance(dt, clock.is_resting());
+            let step = clock.fixed.step;
+            for _ in 0..steps {
+                if !stages.world().schedule().has_work(Pass::Fixed) {
+                    break;
+                }
+                run_pass(stages, Pass::Fixed, step, count);
+            }
+            run_pass(stages, Pass::Update, dt, count);
+            stages.run(|world| world.deliver(UpdateEnded { dt }));
+            stages.world().schedule().updating = false;
+            stages.world().clock.stepping = false;
+        });
+    }
+
+    /// Runs systems from the start of `left` for as long as they are simple. Those cannot reach the
+    /// schedule and leave nothing to flush, so they can share one loan of it and one stage.
+    #[inline(always)]
+    fn run_simple_systems(&mut self, left: &mut Range<usize>, pass: Pass, dt: f32) {
+        let is_resting = self.clock.is_resting();
+        let mut entries = std::mem::take(&mut self.schedule().entries);
+        let mut rest = &mut entries[left.clone()];
+        while let [entry, ..] = rest {
+            if entry.is_due(pass, is_resting) {
+                #[cfg(feature = "rayon")]
+                if entry.is_heavy[pass as usize] {
+                    break;
+                }
+                let Some(Scheduled { plans, system }) = entry.system.get_mut() else {
+                    break;
+                };
+                let Some(plan) = &mut plans[pass as usize] else {
+                    break;
+                };
+                if !plan.is_simple() || !plan.is_ready(self) {
+                    break;
+                }
+                plan.run_simple(self, dt, |source| system.call(pass, source));
+            }
+            rest = &mut rest[1..];
+        }
+        left.start = left.end - rest.len();
+        self.schedule().entries = entries;
+    }
+
+    /// Returns whether the system was a simple one.
+    fn run_system(&mut self, position: usize, pass: Pass, dt: f32, is_measured: bool) -> bool {
+        let entry = &mut self.schedule().entries[position];
+        let (id, Some(mut scheduled)) = (entry.id, entry.system.get_mut().take()) else {
+            return false;
+        };
+        let start = is_measured.then(now).flatten();
+        let Scheduled { plans, system } = &mut scheduled;
+        let is_simple = plans[pass as usize]
+            .as_ref()
+            .is_some_and(|plan| plan.is_simple());
+        self.catching(|world| match &mut plans[pass as usize] {
+            None => system.call(pass, &mut ParamSource::whole(world, dt)),
+            Some(plan) => {
+                if !plan.is_ready(world)
+                    && let Some(obstacle) = plan.obstacle(world)
+                {
+                    obstacle.raise(&world.schedule().entries[position].settings.label);
+                }
+                plan.run(world, dt, |source| system.call(pass, source));
+            }
+        });
+        let entry = &mut self.schedule().entries[position];
+        *entry.system.get_mut() = Some(scheduled);
+        if let Some(start) = start {
+            entry.record_time(pass, start.elapsed());
+        }
+        self.deliver_deferred();
+        if self.schedule().entries[position].leaving {
+            self.shut_down_system(id);
+        }
+        is_simple
+    }
+}
+
+/// Runs those of the first `count` systems that are due.
+#[inline(always)]
+fn run_pass(stages: &mut Stages, pass: Pass, dt: f32, count: usize) {
+    let is_measured = stages.world().schedule().is_timed();
+    #[cfg(feature = "rayon")]
+    let is_measured = stages.world().is_time_to_measure(pass) || is_measured;
+    #[cfg(feature = "rayon")]
+    let start = is_measured.then(now).flatten();
+    let mut left = 0..count;
+    while let Some(position) = left.next() {
+        let is_resting = stages.world().clock.is_resting();
+        if !stages.world().schedule().entries[position].is_due(pass, is_resting) {
+            continue;
+        }
+        #[cfg(feature = "rayon")]
+        if let Some(last) = super::groups::run_group(stages, position..count, pass, dt) {
+            left.start = last + 1;
+            continue;
+        }
+        stages.run(|world| {
+            if world.run_system(position, pass, dt, is_measured) && !is_measured {
+                world.run_simple_systems(&mut left, pass, dt);
+            }
+        });
+    }
+    #[cfg(feature = "rayon")]
+    if let Some(start) = start {
+        stages.world().plan_measuring(pass, start.elapsed());
+    }
+}
+
+/// `None` where `std` has no clock, and would panic.
+pub(super) fn now() -> Option<Instant> {
+    (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now)
+}

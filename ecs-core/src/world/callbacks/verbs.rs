@@ -1,0 +1,182 @@
+//! The one list of the verbs that [`World`], the contexts and [`Commands`] share. They are inherent
+//! methods, since a trait would have to be imported.
+
+use super::{Commands, HookContext, Reservations, WorldContext};
+use crate::dispatch::{Cause, Event};
+use crate::entity::Entity;
+use crate::storage::{AnyComponent, Bundle, ComponentType};
+use crate::world::{EntityBuilder, World, WorldError};
+
+/// Writes the same methods for each type that has `queue` and `reserve`.
+///
+/// `HookContext` has its own, since `DerefMut` would borrow it before a `ctx.owner()` in the
+/// arguments is evaluated.
+macro_rules! queued_verbs {
+    ($($verbs:tt)*) => {
+        impl WorldContext<'_> { $($verbs)* }
+        impl<Own> HookContext<'_, Own> { $($verbs)* }
+        impl Commands<'_> { $($verbs)* }
+    };
+}
+pub(crate) use queued_verbs;
+
+/// Writes each verb for `World`, where it acts at once, and for the types that queue it.
+///
+/// An argument that is borrowed says how it is `kept` for the queue. A queued verb may `reserve`
+/// something first, and may `report` the result that its caller does not get.
+macro_rules! verbs {
+    ($(
+        $(#[$attribute:meta])*
+        fn $name:ident$(<$T:ident: $bound:ident>)?($($arg:ident: $ty:ty $(, kept: $keep:path)?);*)
+            $(-> $output:ty)? = |$world:ident| $body:expr $(, reserve: $reserve:expr)? $(, report: $report:path)?;
+    )*) => {
+        impl World {$(
+            $(#[$attribute])*
+            #[inline]
+            pub fn $name$(<$T: $bound>)?(&mut self, $($arg: $ty),*) $(-> $output)? {
+                let $world = self;
+                let result = $body;
+                $world.flush();
+                result
+            }
+        )*}
+
+        queued_verbs! {$(
+            #[doc = concat!("Queues [`World::", stringify!($name), "`].")]
+            #[inline]
+            pub fn $name$(<$T: $bound>)?(&mut self, $($arg: $ty),*) {
+                $($(let $arg = $keep($arg);)?)*
+                $(self.reserve($reserve);)?
+                self.queue(move |$world| {
+                    let _result = $body;
+                    $($report(_result);)?
+                });
+            }
+        )*}
+    };
+}
+
+fn to_owned(text: impl AsRef<str>) -> Box<str> {
+    text.as_ref().into()
+}
+
+fn warn_of_cycle(result: Result<(), WorldError>) {
+    if let Err(error @ WorldError::ParentCycle { .. }) = result {
+        log::warn!("{error}");
+    }
+}
+
+verbs! {
+    /// Destroys an entity, after its descendants. Returns whether it was alive.
+    #[doc(alias = "despawn", alias = "destroy")]
+    fn remove_entity(entity: Entity) -> bool = |world| world.destroy_now(entity, Cause::Destroyed),
+        reserve: |reservations, world| reservations.release_name(world, entity);
+
+    /// Adds a component to an entity. A second one of a type replaces the first.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is dead.
+    #[doc(alias = "insert")]
+    fn add<C: AnyComponent>(entity: Entity; component: C) -> Result<(), WorldError> =
+        |world| world.add_now(entity, component, true, Cause::Added);
+
+    /// Takes a component off an entity, after its `on_detach`.
+    fn remove<C: AnyComponent>(entity: Entity) -> Option<C> = |world| world.remove_now::<C>(entity);
+
+    /// Gives a live entity a tag. Returns whether anything changed.
+    fn tag(entity: Entity; tag: impl AsRef<str>, kept: to_owned) -> bool =
+        |world| world.set_tag_now(entity, tag.as_ref(), true);
+
+    /// Takes a tag from an entity. Returns whether anything changed.
+    fn untag(entity: Entity; tag: impl AsRef<str>, kept: to_owned) -> bool =
+        |world| world.set_tag_now(entity, tag.as_ref(), false);
+
+    /// Makes `child` the last child of `parent`, unless it is a child of that one already.
+    /// Destroying an entity destroys its descendants.
+    ///
+    /// ```
+    /// # use ecs_core::prelude::*;
+    /// let mut world = World::new();
+    /// let (orc, sword) = (world.spawn(()), world.spawn(()));
+    /// world.set_parent(sword, orc)?;
+    /// assert!(world.children(orc).eq([sword]));
+    /// world.remove_entity(orc);
+    /// assert!(!world.is_alive(sword));
+    /// # Ok::<(), WorldError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If one of the two is dead, or `parent` is `child` or one of its descendants. A queued call
+    /// that would make such a cycle is dropped with a warning in the log.
+    fn set_parent(child: Entity; parent: Entity) -> Result<(), WorldError> =
+        |world| world.set_parent_now(child, parent), report: warn_of_cycle;
+
+    /// Takes an entity from its parent. Returns whether it had one.
+    fn remove_parent(child: Entity) -> bool = |world| world.remove_parent_now(child);
+
+    /// Activates or deactivates a live entity. Returns whether anything changed.
+    ///
+    /// An inactive entity matches no query or filter, yet `get` and `find` reach it, and it is
+    /// saved.
+    fn set_active(entity: Entity; active: bool) -> bool =
+        |world| world.set_active_now(entity, active);
+
+    /// Enables or disables a component that the entity has. Returns whether anything changed.
+    ///
+    /// This is a flag for systems to read, and it is saved. A disabled component still matches
+    /// queries and hears events.
+    fn set_enabled<C: AnyComponent>(entity: Entity; enabled: bool) -> bool =
+        |world| world.set_enabled_now(entity, ComponentType::of::<C>(), enabled);
+
+    /// Stops updating the pauseable systems until [`resume`](Self::resume).
+    fn pause() = |world| world.set_paused_now(true);
+
+    /// Ends a [`pause`](Self::pause).
+    fn resume() = |world| world.set_paused_now(false);
+
+    /// Calls the event's listeners, in the order in which they subscribed, and then runs what they
+    /// queued.
+    ///
+    /// ```
+    /// # use ecs_core::prelude::*;
+    /// #[derive(Event)]
+    /// struct GoalScored {
+    ///     points: u32,
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// world.insert_resource(0_u32);
+    /// world.on(|goal: &GoalScored, ctx| *ctx.resource_mut::<u32>().unwrap() += goal.points);
+    /// world.emit(GoalScored { points: 3 });
+    /// assert_eq!(world.resource::<u32>(), Some(&3));
+    /// ```
+    #[doc(alias = "trigger")]
+    fn emit<E: Event>(event: E) = |world| world.deliver(event);
+}
+
+queued_verbs! {
+    /// Queues [`World::spawn`], and returns the handle at once.
+    #[inline]
+    pub fn spawn(&mut self, components: impl Bundle) -> Entity {
+        let entity = self.reserve(Reservations::handle);
+        self.queue(move |world| world.spawn_now(entity, components));
+        entity
+    }
+
+    /// Queues [`World::add_entity`], and returns the handle at once.
+    ///
+    /// # Errors
+    ///
+    /// If its name is taken just now. The name of an entity that is being destroyed, or whose
+    /// removal has been queued, is free.
+    pub fn add_entity(&mut self, builder: EntityBuilder) -> Result<Entity, WorldError> {
+        let entity = self.reserve(|reservations, world| match builder.name() {
+            Some(name) => reservations.named_handle(world, name),
+            None => Ok(reservations.handle(world)),
+        })?;
+        self.queue(move |world| builder.build(world, entity));
+        Ok(entity)
+    }
+}

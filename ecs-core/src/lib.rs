@@ -36,7 +36,7 @@
 //! # Ok::<(), WorldError>(())
 //! ```
 //!
-//! Start at [`World`].
+//! Start at [`World`]. For writing an editor or another tool, see [`reflect`].
 //!
 //! # Features
 //!
@@ -57,11 +57,13 @@ mod dispatch;
 mod entity;
 mod json;
 mod panic;
-mod persist;
 mod query;
+pub mod reflect;
 mod shareable;
+mod snapshot;
 mod storage;
 mod system;
+mod transfer;
 mod type_index;
 mod world;
 
@@ -76,16 +78,18 @@ pub use dispatch::{
 pub use ecs_derive::{Bundle, Component, Data, Event, Query, Resource, system};
 pub use entity::Entity;
 pub use json::WriteError;
-pub use persist::{Difference, Resource, Snapshot, format, register, register_resource};
 pub use query::{
     Chunks, Filter, Or, Query, QueryIter, ReadOnlyQuery, View, ViewQuery, With, Without,
 };
+pub use reflect::registry::{Resource, register, register_resource};
 /// The JSON tree that a component's `migrate` function edits.
 pub use serde_json::Value;
+pub use snapshot::{Difference, Snapshot};
 pub use storage::{
     AnyComponent, Bundle, Component, ComponentType, Field, FieldMut, Fields, FieldsMut, Mut, Ref,
 };
 pub use system::{Entities, Res, ResMut, System, SystemContext, SystemFn};
+pub use transfer::scene_support;
 pub use world::{
     Commands, ComponentId, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle, ReadError,
     World, WorldContext, WorldError,
@@ -97,52 +101,41 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use rayon::iter::{IndexedParallelIterator as _, ParallelIterator as _};
 
-    // The trait alone: at the root, the name is a derive too.
-    #[doc(no_inline)]
-    pub use crate::storage::Bundle;
     #[doc(no_inline)]
     pub use crate::{
-        AnyComponent, AnyEvent, Cause, Changes, Component, ComponentAdded, ComponentDisabled,
-        ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Data,
-        Entity, EntityActivated, EntityBuilder, EntityCreated, EntityDeactivated, EntityDestroyed,
-        EntityMut, EntityRef, EntityRemoved, Event, Filter, HookContext, Lifecycle,
-        SceneLoaderEvents, Subscription, System, SystemAdded, SystemContext, SystemDisabled,
-        SystemEnabled, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value,
+        AnyComponent, AnyEvent, Bundle, Cause, Changes, Commands, Component, ComponentAdded,
+        ComponentDisabled, ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving,
+        ComponentType, Data, Entities, Entity, EntityActivated, EntityBuilder, EntityCreated,
+        EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter,
+        HookContext, Lifecycle, Or, ParentChanged, Query, Res, ResMut, Resource, SceneLoaderEvents,
+        Snapshot, Subscription, System, SystemAdded, SystemContext, SystemDisabled, SystemEnabled,
+        SystemFn, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value, View,
         Watch, With, Without, World, WorldContext, WorldError, WorldPaused, WorldResumed, register,
-        system,
+        register_resource, system,
     };
 }
 
-/// What the macros expand to, and what `ecs-scene` shares with this crate. It is no part of the
-/// public API, and changes in any release.
+/// What the macros expand to. It is no part of the API, and changes in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
 
     pub use crate::codec::data::private::*;
-    pub use crate::codec::{field_index, is_missing_field};
     pub use crate::dispatch::{Pass, Rule, Subject};
-    pub use crate::entity::{MapValues, NoTargets, TargetProbe};
-    pub use crate::persist::{
-        AnyResource, Blueprint, BlueprintEntity, CloneResource, EntityFields, ExportResources,
-        ImportParents, ImportResources, Migrated, Prefab, PrefabValue, ResourceDefinition,
-        ResourceType, are_in_creation_order, define_prefab, entity_migration, prefab_named,
-        prefab_names, use_component, write_known_keys,
-    };
-    pub use crate::persist::{
-        ComponentSubmission, Definition, EventSubmission, ImportInstance, Json, Misread, Missing,
-        NotThreadSafe, Saved, SceneChange, SceneRecord, ThreadProbe, editor, find_restored,
-        migrated, stand_in, write_entity, write_versions,
-    };
+    pub use crate::entity::{EntityMapper, Leaf, MapEntities, NoWalk, Own, WalkProbe, Walker};
     pub use crate::query::{
         Accesses, Condition, FromItem, Lender, QueryStruct, Row, Sealed as SealedQuery, SealedView,
         Values,
     };
+    pub use crate::reflect::definition::{Definition, Json, Migrated, Saved, migrated};
+    pub use crate::reflect::events::EventSubmission;
+    pub use crate::reflect::thread_probe::{NotThreadSafe, ThreadProbe};
+    pub use crate::reflect::value_info::{Erased, ValueInfo};
     pub use crate::storage::{
-        BundleStruct, CloneProbe, ColumnCursor, Columns, FieldVisitor, NoClone, OnDead, References,
-        RowLookup, Sealed as SealedBundle, Storage, Tables, TypeInfo, VecColumns, clear_field,
+        BundleStruct, CloneProbe, ColumnCursor, Columns, FieldVisitor, MapValues, NoClone,
+        NoTargets, OnDead, References, RowLookup, Sealed as SealedBundle, Storage, Tables,
+        TargetProbe, TypeInfo, VecColumns, clear_field,
     };
-    pub use crate::system::info::*;
     pub use crate::system::{
         Declared, DefaultProbe, NoDefault, Param, ParamSource, Signature, SystemSubmission,
     };

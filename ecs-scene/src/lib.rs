@@ -25,6 +25,7 @@
 //! - [`Scene`] is a file that has been read, and [`SceneLoader`] holds the options of a load.
 //! - [`SceneError`] and [`Diagnostic`] say what is wrong with a file, and where.
 //! - [`SaveSlots`] keeps named saves in a folder.
+//! - [`reflect`] has what an editor or another tool needs.
 //!
 //! # Features
 //!
@@ -38,23 +39,18 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-#[cfg(feature = "cli")]
-mod cli;
 mod diagnostic;
 #[cfg(all(feature = "inspect", not(target_family = "wasm")))]
 mod inspect;
-mod json_schema;
 mod load;
+mod parse;
 mod prefab;
+mod reload;
 mod save;
-mod scene;
 mod slots;
-#[cfg(feature = "watch")]
-mod watcher;
+mod tools;
 mod world;
 
-#[cfg(feature = "cli")]
-pub use cli::{Cli, cli};
 pub use diagnostic::{Diagnostic, Position, SceneError, SceneErrorKind};
 #[doc(hidden)]
 pub use ecs_core::{__columns, __private};
@@ -67,7 +63,8 @@ pub use ecs_core::{
     Ref, Res, ResMut, SceneLoaderEvents, Snapshot, Subscription, System, SystemAdded,
     SystemContext, SystemDisabled, SystemEnabled, SystemFn, SystemRemoved, TagAdded, TagRemoved,
     UpdateEnded, UpdateStarted, Value, View, ViewQuery, Watch, With, Without, World, WorldContext,
-    WorldError, WorldPaused, WorldResumed, WriteError, format, register, register_resource, schema,
+    WorldError, WorldPaused, WorldResumed, WriteError, reflect, register, register_resource,
+    schema,
 };
 pub use ecs_derive::{
     SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,
@@ -75,13 +72,15 @@ pub use ecs_derive::{
 };
 #[cfg(all(feature = "inspect", not(target_family = "wasm")))]
 pub use inspect::Inspector;
-pub use json_schema::SceneSchema;
 pub use load::{SceneInstance, SceneLoader};
-pub use scene::Scene;
+pub use parse::Scene;
 pub use slots::{AutosaveSystem, SaveLoadEvents, SaveSlots, SlotInfo, SlotList};
-pub use traits::*;
+#[cfg(feature = "cli")]
+pub use tools::cli::{Cli, cli};
+pub use tools::schema::SceneSchema;
 #[cfg(feature = "watch")]
-pub use watcher::SceneWatcher;
+pub use tools::watcher::SceneWatcher;
+pub use traits::*;
 pub use world::SceneExt;
 
 /// These names bring the derives of `ecs-core` too. Behind a glob, ours take their place.
@@ -93,7 +92,8 @@ mod traits {
 pub mod prelude {
     pub use ecs_core::prelude::*;
     pub use ecs_derive::{
-        SceneComponent as Component, SceneData as Data, SceneEvent as Event, scene_system as system,
+        SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,
+        SceneQuery as Query, SceneResource as Resource, scene_system as system,
     };
 
     pub use crate::{

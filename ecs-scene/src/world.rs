@@ -5,9 +5,10 @@ use std::path::Path;
 use ecs_core::World;
 
 use crate::diagnostic::SceneError;
-use crate::load::{self, SceneInstance, SceneLoader};
+use crate::load::{SceneInstance, SceneLoader};
+use crate::parse::Scene;
+use crate::reload;
 use crate::save;
-use crate::scene::Scene;
 
 mod sealed {
     pub trait Sealed {}
@@ -90,7 +91,7 @@ impl SceneExt for World {
     }
 
     fn reload(&mut self, instance: &mut SceneInstance, scene: &Scene) -> Result<(), SceneError> {
-        load::reload(self, instance, scene)
+        reload::reload(self, instance, scene)
     }
 
     fn to_json(&self) -> Result<String, SceneError> {

@@ -81,7 +81,7 @@ fn loader() -> SceneLoader {
 
 /// Spawns and duplicates each prefab. One that is refused leaves nothing behind.
 fn spawn_prefabs(world: &mut World) {
-    let names = ecs_scene::__private::prefab_names(world).into_iter();
+    let names = world.prefab_names().into_iter();
     for name in names.map(str::to_owned).collect::<Vec<_>>() {
         let before = world.len();
         match world.spawn_prefab(&name) {

@@ -1,7 +1,7 @@
 //! `#[derive(Resource)]`, as tools see it.
 
-use ecs_core::__private::ResourceType;
 use ecs_core::prelude::*;
+use ecs_core::reflect::{Patch, Tree, ValueType};
 use ecs_core::{Resource, register_resource};
 
 /// What the player has earned.
@@ -34,8 +34,15 @@ struct Socket(#[allow(dead_code)] std::time::Instant);
 #[resource(clone)]
 struct Best<T>(T);
 
-fn find(name: &str) -> Option<ResourceType> {
-    ResourceType::all().into_iter().find(|it| it.name() == name)
+fn find(name: &str) -> Option<ValueType> {
+    ValueType::resources()
+        .into_iter()
+        .find(|it| it.name() == name)
+}
+
+fn assign(world: &mut World, of: ValueType, json: &str) -> Result<(), WorldError> {
+    of.parse(world, json)?
+        .assign(world, Entity::NONE, Cause::Added)
 }
 
 #[test]
@@ -43,9 +50,8 @@ fn saved_resources_are_listed_in_name_order_and_are_no_components() {
     assert!(find("Best").is_none());
     register_resource::<Best<u8>>();
     register_resource::<Socket>();
-    let names = Vec::from_iter(ResourceType::all().into_iter().map(ResourceType::name));
+    let names = Vec::from_iter(ValueType::resources().into_iter().map(ValueType::name));
     assert_eq!(names, ["Best", "Purse", "Seed", "Sky"]);
-    assert!(find("Best").unwrap().clone_fn().is_some());
     assert!(ComponentType::named("Sky").is_err());
     let schema = find("Purse").unwrap().schema();
     assert_eq!(schema.doc(), "What the player has earned.");
@@ -56,14 +62,17 @@ fn saved_resources_are_listed_in_name_order_and_are_no_components() {
 fn a_resource_is_read_and_set_as_json() {
     let (mut world, purse) = (World::new(), find("Purse").unwrap());
     let keeper = Some(world.create_entity("Ann").unwrap().id());
-    assert_eq!(purse.get_json(&world).unwrap(), None);
-    purse
-        .set_json(&mut world, r#"{ "keeper": "Ann" }"#)
-        .unwrap();
+    assert_eq!(purse.to_json(&world, Entity::NONE).unwrap(), None);
+    assign(&mut world, purse, r#"{ "keeper": "Ann" }"#).unwrap();
     world.resource_mut::<PurseResource>().unwrap().glint = 9;
-    purse.set_json(&mut world, r#"{ "coins": 5 }"#).unwrap();
+    let live = Tree::new(purse.to_json(&world, Entity::NONE).unwrap().unwrap());
+    let patched = Patch::assigning(r#"{ "coins": 5 }"#, None)
+        .unwrap()
+        .apply(&live)
+        .unwrap();
+    assign(&mut world, purse, patched.as_str()).unwrap();
     for wrong in [r#"{ "coins": 256 }"#, r#"{ "_enabled": false }"#] {
-        assert!(purse.set_json(&mut world, wrong).is_err());
+        assert!(assign(&mut world, purse, wrong).is_err());
     }
     assert_eq!(
         world.resource(),
@@ -73,26 +82,30 @@ fn a_resource_is_read_and_set_as_json() {
             glint: 9
         })
     );
-    assert!(
-        purse
-            .get_json(&world)
-            .unwrap()
-            .unwrap()
-            .contains(r#""keeper": "Ann""#)
-    );
+    let mut targets = Vec::new();
+    purse.for_each_entity(&mut world, Entity::NONE, |target| {
+        targets.push(Some(target))
+    });
+    assert_eq!(targets, [keeper]);
 
-    let seed = find("Seed").unwrap();
-    seed.set_json(&mut world, "7").unwrap();
+    assign(&mut world, find("Seed").unwrap(), "7").unwrap();
     assert_eq!(world.resource::<Seed>().unwrap().0, 7);
 }
 
 #[test]
-fn a_boxed_value_is_cloned_taken_and_inserted() {
+fn a_resource_is_removed_by_its_type_and_cloned_if_it_can_be() {
     let (mut world, purse) = (World::new(), find("Purse").unwrap());
     world.insert_resource(PurseResource::default());
-    let copy = purse.clone_fn().unwrap()(purse.get(&world).unwrap());
-    assert!(purse.take(&mut world).is_some() && !purse.is_in(&world));
-    purse.insert(&mut world, copy);
+    let before = world.snapshot().unwrap();
+    assert!(purse.remove(&mut world, Entity::NONE) && !purse.is_in(&world, Entity::NONE));
+    world.rollback(&before).unwrap();
     assert_eq!(world.resource(), Some(&PurseResource::default()));
-    assert!(find("Sky").unwrap().clone_fn().is_none());
+    world.insert_resource(Forecast::Rain(1));
+    assert!(
+        world
+            .snapshot()
+            .unwrap_err()
+            .to_string()
+            .contains("Forecast")
+    );
 }

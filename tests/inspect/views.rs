@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use ecs_scene::__private::list_systems;
 use ecs_scene::prelude::*;
+use ecs_scene::reflect::systems;
 use serde_json::json;
 
 use crate::support::Game;
@@ -199,7 +199,7 @@ fn is_listened_to(world: &mut World) -> bool {
 }
 
 fn is_timed(world: &mut World) -> bool {
-    list_systems(world)[0].time.is_some()
+    systems(world)[0].time.is_some()
 }
 
 #[test]

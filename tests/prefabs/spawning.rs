@@ -144,7 +144,7 @@ fn prefabs_outlast_clear_restore_and_unload_and_a_later_one_replaces_the_earlier
         .unwrap();
     let orc = world.spawn_prefab("Orc").unwrap();
     assert!(world.has::<GoldComponent>(orc) && !world.has::<HealthComponent>(orc));
-    assert_eq!(ecs_scene::__private::prefab_names(&world), ["Chief", "Orc"]);
+    assert_eq!(world.prefab_names(), ["Chief", "Orc"]);
 }
 
 #[derive(Component, Clone, Default)]

@@ -94,7 +94,7 @@ pub fn clean(prefabs: &str, entities: &str) -> World {
 pub fn refusal(text: &str) -> SceneError {
     let mut world = World::new();
     let error = world.instantiate(&parse(text)).unwrap_err();
-    assert!(world.is_empty() && ecs_scene::__private::prefab_names(&world).is_empty());
+    assert!(world.is_empty() && world.prefab_names().is_empty());
     error
 }
 

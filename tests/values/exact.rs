@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::process::Command;
 
-use ecs_scene::format::Reader;
 use ecs_scene::prelude::*;
+use ecs_scene::reflect::Reader;
 
 use crate::support::*;
 

@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use ecs_scene::format::Reader;
 use ecs_scene::prelude::*;
+use ecs_scene::reflect::Reader;
 
 pub struct Loaded {
     pub world: World,

@@ -1,7 +1,8 @@
 //! The reader and the writer, as another file format would use them.
 
+use ecs_core::scene_support::suggest;
 use ecs_scene::Value;
-use ecs_scene::format::{Reader, Writer, suggest};
+use ecs_scene::reflect::{Reader, Writer};
 
 use crate::support::random;
 

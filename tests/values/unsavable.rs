@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use ecs_scene::format::MAX_DEPTH;
 use ecs_scene::prelude::*;
+use ecs_scene::reflect::MAX_DEPTH;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::support::*;

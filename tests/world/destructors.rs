@@ -15,7 +15,7 @@ impl Drop for Bomb {
 
 #[derive(Component)]
 #[component(transient)]
-struct ParcelComponent(u32, #[expect(dead_code)] Option<Bomb>);
+struct ParcelComponent(u32, Option<Bomb>);
 
 #[derive(Event)]
 #[event(transient)]

@@ -1,7 +1,7 @@
 //! Systems that take parameters, and their order.
 
-use ecs_scene::__private::{list_systems, set_system_enabled, step, time_systems};
 use ecs_scene::prelude::*;
+use ecs_scene::reflect::{set_system_enabled, step, systems, time_systems};
 use ecs_scene::{Commands, Res, ResMut, SystemFn, View};
 
 use crate::support::*;
@@ -227,7 +227,7 @@ fn a_tool_lists_switches_times_and_steps_the_systems() {
     let (mut world, log) = logged_world();
     world.add_system(Low);
     world.add_system(High);
-    let listed = list_systems(&mut world);
+    let listed = systems(&mut world);
     assert_eq!([&listed[0].name, &listed[1].name], ["High", "Low"]);
     assert!(listed[0].time.is_none());
     assert!(set_system_enabled(&mut world, listed[0].id, false));
@@ -236,7 +236,7 @@ fn a_tool_lists_switches_times_and_steps_the_systems() {
     let _timing = time_systems(&mut world);
     world.pause();
     step(&mut world, 1.0);
-    let listed = list_systems(&mut world);
+    let listed = systems(&mut world);
     assert!(!listed[0].enabled && listed[0].time.unwrap().is_zero());
     assert!(!listed[1].time.unwrap().is_zero());
     world.update(1.0);

@@ -8,15 +8,16 @@
 //! | `decode`, `encode` | serde's `Deserializer` and `Serializer`, for one component |
 //! | `data` | What derived code calls |
 //! | `schema` | A component's shape, for tools |
+//! | `patch` | A change to a value's JSON |
 
 pub(crate) mod data;
 mod decode;
 mod encode;
 mod layout;
+pub(crate) mod patch;
 pub mod schema;
 
 pub(crate) use decode::decode;
 pub use decode::is_missing_field;
 pub use encode::Encoder;
 pub(crate) use encode::{Verifier, encode, fingerprint_lists};
-pub use layout::field_index;

@@ -61,7 +61,8 @@ impl Entity {
         format!("#{}v{}", self.index, self.generation.get() / 2)
     }
 
-    pub(crate) fn from_handle_text(text: &str) -> Option<Self> {
+    /// The handle that is displayed as `text`, such as `#12v0`.
+    pub fn from_handle_text(text: &str) -> Option<Self> {
         let (index, reuses) = text.strip_prefix('#')?.split_once('v')?;
         let generation = reuses.parse::<u32>().ok()?.checked_mul(2)?;
         Some(Self::new(index.parse().ok()?, generation))

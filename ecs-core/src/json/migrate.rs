@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::problem::Problem;
 use super::reader::{Number, Reader};
-use super::rewrite::children;
+use super::tree::Node;
 use super::writer::Writer;
 use super::{ENABLED_KEY, VALUE_KEY, is_reserved};
 
@@ -160,7 +160,7 @@ fn size_and_digits<'a>(number: &Number<'a>) -> (f64, &'a str) {
 
 /// Keys that the text `old` has too are written in its order.
 fn write(writer: &mut Writer, value: &Value, old: &str, originals: &HashMap<u64, &str>) {
-    let old_children = || children(old).unwrap_or_default();
+    let old_children = || Node::new(old).children();
     if let Value::Array(items) = value {
         let old = old_children();
         writer.begin_array();
@@ -169,14 +169,14 @@ fn write(writer: &mut Writer, value: &Value, old: &str, originals: &HashMap<u64,
             write(
                 writer,
                 item,
-                old.get(nth).map_or("", |old| old.value),
+                old.get(nth).map_or("", |old| old.1.text()),
                 originals,
             );
         }
         writer.end_array();
     } else if let Value::Object(fields) = value {
         let old = old_children();
-        let places: HashMap<&str, usize> = old.iter().map(|old| &*old.key).zip(0..).collect();
+        let places: HashMap<&str, usize> = old.iter().map(|old| &*old.0).zip(0..).collect();
         let place = |key: &str| places.get(key).copied().unwrap_or(usize::MAX);
         let mut fields: Vec<_> = fields.iter().collect();
         fields.sort_by_key(|&(key, _)| (place(key), key));
@@ -186,7 +186,7 @@ fn write(writer: &mut Writer, value: &Value, old: &str, originals: &HashMap<u64,
             write(
                 writer,
                 field,
-                old.get(place(key)).map_or("", |old| old.value),
+                old.get(place(key)).map_or("", |old| old.1.text()),
                 originals,
             );
         }

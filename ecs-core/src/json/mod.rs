@@ -7,26 +7,28 @@
 
 mod migrate;
 mod problem;
+mod raw;
 mod reader;
 mod reference;
-mod rewrite;
 mod spelling;
 mod text;
+mod tree;
 mod unknown;
 mod write_error;
 mod writer;
 
 pub use migrate::{migrate_components, migrate_text};
 pub use problem::Problem;
+pub use raw::Raw;
 pub(crate) use reader::{Key, Number, keeps_number_text, non_finite};
 pub use reader::{Kind, Reader};
-pub(crate) use reference::{Names, Resolve};
+pub(crate) use reference::{ByHandle, Names, Resolve};
 pub(crate) use reference::{look_up, unknown_name};
-pub use rewrite::Raw;
-pub(crate) use rewrite::{Member, children, members, merge};
 pub use spelling::suggest;
 pub(crate) use spelling::{LONGEST_LOOSE, letters, same_loosely, short_name, type_head};
 pub use text::{clip, clip_to, line_and_column};
+pub use tree::Tree;
+pub(crate) use tree::{Member, Node};
 pub(crate) use unknown::Step;
 pub(crate) use unknown::UnknownFields;
 pub use write_error::WriteError;

@@ -8,10 +8,14 @@ use crate::entity::Entity;
 /// Turns the names in a file into entities.
 pub(crate) trait Resolve {
     /// The entity with this name. Unless one is named `""`, that stands for none.
-    fn resolve(&self, name: &str) -> Option<Entity>;
+    ///
+    /// `at` is the name's offset in the text, or if serde has buffered it, one in the same value.
+    fn resolve(&self, name: &str, at: usize) -> Option<Entity>;
 
     /// The name that was probably meant by one that matches nothing.
-    fn suggest(&self, name: &str) -> Option<String>;
+    fn suggest(&self, _name: &str) -> Option<String> {
+        None
+    }
 
     /// Is told of each string in unknown data, any of which may be a reference.
     fn mention(&self, _text: &str) {}
@@ -33,10 +37,34 @@ pub(crate) trait Names {
     }
 }
 
+/// The references of exact JSON: each is its handle, whether or not the entity is named or alive.
+pub(crate) struct ByHandle;
+
+impl ByHandle {
+    /// Comes first, so that no name is taken for a handle.
+    const MARK: char = '\u{1}';
+
+    pub(crate) fn text(entity: Entity) -> String {
+        format!("{}{}", Self::MARK, entity.handle_text())
+    }
+}
+
+impl Names for ByHandle {
+    fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
+        (entity != Entity::NONE).then(|| Self::text(entity).into())
+    }
+}
+
+impl Resolve for ByHandle {
+    fn resolve(&self, name: &str, _at: usize) -> Option<Entity> {
+        Entity::from_handle_text(name.strip_prefix(Self::MARK)?)
+    }
+}
+
 /// The entity that `name` means, or else a suggestion.
-pub(crate) fn look_up(refs: &dyn Resolve, name: &str) -> Result<Entity, Option<String>> {
+pub(crate) fn look_up(refs: &dyn Resolve, name: &str, at: usize) -> Result<Entity, Option<String>> {
     let found = refs
-        .resolve(name)
+        .resolve(name, at)
         .or_else(|| name.is_empty().then_some(Entity::NONE));
     found.ok_or_else(|| refs.suggest(name))
 }

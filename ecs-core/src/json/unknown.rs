@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::rewrite::Raw;
+use super::raw::Raw;
 
 /// The unknown fields of one value and of those inside it, to be written back by the next save.
 #[derive(Clone, Debug, Default)]

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{Columns, ComponentType, References, TypeInfo, VecColumns};
+use crate::entity::EntityMapper;
 use crate::type_index::{IndexCache, Numbering};
 
 static INDICES: Numbering = Numbering::starting_at(0);
@@ -33,6 +34,10 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
     /// Present if the type is `Clone`, or a marker.
     #[doc(hidden)]
     const CLONE: Option<fn(&Self) -> Self> = None;
+
+    /// Present if a field can hold an entity.
+    #[doc(hidden)]
+    const MAP_ENTITIES: Option<fn(&mut Self, &mut EntityMapper)> = None;
 
     /// Exchanges the fields that no file holds, if there are any.
     #[doc(hidden)]

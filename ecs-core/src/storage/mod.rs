@@ -24,14 +24,16 @@ mod writes;
 
 use std::any::TypeId;
 
-pub(crate) use buffer::{AnyBuffer, Buffer};
+pub(crate) use buffer::{AnyBuffer, Buffer, Destination};
 pub use bundle::{Bundle, BundleStruct, Sealed};
 pub use cloning::{CloneableStore, ColumnCopy};
 pub use columns::{ColumnCursor, Columns, VecColumns};
 pub(crate) use component::index_of;
 pub use component::{AnyComponent, CloneProbe, Component, Fields, FieldsMut, Mut, NoClone, Ref};
 pub use fields::{Field, FieldMut, RowLookup};
-pub use reference_fields::{FieldVisitor, OnDead, References, clear_field};
+pub use reference_fields::{
+    FieldVisitor, MapValues, NoTargets, OnDead, References, TargetProbe, clear_field,
+};
 pub use references::ReferenceIndex;
 pub(crate) use set_rows::SetRows;
 pub(crate) use snapshot::{Rollback, StorageCopy};
@@ -96,7 +98,14 @@ impl Storage {
 
     /// The table of these types, which may come in any order and more than once. If some are
     /// sparse, it is a staging table.
+    #[inline]
     pub(crate) fn table_for(&mut self, is_active: bool, types: &[ComponentType]) -> u32 {
+        let found = self.tables.of_types(is_active, types);
+        found.unwrap_or_else(|| self.make_table(is_active, types))
+    }
+
+    #[cold]
+    fn make_table(&mut self, is_active: bool, types: &[ComponentType]) -> u32 {
         let mut sorted = types.to_vec();
         sorted.sort_unstable_by(|a, b| a.cmp_by_name(*b));
         sorted.dedup();

@@ -1,7 +1,10 @@
 //! What the derive says of a component's `on_dead` fields.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::marker::PhantomData;
+
 use super::{AnyComponent, Mut, Ref};
-use crate::entity::{Entity, TargetMethods};
+use crate::entity::{Entity, Own, Skip, Walk};
 
 /// What becomes of a reference whose target dies. Of two, the later variant wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +24,61 @@ pub struct References<C: AnyComponent> {
     /// Calls [`clear_field`] for each that says `clear`.
     pub clear: fn(Mut<'_, C>, Entity),
 }
+
+/// Marks the impls for the values of a map. Its keys have the plain impl, and a map may have both.
+pub enum MapValues {}
+
+/// A type that an `on_dead` field may have.
+pub trait Targets<Part = ()> {
+    /// The way to its targets, which passes over what is stored beside them.
+    type Route;
+}
+
+macro_rules! targets {
+    ($([$($generics:tt)*] $ty:ty $(as $part:ty)?: $route:ty;)*) => {
+        $(impl<$($generics)*> Targets$(<$part>)? for $ty { type Route = $route; })*
+    };
+}
+
+targets! {
+    [] Entity: Own;
+    [T: Targets] Option<T>: (T::Route,);
+    [T: Targets] Vec<T>: (T::Route,);
+    [T: Targets] VecDeque<T>: (T::Route,);
+    [T: Targets, const N: usize] [T; N]: (T::Route,);
+    [T: Targets, V] (T, V): (T::Route, Skip);
+    [] BTreeSet<Entity>: (Own,);
+    [S] HashSet<Entity, S>: (Own,);
+    [V] BTreeMap<Entity, V>: (Own, Skip);
+    [V, S] HashMap<Entity, V, S>: (Own, Skip);
+    [K] BTreeMap<K, Entity> as MapValues: (Skip, Own);
+    [K, S] HashMap<K, Entity, S> as MapValues: (Skip, Own);
+}
+
+/// The walk to the targets of one impl of [`Targets`], as values that the derive can choose among.
+pub struct TargetMethods<T> {
+    list: fn(&T, &mut dyn FnMut(Entity)),
+    clear: fn(&mut T, Entity),
+}
+
+/// Detects `Targets<Part>`: the inherent `METHODS` shadows that of [`NoTargets`] where it applies.
+pub struct TargetProbe<T, Part>(PhantomData<(T, Part)>);
+
+impl<T: Targets<Part> + Walk<T::Route>, Part> TargetProbe<T, Part> {
+    /// The impl.
+    pub const METHODS: Option<TargetMethods<T>> = Some(TargetMethods {
+        list: T::each,
+        clear: T::release,
+    });
+}
+
+/// The fallback of [`TargetProbe`].
+pub trait NoTargets<T> {
+    /// There is no such impl.
+    const METHODS: Option<TargetMethods<T>> = None;
+}
+
+impl<T, Part> NoTargets<T> for TargetProbe<T, Part> {}
 
 type Methods<T> = [Option<TargetMethods<T>>; 2];
 
@@ -46,10 +104,11 @@ impl FieldVisitor<'_> {
         if let Some(methods) = methods {
             match self {
                 Self::List(list) => (methods.list)(field, *list),
-                Self::Find(dead, found) if (methods.holds)(field, *dead) => {
-                    **found = (**found).max(Some(on_dead));
-                }
-                Self::Find(..) => {}
+                Self::Find(dead, found) => (methods.list)(field, &mut |target| {
+                    if target == *dead {
+                        **found = (**found).max(Some(on_dead));
+                    }
+                }),
             }
         }
     }

@@ -7,9 +7,6 @@
 //! staging table, which never has an entity: placing one hands its values on.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError};
-
-use foldhash::HashSet;
 
 use super::table::Role;
 use super::{
@@ -141,28 +138,11 @@ impl Storage {
             .map(|set| set.types[0])
     }
 
-    /// An entity's types, in name order. No table has a list with sparse types to lend, so each one
-    /// that is asked for is kept for the life of the process.
-    pub(crate) fn types_of(&self, entity: Entity) -> &[ComponentType] {
-        static LISTS: Mutex<Option<HashSet<&[ComponentType]>>> = Mutex::new(None);
-        let Some(location) = self.slots.locate(entity) else {
-            return &[];
-        };
-        match with_sparse_types(
-            self.tables[location.table()].types(),
-            self.sparse_types(entity),
-        ) {
-            Cow::Borrowed(types) => types,
-            Cow::Owned(types) => {
-                let mut lists = LISTS.lock().unwrap_or_else(PoisonError::into_inner);
-                let lists = lists.get_or_insert_default();
-                lists.get(&types[..]).copied().unwrap_or_else(|| {
-                    let types = &*types.leak();
-                    lists.insert(types);
-                    types
-                })
-            }
-        }
+    /// A live entity's types, in name order.
+    #[inline]
+    pub(crate) fn types_of(&self, entity: Entity) -> Cow<'_, [ComponentType]> {
+        let table = &self.tables[self.slots.location(entity).table()];
+        with_sparse_types(table.types(), self.sparse_types(entity))
     }
 
     /// The set of a sparse type. It is made if there is none.

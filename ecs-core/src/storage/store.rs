@@ -1,8 +1,8 @@
 use std::any::{Any, TypeId};
 
 use super::{
-    AnyComponent, CloneableStore, Columns, FieldVisitor, Mut, Opaque, ReaderId, Ref,
-    ReferenceIndex, RowSet, STORED, Tables, TypeInfo, WriteLog, index_of,
+    AnyBuffer, AnyComponent, Buffer, CloneableStore, Columns, FieldVisitor, Mut, Opaque, ReaderId,
+    Ref, ReferenceIndex, RowSet, STORED, Tables, TypeInfo, WriteLog, index_of,
 };
 use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
@@ -56,7 +56,11 @@ pub trait AnyStore: Any + Send + Sync {
     fn drop_row(&mut self, location: Location, panic: &mut PendingPanic);
 }
 
-type NewStore = fn() -> Box<dyn AnyStore>;
+/// Makes the empty containers of one component type.
+struct Containers {
+    store: fn() -> Box<dyn AnyStore>,
+    buffer: fn() -> Box<dyn AnyBuffer>,
+}
 
 impl TypeInfo {
     /// Describes `C`, which is `name` in a scene and `type_name` in Rust.
@@ -74,15 +78,28 @@ impl TypeInfo {
             can_clone: C::CLONE.is_some(),
             is_sparse: C::SPARSE,
             has_references: C::REFERENCES.is_some(),
-            store: const { &(Store::<C>::boxed as NewStore) },
+            store: const {
+                &Containers {
+                    store: Store::<C>::boxed,
+                    buffer: || Box::new(Buffer::<C>::new()),
+                }
+            },
             hooks,
             codec,
         }
     }
 
+    fn containers(&self) -> &Containers {
+        let containers = (self.store as &dyn Any).downcast_ref();
+        containers.expect("`of` links a type to its containers")
+    }
+
     pub(crate) fn new_store(&self) -> Box<dyn AnyStore> {
-        let new = (self.store as &dyn Any).downcast_ref::<NewStore>();
-        new.expect("`of` links a type to its store")()
+        (self.containers().store)()
+    }
+
+    pub(crate) fn new_buffer(&self) -> Box<dyn AnyBuffer> {
+        (self.containers().buffer)()
     }
 }
 

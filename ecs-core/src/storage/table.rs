@@ -1,8 +1,11 @@
 use std::any::TypeId;
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
 
 use super::{ComponentType, SetRows};
 use crate::entity::{Entity, Location};
@@ -87,7 +90,8 @@ pub struct Tables {
     sets: Vec<u32>,
     /// By type index.
     set_by_type: Vec<u32>,
-    by_key: HashMap<(bool, Arc<[ComponentType]>), u32>,
+    /// All but the sets, by a hash that ignores the order of the types.
+    by_types: HashTable<u32>,
     pub(super) by_bundle: HashMap<TypeId, u32>,
     /// Spawns come in runs of one bundle type, and a comparison is cheaper than a look-up.
     pub(super) last_bundle: Option<(TypeId, u32)>,
@@ -136,6 +140,20 @@ impl Tables {
         &self.occupied
     }
 
+    /// The table of these types, in any order. If one comes twice, none is found.
+    #[inline]
+    pub(super) fn of_types(&self, is_active: bool, types: &[ComponentType]) -> Option<u32> {
+        let is_it = |&id: &u32| {
+            let table = &self.list[id as usize];
+            table.is_active == is_active
+                && table.types.len() == types.len()
+                && table.types.iter().all(|one| types.contains(one))
+        };
+        self.by_types
+            .find(hash_of(is_active, types), is_it)
+            .copied()
+    }
+
     /// The table of these types, which are in name order. It is made if there is none.
     pub(super) fn get_or_insert(
         &mut self,
@@ -143,10 +161,15 @@ impl Tables {
         types: Arc<[ComponentType]>,
         role: Role,
     ) -> u32 {
-        let key = (is_active, types);
-        self.by_key.get(&key).copied().unwrap_or_else(|| {
-            let id = self.insert(is_active, key.1.clone(), role);
-            self.by_key.insert(key, id);
+        self.of_types(is_active, &types).unwrap_or_else(|| {
+            let id = self.insert(is_active, types, role);
+            let hash = |&id: &u32| {
+                hash_of(
+                    self.list[id as usize].is_active,
+                    &self.list[id as usize].types,
+                )
+            };
+            self.by_types.insert_unique(hash(&id), id, hash);
             id
         })
     }
@@ -216,6 +239,14 @@ impl Tables {
         let is_occupied = table.is_active && !table.entities.is_empty();
         *bits = *bits & !(1 << (id % 64)) | u64::from(is_occupied) << (id % 64);
     }
+}
+
+#[inline]
+fn hash_of(is_active: bool, types: &[ComponentType]) -> u64 {
+    let hashes = types
+        .iter()
+        .map(|one| FixedState::default().hash_one(one.index()));
+    hashes.fold(is_active.into(), u64::wrapping_add)
 }
 
 impl Index<usize> for Tables {

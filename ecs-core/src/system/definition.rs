@@ -4,9 +4,9 @@ use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 
 use super::{Param, ParamSource, Signature, SystemContext};
-use crate::dispatch::{Pass, Rule, SceneLoaderEvents, SystemId};
+use crate::dispatch::{Pass, Rule, SystemId};
 use crate::json::type_head;
-use crate::world::{Stages, World};
+use crate::world::World;
 
 /// Logic that runs on every [`World::update`]. A world has at most one system of each type.
 ///
@@ -129,7 +129,7 @@ impl<S: System> AnySystem for S {
 /// A system that `#[system]` has made known to scenes.
 pub struct SystemSubmission {
     scene_name: &'static str,
-    pub(crate) id: fn() -> TypeId,
+    pub(super) id: fn() -> TypeId,
     path: fn() -> &'static str,
     /// `None` for a system without `Default`.
     pub(super) add: Option<fn(&mut World)>,
@@ -153,19 +153,7 @@ impl SystemSubmission {
         }
     }
 
-    pub(crate) fn start_for_scene(&self, stages: &mut Stages) {
-        let system = self.type_name();
-        let Some(add) = self.add else {
-            return log::warn!(
-                "a scene cannot start {system}, which has no `Default`; derive that, or add the \
-                 system before loading"
-            );
-        };
-        stages.run(add);
-        stages.run(|world| world.deliver(SceneLoaderEvents::SystemCreated { system }));
-    }
-
-    fn type_name(&self) -> &'static str {
+    pub(super) fn type_name(&self) -> &'static str {
         type_head((self.path)())
     }
 }
@@ -187,7 +175,7 @@ pub trait NoDefault {
 impl<S> NoDefault for DefaultProbe<S> {}
 
 /// The systems whose component names pass the test, in name order: the linker's order varies.
-pub(crate) fn systems_named(is_used: impl Fn(&str) -> bool) -> Vec<&'static SystemSubmission> {
+pub(super) fn systems_named(is_used: impl Fn(&str) -> bool) -> Vec<&'static SystemSubmission> {
     let all = inventory::iter::<SystemSubmission>.into_iter();
     let mut used: Vec<_> = all.filter(|system| is_used(system.scene_name)).collect();
     used.sort_by_key(|system| (system.scene_name, system.type_name(), (system.path)()));

@@ -20,7 +20,7 @@ pub struct SystemInfo {
 }
 
 /// The systems, in running order.
-pub fn list_systems(world: &mut World) -> Vec<SystemInfo> {
+pub fn systems(world: &mut World) -> Vec<SystemInfo> {
     let (ids, timing) = (world.schedule().ids(), world.schedule().is_timed());
     let describe = |id: SystemId| {
         let entry = world.schedule().entry(id)?;

@@ -65,10 +65,12 @@ impl World {
     /// Adds, in name order, every `#[system]` of the program that has a `Default` and is not yet
     /// there. A game that calls this first runs the same systems whatever its files hold.
     pub fn start_systems(&mut self) {
+        // They are all the program's now, so no rollback stops one.
+        self.systems_mut().started.clear();
         self.in_stages(|stages| {
             for system in systems_named(|_| true) {
                 if let Some(add) = system.add
-                    && !stages.world().has_system_of((system.id)())
+                    && stages.world().system_of((system.id)()).is_none()
                 {
                     stages.run(add);
                 }
@@ -143,12 +145,8 @@ impl World {
             .is_some_and(|entry| entry.enabled)
     }
 
-    fn system_of(&self, type_id: TypeId) -> Option<&Entry<Scheduled>> {
-        self.schedule_if_any()?.of_type(type_id)
-    }
-
-    pub(crate) fn has_system_of(&self, type_id: TypeId) -> bool {
-        self.system_of(type_id).is_some()
+    pub(super) fn system_of(&self, type_id: TypeId) -> Option<&Entry<Scheduled>> {
+        self.systems()?.schedule.of_type(type_id)
     }
 
     fn system_id<S: System>(&self) -> Option<SystemId> {
@@ -197,6 +195,7 @@ impl World {
     }
 
     pub(super) fn shut_down_system(&mut self, id: SystemId) {
+        self.systems_mut().started.retain(|&(other, _)| other != id);
         let Some(entry) = self.schedule().entry(id) else {
             return;
         };

@@ -8,13 +8,13 @@ mod groups;
 pub mod info;
 mod list;
 mod param;
+mod started;
 mod update;
 
 use std::any::Any;
 
 pub use context::SystemContext;
 use definition::AnySystem;
-pub(crate) use definition::systems_named;
 pub use definition::{DefaultProbe, NoDefault, System, SystemSubmission};
 pub use function::SystemFn;
 pub use param::{Declared, Entities, Param, ParamSource, Res, ResMut, Signature};
@@ -34,6 +34,8 @@ struct Scheduled {
 struct Systems {
     schedule: Schedule<Scheduled>,
     plans: Plans,
+    /// Those that scenes have started, oldest first.
+    started: Vec<(SystemId, &'static SystemSubmission)>,
 }
 
 impl AnySystems for Systems {
@@ -65,8 +67,7 @@ impl World {
         &mut self.systems_mut().schedule
     }
 
-    fn schedule_if_any(&self) -> Option<&Schedule<Scheduled>> {
-        let systems = (self.systems.as_deref()? as &dyn Any).downcast_ref::<Systems>();
-        Some(&systems?.schedule)
+    fn systems(&self) -> Option<&Systems> {
+        (self.systems.as_deref()? as &dyn Any).downcast_ref()
     }
 }

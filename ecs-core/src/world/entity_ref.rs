@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 
 use super::{World, WorldError};
@@ -41,7 +42,7 @@ impl<'w> EntityRef<'w> {
     }
 
     /// The types of its components, in name order.
-    pub fn components(&self) -> &'w [ComponentType] {
+    pub fn components(&self) -> Cow<'w, [ComponentType]> {
         self.world.storage.types_of(self.entity)
     }
 

@@ -52,12 +52,13 @@ impl World {
         previous.is_some()
     }
 
-    pub(crate) fn next_sibling(&self, entity: Entity) -> Option<Entity> {
+    /// The next child of a live entity's parent.
+    pub fn next_sibling(&self, entity: Entity) -> Option<Entity> {
         self.hierarchy.next_sibling(self.alive_or_none(entity))
     }
 
-    /// Puts an entity in front of another, if the two have one parent.
-    pub(crate) fn move_before(&mut self, entity: Entity, sibling: Entity) {
+    /// Puts an entity in front of another, if the two have one parent. No event tells of that.
+    pub fn move_before(&mut self, entity: Entity, sibling: Entity) {
         if entity != sibling
             && self
                 .parent(entity)

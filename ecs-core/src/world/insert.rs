@@ -7,7 +7,7 @@ use crate::dispatch::{
 };
 use crate::entity::Entity;
 use crate::query::Facet;
-use crate::storage::{AnyComponent, Bundle, ComponentType, Storage};
+use crate::storage::{AnyComponent, Bundle, ComponentType};
 
 impl World {
     /// Brings reserved entities to life in a table whose values have been pushed. Returns whether
@@ -16,20 +16,6 @@ impl World {
     pub(crate) fn place(&mut self, table: u32, entities: &[Entity]) -> bool {
         self.storage.place(table, entities);
         self.storage.tables[table as usize].has_hooks || self.is_observed()
-    }
-
-    /// Like `place`, after `push` has pushed the values of each of the table's types.
-    pub(crate) fn place_buffered(
-        &mut self,
-        table: u32,
-        entities: &[Entity],
-        push: &mut dyn FnMut(ComponentType, &mut Storage),
-    ) -> bool {
-        for nth in 0..self.storage.tables[table as usize].types().len() {
-            let component = self.storage.tables[table as usize].types()[nth];
-            push(component, &mut self.storage);
-        }
-        self.place(table, entities)
     }
 
     #[inline]
@@ -42,11 +28,18 @@ impl World {
     #[inline]
     pub(crate) fn place_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
         let table = self.storage.table_for_bundle::<B>();
+        let may_repeat = B::LEN > 1 && self.storage.tables[table as usize].types().len() < B::LEN;
+        self.push_bundle(table, bundle, may_repeat);
+        self.place(table, &[entity])
+    }
+
+    /// Pushes values for a table's next row. Of a type that comes twice, the last stays.
+    #[inline]
+    pub(crate) fn push_bundle<B: Bundle>(&mut self, table: u32, bundle: B, may_repeat: bool) {
         bundle.store(&mut self.storage, table as usize);
-        if self.storage.tables[table as usize].types().len() < B::LEN {
+        if may_repeat {
             self.storage.drop_unplaced(table, 1, &mut self.panic);
         }
-        self.place(table, &[entity])
     }
 
     pub(crate) fn notify_bundles(
@@ -110,7 +103,10 @@ impl World {
         };
         let component = ComponentType::of::<C>();
         let Some(location) = self.storage.add_type(entity, from, component) else {
-            self.replace_now(entity, value, enabled, cause, &std::mem::swap);
+            self.replace_now(entity, enabled, cause, &mut |old| {
+                std::mem::swap(old, &mut value)
+            });
+            self.panic.dispose(value);
             return Ok(());
         };
         if !enabled {
@@ -132,22 +128,20 @@ impl World {
         self.after_gain(entity, Facet::Component(component));
     }
 
-    /// Detaches a component that a live entity has, lets `swap` exchange it or some of its fields
-    /// with `new`, and attaches it. The row stays where it is, so filters see no change.
+    /// Detaches a component that a live entity has, lets `change` have the value, and attaches it
+    /// again. The row stays where it is, so filters see no change.
     pub(crate) fn replace_now<C: AnyComponent>(
         &mut self,
         entity: Entity,
-        mut new: C,
         enabled: bool,
         cause: Cause,
-        swap: &dyn Fn(&mut C, &mut C),
+        change: &mut dyn FnMut(&mut C),
     ) {
         let component = ComponentType::of::<C>();
         self.detach_for_replacement(entity, component);
-        self.with_value_out(entity, |_, old, _| swap(old, &mut new));
+        self.with_value_out(entity, |world, old, _| world.catching(|_| change(old)));
         self.set_disabled(entity, component, !enabled);
         self.attach(entity, component, cause);
-        self.panic.dispose(new);
     }
 
     fn detach_for_replacement(&mut self, entity: Entity, component: ComponentType) {

@@ -1,11 +1,10 @@
-//! The world, which composes the earlier layers. Its fields are private to this folder.
+//! The world: its entities, components, hierarchy and resources, and batches of entities outside it.
 //!
 //! Each structural change has one path, in `insert` and `remove`, which typed calls, queued work and
-//! imports all take. Methods that end in `_now` make a change and leave what its callbacks queue
-//! for later; a public method is one of those followed by `flush`. Those that `persist` may call
-//! are `pub(crate)`, and `staging` has the rest of what it may use.
+//! batches all take. Methods that end in `_now` make a change and leave what its callbacks queue
+//! for later; a public method is one of those followed by `flush`.
 
-mod builder;
+mod batch;
 mod callbacks;
 mod components;
 mod entities;
@@ -17,17 +16,17 @@ mod queries;
 mod references;
 mod remove;
 mod resources;
-mod rollback;
-mod snapshot;
-mod staging;
 mod states;
 mod time;
+mod unknown;
 
 use std::any::Any;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use builder::EntityBuilder;
+pub(crate) use batch::{Annotations, Link, Overrides, Values};
+pub use batch::{EntityBatch, EntityBuilder};
 pub(crate) use callbacks::{CommandBuffer, Reservations, Stages, queued_verbs, reading_verbs};
 pub use callbacks::{
     Commands, ComponentId, HookContext, HookProbe, Hooks, Lifecycle, NoHooks, WorldContext,
@@ -38,11 +37,12 @@ pub(crate) use error::describe;
 pub use error::{ReadError, WorldError};
 pub(crate) use resources::BoxedResource;
 use resources::Resources;
-pub(crate) use snapshot::WorldCopy;
-pub(crate) use staging::SideData;
+pub(crate) use unknown::Unknown;
+pub use unknown::{UnknownData, UnknownValue};
 
 use crate::dispatch::{Bus, Clock, Queue, Recipients, SystemId, Watches};
 use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
+use crate::json::Raw;
 use crate::panic::PendingPanic;
 use crate::shareable::Shareable;
 use crate::storage::{ComponentType, Storage};
@@ -87,7 +87,11 @@ pub struct World {
     /// The components of each entity that are disabled.
     pub(crate) disabled: Shareable<SparseMap<Vec<ComponentType>>>,
     pub(crate) resources: Resources,
-    side_data: Option<Box<dyn SideData>>,
+    pub(crate) unknown: Shareable<Unknown>,
+    /// Of a type that `transfer` defines.
+    pub(crate) prefabs: Option<Arc<dyn Any + Send + Sync>>,
+    /// Behind a lock, since adopting a scene has only `&World`.
+    scenes: Mutex<Option<Arc<dyn SceneState>>>,
 
     pub(crate) bus: Bus<World>,
     signals: Vec<Signal>,
@@ -109,6 +113,8 @@ pub struct World {
     /// A component, by entity and type index, that is between its old value and its new one.
     replacing: Option<(Entity, usize)>,
     pub(crate) panic: PendingPanic,
+    /// Whether a flush leaves its work to a later one.
+    is_queue_held: bool,
     cascade_limit: usize,
     /// Present while a runaway cascade is looked into.
     cascade_sources: Option<Vec<String>>,
@@ -116,7 +122,7 @@ pub struct World {
     /// Buffers that are reused. Callbacks never nest, so one of each is enough.
     recipients: Recipients,
     walked: Vec<Entity>,
-    listed: Vec<ComponentType>,
+    pub(crate) listed: Vec<ComponentType>,
 }
 
 /// A world's systems, whose type `system` defines.
@@ -126,6 +132,18 @@ pub(crate) trait AnySystems: Any + Send + Sync {
 
     /// The function that shuts them all down.
     fn shutdown(&self) -> fn(&mut Stages);
+}
+
+/// The scenes that a world has loaded, whose type `ecs-scene` defines. Snapshots share it.
+pub trait SceneState: Any + Send + Sync {
+    /// The top-level keys for a save, each with the number of its load. Of equal keys the first counts.
+    fn metadata(&self) -> Vec<(u64, &str, &Raw)>;
+
+    /// What is left once the world has been cleared.
+    fn cleared(&self) -> Arc<dyn SceneState>;
+
+    /// The same, once entities that had died are back under the handles that `renew` gives.
+    fn renewed(&self, renew: &dyn Fn(Entity) -> Option<Entity>) -> Arc<dyn SceneState>;
 }
 
 impl World {
@@ -140,7 +158,9 @@ impl World {
             hierarchy: Shareable::default(),
             disabled: Shareable::default(),
             resources: Resources::default(),
-            side_data: None,
+            unknown: Shareable::default(),
+            prefabs: None,
+            scenes: Mutex::default(),
             bus: Bus::new(),
             signals: Vec::new(),
             watches: Watches::new(),
@@ -154,12 +174,17 @@ impl World {
             dead_targets: Vec::new(),
             replacing: None,
             panic: PendingPanic::default(),
+            is_queue_held: false,
             cascade_limit: DEFAULT_CASCADE_LIMIT,
             cascade_sources: None,
             recipients: Recipients::new(),
             walked: Vec::new(),
             listed: Vec::new(),
         }
+    }
+
+    pub(crate) fn scene_state(&self) -> MutexGuard<'_, Option<Arc<dyn SceneState>>> {
+        self.scenes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether a change to an entity may concern a listener, a signal or a watch.

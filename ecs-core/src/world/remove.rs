@@ -83,9 +83,7 @@ impl World {
     #[inline]
     pub(crate) fn forget_component(&mut self, entity: Entity, component: ComponentType) {
         self.set_disabled(entity, component, false);
-        if let Some(side_data) = &mut self.side_data {
-            side_data.forget_component(entity, component);
-        }
+        self.set_unknown_fields(Some(entity), component.info().id, None);
     }
 
     /// Returns whether the entity was alive.
@@ -181,11 +179,13 @@ impl World {
         }
     }
 
-    /// Gives back an entity if it was reserved and never placed.
-    pub(crate) fn cancel_reservation(&mut self, entity: Entity) {
-        if self.storage.slots.is_reserved(entity) {
-            self.forget_entity(entity);
-            self.storage.slots.release(entity);
+    /// Gives back those of the entities that were reserved and never placed, last first.
+    pub(crate) fn cancel_reservations(&mut self, entities: &[Entity]) {
+        for &entity in entities.iter().rev() {
+            if self.storage.slots.is_reserved(entity) {
+                self.forget_entity(entity);
+                self.storage.slots.release(entity);
+            }
         }
     }
 
@@ -208,8 +208,13 @@ impl World {
         {
             self.disabled.take(entity);
         }
-        if let Some(side_data) = &mut self.side_data {
-            side_data.forget_entity(entity);
+        if self
+            .unknown
+            .of_entities
+            .get(entity)
+            .is_some_and(Option::is_some)
+        {
+            self.unknown.of_entities.take(entity);
         }
         if self.bus.has_entity_listeners() {
             self.despawned.push(entity);
@@ -230,9 +235,9 @@ impl World {
                 });
             }
         }
-        if let Some(side_data) = &mut self.side_data {
-            side_data.clear();
-        }
+        self.unknown.pinned.clear();
+        let scenes = self.scene_state().take();
+        *self.scene_state() = scenes.map(|scenes| scenes.cleared());
         self.clock.fixed.set_remainder(0.0);
         self.drop_queue();
     }

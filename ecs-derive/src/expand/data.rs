@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::parse_quote;
 
 use super::values::{deserialize, serialize};
-use super::{Target, swap, write};
+use super::{Target, entities, swap, write};
 use crate::parse::COMPONENT_ONLY;
 
 pub fn expand(target: &Target) -> TokenStream {
@@ -14,7 +14,7 @@ pub fn expand(target: &Target) -> TokenStream {
     let swap = swap::fields(target.item);
     let swap = target.implement(
         quote!(__p::SwapFields),
-        quote!(fn swap_fields(__old: &mut Self, __new: &mut Self, __change: __p::Change<'_>) { #swap }),
+        quote!(fn swap_fields(__old: &mut Self, __new: &mut Self, __change: __p::TextChange<'_>) { #swap }),
     );
     let (impls, check) = (impls(target, write, read), require_component(target));
     let plain = target.implement(
@@ -26,7 +26,8 @@ pub fn expand(target: &Target) -> TokenStream {
             }
         },
     );
-    quote!(#impls #plain #swap #check)
+    let walk = target.implement(quote!(__p::MapEntities), entities::methods(target.item));
+    quote!(#impls #plain #swap #walk #check)
 }
 
 pub fn impls(target: &Target, write: TokenStream, read: TokenStream) -> TokenStream {

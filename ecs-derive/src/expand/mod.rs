@@ -8,6 +8,8 @@ mod bounds;
 mod component;
 mod data;
 mod defaults;
+mod definition;
+mod entities;
 mod event;
 mod group;
 mod layout;
@@ -55,7 +57,7 @@ fn scoped(root: &Path, code: TokenStream) -> TokenStream {
     quote! {
         const _: () = {
             use #root as __root;
-            use #root::__private::{self as __p, NoClone as _, NoHooks as _, NotThreadSafe as _, ProbeFallback as _};
+            use #root::__private::{self as __p, NoClone as _, NoHooks as _, NoWalk as _, NotThreadSafe as _, ProbeFallback as _};
             #code
         };
     }

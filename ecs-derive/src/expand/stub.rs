@@ -9,14 +9,10 @@ use crate::model::{Derive, Item};
 
 pub fn stub(item: &Item, root: &Path) -> TokenStream {
     let target = Target::new(item, bounds::to_be_held(item));
-    let (none, never) = (option(None), quote!(::core::unreachable!()));
+    let never = quote!(::core::unreachable!());
     let code = match item.derive {
-        Derive::Component => component::impls(
-            &target,
-            none.clone(),
-            quote!(migrate: #none, migrate_entity: #none, json: #none),
-        ),
-        Derive::Resource => resource::impls(&target, none),
+        Derive::Component => component::impls(&target, option(None), true),
+        Derive::Resource => resource::impls(&target, true),
         Derive::Data => data::impls(&target, never.clone(), never),
         Derive::Event => {
             let accessors = event::accessors(never.clone(), never);

@@ -15,7 +15,7 @@ pub struct Value<'a> {
     /// The local variable that holds it.
     pub binding: Ident,
     /// The type that stands in for it, if it has a `with`.
-    adapter: Ident,
+    pub adapter: Ident,
     /// Whether it is reached through the [`probe`].
     probed: bool,
 }

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use ecs_core::format::Problem;
+use ecs_core::reflect::Problem;
 
 use super::{Diagnostic, Source, counted, errors_first, render};
 

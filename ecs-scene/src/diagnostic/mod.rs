@@ -11,7 +11,7 @@ mod text;
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::format::Problem;
+use ecs_core::reflect::Problem;
 pub use error::{SceneError, SceneErrorKind};
 pub use source::Position;
 pub(crate) use source::Source;

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use ecs_core::__private::line_and_column;
+use ecs_core::scene_support::line_and_column;
 
 /// Bytes between two checkpoints. A table of line starts would not do: counting the columns of a
 /// huge single line, once for each of its warnings, is quadratic.

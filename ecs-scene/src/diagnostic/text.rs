@@ -1,7 +1,7 @@
 //! Makes text from a file safe and short enough for a message.
 
-pub(crate) use ecs_core::__private::clip as clipped;
-use ecs_core::__private::clip_to;
+pub(crate) use ecs_core::scene_support::clip as clipped;
+use ecs_core::scene_support::clip_to;
 
 pub(super) fn printable(text: &str) -> String {
     clip_to(text, usize::MAX)

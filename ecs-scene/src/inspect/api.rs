@@ -1,6 +1,5 @@
 //! The page's requests, and how each is shared between the two threads.
 
-use ecs_core::__private::prefab_names;
 use ecs_core::Value;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -71,7 +70,7 @@ impl Api {
         let game = &self.game;
         match request {
             Request::Catalog => text(catalog()),
-            Request::Prefabs => text(game.run(|_, world| json!(prefab_names(world))).await?),
+            Request::Prefabs => text(game.run(|_, world| json!(world.prefab_names())).await?),
             Request::Download => Ok(game.run(|_, world| world.to_json()).await??),
             Request::View(request) => text(
                 game.run(|session, world| View::of(world, session, request))

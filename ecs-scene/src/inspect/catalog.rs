@@ -1,25 +1,25 @@
 //! The program's components and saved resources, with the shapes from which the page makes forms.
 
-use ecs_core::__private::ResourceType;
-use ecs_core::schema::{Field, Schema, Shape, Variant};
-use ecs_core::{ComponentType, Value};
+use ecs_core::Value;
+use ecs_core::reflect::ValueType;
+use ecs_core::schema::{Field, Shape, Variant};
 use serde_json::json;
 
 pub(super) fn catalog() -> Value {
     let program = std::env::current_exe().unwrap_or_default();
-    let component = |it: ComponentType| schema(&it.schema(), it.is_transient());
     json!({
         "title": program.file_stem().unwrap_or("world".as_ref()).to_string_lossy(),
-        "components": Value::from_iter(ComponentType::all().into_iter().map(component)),
-        "resources": Value::from_iter(ResourceType::all().iter().map(|it| schema(&it.schema(), false))),
+        "components": Value::from_iter(ValueType::components().into_iter().map(schema)),
+        "resources": Value::from_iter(ValueType::resources().into_iter().map(schema)),
     })
 }
 
-fn schema(schema: &Schema, is_transient: bool) -> Value {
+fn schema(of: ValueType) -> Value {
+    let schema = of.schema();
     json!({
         "name": schema.name(),
         "doc": schema.doc(),
-        "transient": is_transient,
+        "transient": of.is_transient(),
         "shape": shape(schema.shape()),
         "default": schema.default(),
     })

@@ -1,12 +1,11 @@
 //! A change to a world. Making one gives the change that reverses it, and nothing else.
 
-use ecs_core::__private::editor::{self, Remains};
-use ecs_core::{ComponentType, Entity, World};
+use ecs_core::reflect::{DynamicValue, EntityBatch, Patch, Tree};
+use ecs_core::{Cause, Entity, World, WorldError};
 use foldhash::HashSet;
 use serde::Serialize;
 
 use super::id::{Id, alive, title};
-use super::patch::{Winner, merge};
 use super::references::Successors;
 use super::refusal::{Refusal, Result};
 use super::target::Target;
@@ -17,16 +16,16 @@ pub(super) enum Change {
         target: Target,
         from: String,
         to: String,
-        winner: Winner,
+        /// Whether a part that the game has changed too stays as the game has it.
+        game_wins: bool,
     },
     Add {
-        entity: Entity,
-        component: ComponentType,
+        target: Target,
         json: String,
         enabled: bool,
     },
-    Remove(Entity, ComponentType),
-    Enable(Entity, ComponentType, bool),
+    Remove(Target),
+    Enable(Target, bool),
     Tag(Entity, String, bool),
     Activate(Entity, bool),
     Reparent {
@@ -38,7 +37,7 @@ pub(super) enum Change {
     Destroy(Entity),
     Revive {
         /// The entity that was destroyed, and then all that died with it.
-        remains: Vec<Remains>,
+        batch: Box<EntityBatch>,
         /// These undo what the deaths did to the values that referred to them.
         repairs: Vec<Change>,
     },
@@ -59,7 +58,7 @@ impl Change {
                 let root = successors.latest(world, *entity);
                 world.descendants(root).chain([root]).collect()
             }
-            Self::Revive { remains, .. } => remains.iter().map(Remains::entity).collect(),
+            Self::Revive { batch, .. } => batch.entities().iter().copied().collect(),
             _ => HashSet::default(),
         }
     }
@@ -79,48 +78,51 @@ impl Changer<'_> {
                 target,
                 from,
                 to,
-                winner,
+                game_wins,
             } => {
-                let target = match target {
-                    Target::Component(entity, component) => {
-                        Target::Component(self.entity(entity)?, component)
-                    }
-                    resource => resource,
+                let target = self.target(target)?;
+                let renewed = |json| {
+                    self.parse(target, json)?
+                        .to_json()
+                        .map_err(WorldError::from)
                 };
-                let (from, to) = (
-                    self.successors.update(self.world, &from),
-                    self.successors.update(self.world, &to),
-                );
-                let merged = merge(&from, &to, &target.read(self.world)?, winner);
-                target.write(self.world, &merged)?;
+                let (from, to) = (renewed(&from)?, renewed(&to)?);
+                let (shape, live) = (target.of.shape(), Tree::new(target.read(self.world)?));
+                let patch = Patch::between(&from, &to, Some(&shape)).item_by_item();
+                let patch = if game_wins {
+                    patch.keeping_conflicts()
+                } else {
+                    patch
+                };
+                target.write(self.world, patch.apply(&live)?.as_str())?;
                 Change::Value {
                     target,
                     from: to,
                     to: from,
-                    winner,
+                    game_wins,
                 }
             }
             Change::Add {
-                entity,
-                component,
+                target,
                 json,
                 enabled,
             } => {
-                let entity = self.entity(entity)?;
-                if has(self.world, entity, component) {
-                    let owner = title(self.world, entity);
-                    return Err(Refusal(format!("{owner} has a {component} already")));
+                let target = self.target(target)?;
+                if target.of.is_in(self.world, target.entity) {
+                    let owner = title(self.world, target.entity);
+                    return Err(Refusal(format!("{owner} has a {} already", target.of)));
                 }
-                let json = self.successors.update(self.world, &json);
-                editor::add_component_json(self.world, entity, component, &json, enabled)?;
-                Change::Remove(entity, component)
+                let mut value = self.parse(target, &json)?;
+                value.set_enabled(enabled && value.is_enabled());
+                value.insert(self.world, target.entity, Cause::Added)?;
+                Change::Remove(target)
             }
-            Change::Remove(entity, component) => {
-                return self.remove(self.entity(entity)?, component);
-            }
-            Change::Enable(entity, component, on) => {
-                editor::set_enabled(self.world, self.entity(entity)?, component, on);
-                Change::Enable(entity, component, !on)
+            Change::Remove(target) => return self.remove(self.target(target)?),
+            Change::Enable(target, on) => {
+                target
+                    .of
+                    .set_enabled(self.world, self.entity(target.entity)?, on);
+                Change::Enable(target, !on)
             }
             Change::Tag(entity, tag, on) => {
                 let set = if on { World::tag } else { World::untag };
@@ -136,8 +138,8 @@ impl Changer<'_> {
                 parent,
                 before,
             } => self.reparent(self.entity(entity)?, parent, before)?,
-            Change::Destroy(entity) => self.destroy(self.entity(entity)?, referrers),
-            Change::Revive { remains, repairs } => self.revive(&remains, repairs, referrers)?,
+            Change::Destroy(entity) => self.destroy(self.entity(entity)?, referrers)?,
+            Change::Revive { batch, repairs } => self.revive(*batch, repairs, referrers)?,
         }))
     }
 
@@ -145,28 +147,40 @@ impl Changer<'_> {
         alive(self.world, self.successors.latest(self.world, entity))
     }
 
-    fn remove(&mut self, entity: Entity, component: ComponentType) -> Result<Option<Change>> {
-        let json = Target::Component(entity, component).read(self.world);
-        let enabled = editor::is_enabled(self.world, entity, component);
-        if !has(self.world, entity, component) {
+    fn target(&self, target: Target) -> Result<Target> {
+        match target.of.component() {
+            Some(_) => Ok(Target {
+                entity: self.entity(target.entity)?,
+                ..target
+            }),
+            None => Ok(target),
+        }
+    }
+
+    /// Reads a value, with the latest handle of each entity.
+    fn parse(&self, target: Target, json: &str) -> Result<DynamicValue, WorldError> {
+        (target.of).parse_mapped(self.world, json, |it| {
+            self.successors.latest(self.world, it)
+        })
+    }
+
+    fn remove(&mut self, target: Target) -> Result<Option<Change>> {
+        let (json, enabled) = (target.read(self.world), target.is_enabled(self.world));
+        if !target.of.remove(self.world, target.entity) {
             return json.map(|_| None);
         }
-        editor::remove_component(self.world, entity, component);
         if json.is_err() {
-            self.warn_of_loss([component]);
+            self.warn_of_loss(vec![target.of.name()]);
         }
         Ok(json.ok().map(|json| Change::Add {
-            entity,
-            component,
+            target,
             json,
             enabled,
         }))
     }
 
-    fn warn_of_loss(&mut self, components: impl IntoIterator<Item = ComponentType>) {
-        let mut names: Vec<&str> = components.into_iter().map(ComponentType::name).collect();
+    fn warn_of_loss(&mut self, mut names: Vec<&str>) {
         names.sort_unstable();
-        names.dedup();
         if !names.is_empty() {
             let names = names.join(", ");
             self.outcome.notice =
@@ -183,7 +197,7 @@ impl Changer<'_> {
         let reverse = Change::Reparent {
             entity,
             parent: self.world.parent(entity),
-            before: editor::next_sibling(self.world, entity),
+            before: self.world.next_sibling(entity),
         };
         match parent {
             Some(parent) => self.world.set_parent(entity, self.entity(parent)?)?,
@@ -191,82 +205,66 @@ impl Changer<'_> {
         }
         if let Some(before) = before {
             let before = self.successors.latest(self.world, before);
-            editor::move_before(self.world, entity, before);
+            self.world.move_before(entity, before);
         }
         self.outcome.select = Some(Id(entity));
         Ok(reverse)
     }
 
-    fn destroy(&mut self, entity: Entity, referrers: &[Target]) -> Change {
+    fn destroy(&mut self, entity: Entity, referrers: &[Target]) -> Result<Change> {
         let world = &mut *self.world;
-        let note = |&target: &Target| {
-            let enabled = match target {
-                Target::Component(owner, component) => editor::is_enabled(world, owner, component),
-                Target::Resource(_) => true,
-            };
-            Some((target, target.read(world).ok()?, enabled))
-        };
+        let note =
+            |&target: &Target| Some((target, target.read(world).ok()?, target.is_enabled(world)));
         let before: Vec<_> = referrers.iter().filter_map(note).collect();
-        let remains = editor::destroy_keeping_remains(world, entity);
-        let repair = |(target, to, enabled): (Target, String, bool)| match (
-            target.try_read(world).ok()?,
-            target,
-        ) {
-            (Some(from), _) => (from != to).then_some(Change::Value {
-                target,
-                from,
-                to,
-                winner: Winner::Game,
-            }),
-            (None, Target::Component(entity, component)) => {
-                (world.is_alive(entity)).then_some(Change::Add {
-                    entity,
-                    component,
+        let batch = Box::new(world.take_entity(entity)?);
+        let repair =
+            |(target, to, enabled): (Target, String, bool)| match target.try_read(world).ok()? {
+                Some(from) => (from != to).then_some(Change::Value {
+                    target,
+                    from,
+                    to,
+                    game_wins: true,
+                }),
+                None => (world.is_alive(target.entity)).then_some(Change::Add {
+                    target,
                     json: to,
                     enabled,
-                })
-            }
-            (None, Target::Resource(_)) => None,
-        };
+                }),
+            };
         let repairs = before.into_iter().filter_map(repair).collect();
-        self.warn_of_loss(remains.iter().flat_map(Remains::lost).copied());
-        Change::Revive { remains, repairs }
+        self.warn_of_loss(batch.left_out().iter().map(|it| it.name()).collect());
+        Ok(Change::Revive { batch, repairs })
     }
 
     fn revive(
         &mut self,
-        remains: &[Remains],
+        mut batch: EntityBatch,
         repairs: Vec<Change>,
         referrers: &[Target],
     ) -> Result<Change> {
-        if remains.iter().any(|it| self.world.is_alive(it.entity())) {
+        let old = batch.entities().to_vec();
+        if old.iter().any(|&entity| self.world.is_alive(entity)) {
             return Err(Refusal("the game has been rolled back since".into()));
         }
-        let mut names = remains.iter().filter_map(Remains::name);
-        if let Some(name) = names.find(|name| self.world.find(name).is_some()) {
+        if let Some(name) = batch.names().find(|name| self.world.find(name).is_some()) {
             self.outcome.notice = Some(format!(
                 "Another entity is named {name:?} now, so this one has no name."
             ));
         }
-        let revived = editor::revive(self.world, remains, &|world, entity| {
-            self.successors.latest(world, entity)
-        })?;
-        let old = remains.iter().map(Remains::entity);
-        self.successors.record(old, &revived);
-        // What the game has removed or replaced since needs no repair, so a refusal is no failure.
+        batch.retain_names(|name| self.world.find(name).is_none());
+        // What an earlier `on_attach` spawned comes back too, or never went.
+        let latest = self.successors.table(self.world);
+        let revived = self.world.insert_batch(batch, Cause::Restored, latest)?;
+        self.successors.record(old.into_iter(), &revived);
+        let latest = self.successors.table(self.world);
         for target in referrers {
-            if let Ok(json) = target.read(self.world) {
-                let _ = target.write(self.world, &self.successors.update(self.world, &json));
-            }
+            target.of.map_entities(self.world, target.entity, &latest);
         }
+        // What the game has removed or replaced since needs no repair, so a refusal is no failure.
         for repair in repairs {
             let _ = self.make(repair, &[]);
         }
         self.outcome.select = Some(Id(revived[0]));
         Ok(Change::Destroy(revived[0]))
     }
-}
-
-fn has(world: &World, entity: Entity, component: ComponentType) -> bool {
-    (world.entity(entity)).is_some_and(|it| it.components().contains(&component))
 }

@@ -1,15 +1,16 @@
 //! What the page may ask the game to do.
 
-use ecs_core::__private::{editor, set_system_enabled, step};
+use ecs_core::reflect::set_system_enabled;
+use ecs_core::reflect::step;
+use ecs_core::reflect::{self, Patch, Tree};
 use ecs_core::{ComponentType, Entity, World};
 use serde::Deserialize;
 
 use super::change::{Change, Outcome};
 use super::history::{History, Step};
 use super::id::{Id, alive, title};
-use super::patch::{self, Operation, Winner};
 use super::refusal::{Refusal, Result};
-use super::target::{Target, component_of};
+use super::target::Target;
 
 /// A change to the world's content, which can be undone.
 #[derive(Deserialize)]
@@ -55,6 +56,15 @@ pub(super) enum Edit {
     Spawn(String),
 }
 
+/// What to do at the end of a path. The values are JSON.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Operation {
+    Set(String),
+    Insert(String),
+    Remove,
+}
+
 pub(super) enum Progress {
     Done(Outcome),
     /// The history is to take this step.
@@ -80,22 +90,22 @@ impl Edit {
                 name,
                 json,
             } => {
-                let (component, enabled) = (ComponentType::named(&name)?, true);
-                (
-                    format!("Add {name} to {}", name_of(entity)?),
-                    Change::Add {
-                        entity,
-                        component,
-                        json,
-                        enabled,
-                    },
-                )
+                let target = Target {
+                    of: ComponentType::named(&name)?.value_type(),
+                    entity,
+                };
+                let change = Change::Add {
+                    target,
+                    json,
+                    enabled: true,
+                };
+                (format!("Add {name} to {}", name_of(entity)?), change)
             }
             Self::Remove {
                 entity: Id(entity),
                 name,
             } => {
-                let change = Change::Remove(entity, component_of(world, entity, &name)?);
+                let change = Change::Remove(Target::named(world, Some(entity), &name)?);
                 (format!("Remove {name} from {}", name_of(entity)?), change)
             }
             Self::Enable {
@@ -103,15 +113,11 @@ impl Edit {
                 name,
                 on,
             } => {
-                let component = component_of(world, entity, &name)?;
+                let target = Target::named(world, Some(entity), &name)?;
                 let verb = if on { "Enable" } else { "Disable" };
-                let is_news = editor::is_enabled(world, entity, component) != on;
+                let is_news = target.is_enabled(world) != on;
                 let title = format!("{verb} {}.{name}", name_of(entity)?);
-                return Ok(planned_if(
-                    is_news,
-                    title,
-                    Change::Enable(entity, component, on),
-                ));
+                return Ok(planned_if(is_news, title, Change::Enable(target, on)));
             }
             Self::Tag {
                 entity: Id(entity),
@@ -211,7 +217,17 @@ fn change_value(
         .map(|key| format!(".{}", key.trim_start_matches(char::is_control)));
     let title = format!("Edit {}{}", target.title(world), keys.collect::<String>());
     let before = target.read(world)?;
-    target.write(world, &patch::apply(&before, path, operation)?)?;
+    let operation = match operation {
+        Operation::Set(json) => reflect::Operation::Set(json),
+        Operation::Insert(json) => reflect::Operation::Insert(json),
+        Operation::Remove => reflect::Operation::Remove,
+    };
+    target.write(
+        world,
+        Patch::at(path, operation)?
+            .apply(&Tree::new(before.clone()))?
+            .as_str(),
+    )?;
     // The type spells the new value in its own way, and its hook may have changed it again.
     if let Ok(after) = target.read(world)
         && after != before
@@ -220,7 +236,7 @@ fn change_value(
             target,
             from: after,
             to: before,
-            winner: Winner::Edit,
+            game_wins: false,
         };
         history.record(Step { title, change });
     }

@@ -1,6 +1,5 @@
 //! Entities as the page knows them.
 
-use ecs_core::__private::editor;
 use ecs_core::{Entity, World};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -18,7 +17,7 @@ impl Serialize for Id {
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let entity = editor::parse_handle(&String::deserialize(deserializer)?);
+        let entity = Entity::from_handle_text(&String::deserialize(deserializer)?);
         let wrong = || de::Error::custom("expected a handle such as #12v0");
         entity.map(Self).ok_or_else(wrong)
     }

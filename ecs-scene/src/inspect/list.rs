@@ -7,7 +7,7 @@
 use std::iter::successors;
 use std::mem::take;
 
-use ecs_core::__private::editor;
+use ecs_core::reflect::{entity_in_slot, slot_count};
 use ecs_core::{Entity, World};
 use foldhash::HashMap;
 use serde::Serialize;
@@ -64,13 +64,13 @@ impl Scan {
         if self.next_slot == 0 {
             self.found.top.reserve(world.len());
         }
-        let (slots, words) = (editor::slot_count(world), self.search.words());
+        let (slots, words) = (slot_count(world), self.search.words());
         let end = slots.min(self.next_slot + 2 * SLICE / (1 + words));
         let mut is_top = |entity| match words {
             0 => world.parent(entity).is_none(),
             _ => self.search.matches(world, entity),
         };
-        let entities = (self.next_slot..end).filter_map(|slot| editor::entity_in(world, slot));
+        let entities = (self.next_slot..end).filter_map(|slot| entity_in_slot(world, slot));
         (self.found.top).extend(entities.filter(|&(_, entity)| is_top(entity)));
         self.next_slot = end;
         end == slots
@@ -90,7 +90,7 @@ impl Scan {
             }
             match last.map_or_else(
                 || world.children(parent).next(),
-                |it| editor::next_sibling(world, it),
+                |it| world.next_sibling(it),
             ) {
                 Some(child) => children.push(child),
                 None => _ = self.parents.pop(),
@@ -137,7 +137,10 @@ pub(super) struct Row {
 
 impl Row {
     pub fn of(world: &World, Line { entity, depth }: Line) -> Self {
-        let types = world.entity(entity).map_or(&[][..], |it| it.components());
+        let types = world
+            .entity(entity)
+            .map(|it| it.components())
+            .unwrap_or_default();
         let names = types.iter().map(|component| component.name());
         let words: Vec<&str> = world
             .tags(entity)

@@ -12,7 +12,6 @@ mod history;
 mod id;
 mod jobs;
 mod list;
-mod patch;
 mod references;
 mod refusal;
 mod search;

@@ -1,7 +1,7 @@
 //! Why the game did not do what the page asked.
 
 use ecs_core::WorldError;
-use ecs_core::format::Problem;
+use ecs_core::reflect::Problem;
 
 use crate::diagnostic::SceneError;
 

@@ -1,6 +1,5 @@
 //! What is typed in a search box: words that must all be there, or with `-` must not.
 
-use ecs_core::__private::editor;
 use ecs_core::{ComponentType, Entity, World};
 use foldhash::HashMap;
 
@@ -61,7 +60,7 @@ impl Term {
         word.text.drain(..prefix.map_or(0, |it| it.0.len()));
         Self {
             scope: prefix.map(|it| it.1),
-            handle: editor::parse_handle(&word.text),
+            handle: Entity::from_handle_text(&word.text),
             types: HashMap::default(),
             word,
         }

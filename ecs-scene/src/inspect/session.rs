@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use ecs_core::__private::time_systems;
 use ecs_core::World;
+use ecs_core::reflect::time_systems;
 
 use super::event_log::EventLog;
 use super::history::History;

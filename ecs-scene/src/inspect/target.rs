@@ -1,42 +1,63 @@
-//! A value that the page can edit, as JSON in which entities are handles.
+//! A value that the page can edit, as exact JSON.
 
-use ecs_core::__private::{ResourceType, editor};
-use ecs_core::{ComponentType, Entity, World};
+use ecs_core::reflect::ValueType;
+use ecs_core::{Cause, Entity, World};
 
 use super::id::{alive, title};
 use super::refusal::{Refusal, Result};
 
+/// An entity's component, or a resource, whose entity is `Entity::NONE`.
 #[derive(Clone, Copy)]
-pub(super) enum Target {
-    Component(Entity, ComponentType),
-    Resource(ResourceType),
+pub(super) struct Target {
+    pub of: ValueType,
+    pub entity: Entity,
 }
 
 impl Target {
+    /// A component is looked for among the entity's own, since a generic type may not be registered.
     pub fn named(world: &World, entity: Option<Entity>, name: &str) -> Result<Self> {
-        let Some(entity) = entity else {
-            let known = ResourceType::all().into_iter().find(|it| it.name() == name);
-            let unknown = || Refusal(format!("no saved resource is named {name:?}"));
-            return known.map(Self::Resource).ok_or_else(unknown);
+        let all = match entity {
+            Some(entity) => Self::components(world, alive(world, entity)?),
+            None => Self::resources(),
         };
-        Ok(Self::Component(entity, component_of(world, entity, name)?))
+        let missing = || match entity {
+            Some(entity) => format!("{} has no {name}", title(world, entity)),
+            None => format!("no saved resource is named {name:?}"),
+        };
+        (all.into_iter().find(|it| it.of.name() == name)).ok_or_else(|| Refusal(missing()))
     }
 
-    pub fn resources() -> impl Iterator<Item = Self> {
-        ResourceType::all().into_iter().map(Self::Resource)
+    pub fn components(world: &World, entity: Entity) -> Vec<Self> {
+        let types = world
+            .entity(entity)
+            .map(|it| it.components())
+            .unwrap_or_default();
+        types
+            .iter()
+            .map(|it| Self {
+                of: it.value_type(),
+                entity,
+            })
+            .collect()
+    }
+
+    pub fn resources() -> Vec<Self> {
+        let all = ValueType::resources().into_iter();
+        all.map(|of| Self {
+            of,
+            entity: Entity::NONE,
+        })
+        .collect()
     }
 
     /// `None` if the world does not have it.
     pub fn try_read(self, world: &World) -> Result<Option<String>> {
-        Ok(match self {
-            Self::Component(entity, component) => editor::component_json(world, entity, component)?,
-            Self::Resource(resource) => editor::resource_json(world, resource)?,
-        })
+        Ok(self.of.to_json(world, self.entity)?)
     }
 
     pub fn read(self, world: &World) -> Result<String> {
-        if let Self::Component(entity, _) = self {
-            alive(world, entity)?;
+        if self.of.component().is_some() {
+            alive(world, self.entity)?;
         }
         let gone = || Refusal(format!("{} has been removed", self.title(world)));
         self.try_read(world)?.ok_or_else(gone)
@@ -44,32 +65,20 @@ impl Target {
 
     /// Assigns the fields in which `json` differs, so that skipped ones keep their values.
     pub fn write(self, world: &mut World, json: &str) -> Result<()> {
-        match self {
-            Self::Component(entity, component) => {
-                editor::set_component_json(world, entity, component, json)?
-            }
-            Self::Resource(resource) => editor::set_resource_json(world, resource, json)?,
-        }
-        Ok(())
+        Ok(self
+            .of
+            .parse(world, json)?
+            .assign(world, self.entity, Cause::Added)?)
+    }
+
+    pub fn is_enabled(self, world: &World) -> bool {
+        self.of.is_enabled(world, self.entity)
     }
 
     pub fn title(self, world: &World) -> String {
-        match self {
-            Self::Component(entity, component) => {
-                format!("{}.{}", title(world, entity), component.name())
-            }
-            Self::Resource(resource) => resource.name().to_owned(),
+        match self.of.component() {
+            Some(_) => format!("{}.{}", title(world, self.entity), self.of),
+            None => self.of.to_string(),
         }
     }
-}
-
-/// Among the entity's own, since a generic type may not be registered.
-pub(super) fn component_of(world: &World, entity: Entity, name: &str) -> Result<ComponentType> {
-    let types = world
-        .entity(alive(world, entity)?)
-        .map_or(&[][..], |it| it.components());
-    let found = types.iter().find(|component| component.name() == name);
-    found
-        .copied()
-        .ok_or_else(|| Refusal(format!("{} has no {name}", title(world, entity))))
 }

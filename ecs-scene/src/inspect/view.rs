@@ -1,14 +1,13 @@
 //! All that the page shows at one moment, but for the entity tree.
 
-use ecs_core::__private::{editor, list_systems};
-use ecs_core::format::Raw;
+use ecs_core::reflect::Raw;
+use ecs_core::reflect::systems;
 use ecs_core::{Entity, World};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::event_log::LoggedEvent;
 use super::id::{Id, Label};
-use super::references::handles_in;
 use super::session::Session;
 use super::target::Target;
 
@@ -52,7 +51,7 @@ struct Details {
 #[derive(Serialize)]
 struct Part {
     name: String,
-    kind: &'static str,
+    kind: String,
     enabled: bool,
     #[serde(flatten)]
     content: Content,
@@ -76,19 +75,27 @@ struct SystemRow {
 
 impl View {
     pub fn of(world: &mut World, session: &mut Session, request: ViewRequest) -> Self {
-        let systems = list_systems(world);
+        let systems = systems(world);
         let log = session.visit(request.page, world);
         let (events, skipped_events) = log.fetch(&request.event_filter);
         let [undo, redo] = session.history.titles();
         let entity = request.entity.and_then(|id| Details::of(world, id.0));
-        let known = Target::resources().filter_map(|resource| Part::of(world, resource));
-        let unknown = editor::unknown_resources(world).map(Part::unknown("unknown resource"));
-        let resources: Vec<Part> = match request.resources {
-            true => known.chain(unknown).collect(),
-            false => Vec::new(),
-        };
-        let parts = entity.iter().flat_map(|it| &it.parts).chain(&resources);
-        let targets: HashSet<Entity> = parts.filter_map(Part::json).flat_map(handles_in).collect();
+        let (mut resources, mut shown) = (Vec::new(), Vec::new());
+        if request.resources {
+            shown = Target::resources();
+            resources = Part::list(world, &shown, None, "resource");
+        }
+        shown.extend(
+            request
+                .entity
+                .iter()
+                .flat_map(|id| Target::components(world, id.0)),
+        );
+        let mut targets = HashSet::default();
+        for target in shown {
+            (target.of).for_each_entity(world, target.entity, |it| _ = targets.insert(it));
+        }
+        targets.remove(&Entity::NONE);
         let systems = systems.into_iter().map(|system| SystemRow {
             id: system.id,
             name: system.name,
@@ -113,58 +120,57 @@ impl View {
 
 impl Details {
     fn of(world: &World, entity: Entity) -> Option<Self> {
-        let types = world.entity(entity)?.components().iter();
-        let known = types.filter_map(|&it| Part::of(world, Target::Component(entity, it)));
-        let components = editor::unknown_components(world, entity);
-        let keys = editor::unknown_keys(world, entity);
-        let parts = known
-            .chain(components.map(Part::unknown("unknown component")))
-            .chain(keys.map(Part::unknown("unknown key")));
+        world.entity(entity)?;
         Some(Self {
             label: Label::of(world, entity),
             active: world.is_active(entity),
             parent: world.parent(entity).map(|parent| Label::of(world, parent)),
             tags: world.tags(entity).map(str::to_owned).collect(),
-            parts: parts.collect(),
+            parts: Part::list(
+                world,
+                &Target::components(world, entity),
+                Some(entity),
+                "component",
+            ),
         })
     }
 }
 
 impl Part {
-    fn of(world: &World, target: Target) -> Option<Self> {
-        let content = match target.try_read(world) {
-            Ok(json) => Content::Json(json?),
-            Err(refusal) => Content::Problem(refusal.0),
-        };
-        let (name, kind, enabled) = match target {
-            Target::Component(entity, it) => (
-                it.name(),
-                "component",
-                editor::is_enabled(world, entity, it),
-            ),
-            Target::Resource(it) => (it.name(), "resource", true),
-        };
-        Some(Self {
+    /// Those of the `known` that the world has, and then the unknown data of their `owner`.
+    fn list(world: &World, known: &[Target], owner: Option<Entity>, kind: &str) -> Vec<Self> {
+        let known = known.iter().filter_map(|target| {
+            let content = match target.try_read(world) {
+                Ok(json) => Content::Json(json?),
+                Err(refusal) => Content::Problem(refusal.0),
+            };
+            let (name, enabled) = (target.of.to_string(), target.is_enabled(world));
+            Some(Self {
+                name,
+                kind: kind.to_owned(),
+                enabled,
+                content,
+            })
+        });
+        let unknown = |kind: &str, name: &str, data: &Raw| Self {
             name: name.to_owned(),
-            kind,
-            enabled,
-            content,
-        })
-    }
-
-    fn unknown(kind: &'static str) -> impl Fn((&str, &Raw)) -> Self {
-        move |(name, data)| Self {
-            name: name.to_owned(),
-            kind,
+            kind: format!("unknown {kind}"),
             enabled: true,
             content: Content::Json(data.as_str().to_owned()),
+        };
+        let mut parts = Vec::from_iter(known);
+        if let Some(data) = world.unknown_data(owner) {
+            parts.extend(
+                data.values
+                    .iter()
+                    .map(|it| unknown(kind, &it.name, &it.data)),
+            );
+            parts.extend(
+                data.keys
+                    .iter()
+                    .map(|(key, value)| unknown("key", key, value)),
+            );
         }
-    }
-
-    fn json(&self) -> Option<&str> {
-        match &self.content {
-            Content::Json(json) => Some(json),
-            Content::Problem(_) => None,
-        }
+        parts
     }
 }

@@ -2,27 +2,26 @@
 
 use std::ops::Range;
 
-use ecs_core::__private::{ImportInstance, Missing, PrefabValue, is_missing_field};
-use ecs_core::ComponentType;
-use ecs_core::format::{Import, Problem, Raw, Reader};
+use ecs_core::reflect::{Patch, Patched, Problem, Raw, UnknownValue, ValueType};
+use ecs_core::scene_support::{PrefabValue, is_missing_field};
 
-use super::inherit::Heir;
-use super::migrate::{self, Migrated};
+use super::inherit::InheritedEntry;
+use super::migrate::{self, Decode, Migrated, text_at};
 use crate::diagnostic::clipped;
-use crate::prefab::{Form, Inherited, Merger, Rename};
-use crate::scene::{ComponentNode, Scene};
+use crate::parse::{ComponentNode, Scene};
+use crate::prefab::{Form, Inherited};
 
 /// It is written in the scene, inherited from a prefab, or both.
-pub(super) struct Entry<'s> {
+pub(crate) struct Entry<'s> {
     pub scene: &'s Scene,
     /// What messages call the entity.
     pub entity: &'s str,
     pub node: Option<&'s ComponentNode>,
-    pub heir: Option<Heir<'s>>,
+    pub inherited: Option<InheritedEntry<'s>>,
     /// Whether the entity's prefab is broken, and may be what was to give the other fields.
     pub may_be_partial: bool,
     /// The type, if this program has one.
-    pub known: Option<ComponentType>,
+    pub known: Option<ValueType>,
     /// The name as typed.
     pub name: &'s str,
     /// `None` in a hand-written file, which is taken as current.
@@ -38,14 +37,14 @@ impl<'s> Entry<'s> {
         scene: &'s Scene,
         entity: &'s str,
         node: &'s ComponentNode,
-        known: Option<ComponentType>,
+        known: Option<ValueType>,
         version: Option<u32>,
     ) -> Self {
         Self {
             scene,
             entity,
             node: Some(node),
-            heir: None,
+            inherited: None,
             may_be_partial: false,
             known,
             name: &scene.index().component_names[node.name()],
@@ -73,8 +72,8 @@ impl<'s> Entry<'s> {
 
     /// Where it stands, and its path.
     pub fn place(&self) -> (Range<usize>, String) {
-        match (self.node, &self.heir) {
-            (None, Some(heir)) => heir.place(),
+        match (self.node, &self.inherited) {
+            (None, Some(inherited)) => inherited.place(),
             (node, _) => (node.map_or(0..0, ComponentNode::key), self.path()),
         }
     }
@@ -87,7 +86,7 @@ impl<'s> Entry<'s> {
     #[inline]
     pub fn unchanged(&self) -> Option<&'s PrefabValue> {
         match &self
-            .heir
+            .inherited
             .as_ref()
             .filter(|_| self.node.is_none())?
             .value
@@ -100,7 +99,7 @@ impl<'s> Entry<'s> {
 
     /// The type and the file's version of it, if that is an older one.
     #[inline]
-    pub fn outdated(&self) -> Option<(ComponentType, u32)> {
+    pub fn outdated(&self) -> Option<(ValueType, u32)> {
         self.known
             .zip(self.version)
             .filter(|(known, from)| *from < known.version())
@@ -113,16 +112,12 @@ impl<'s> Entry<'s> {
         &self.scene.source().text()[..node.value().end]
     }
 
-    /// Lends `decode` the value in its current version, and gives what it reports the full path.
+    /// Gives `decode` the value in its current version, and gives what it reports the full path.
     #[inline]
-    pub fn read<T>(
-        &self,
-        problems: &mut Vec<Problem>,
-        decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
-    ) -> Option<T> {
+    pub fn read<T>(&self, problems: &mut Vec<Problem>, decode: impl Decode<T>) -> Option<T> {
         let first = problems.len();
-        let value = match &self.heir {
-            Some(heir) => heir.read(self, problems, decode),
+        let value = match &self.inherited {
+            Some(inherited) => inherited.read(self, problems, decode),
             None => self.read_written(self.node?, problems, decode),
         };
         if self.may_be_partial {
@@ -138,13 +133,13 @@ impl<'s> Entry<'s> {
         &self,
         node: &ComponentNode,
         problems: &mut Vec<Problem>,
-        decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
+        decode: impl Decode<T>,
     ) -> Option<T> {
         let (text, first) = (self.text(node), problems.len());
         let value = match (&self.migrated, self.outdated()) {
             (Some(migrated), _) => migrated.read(node, problems, decode),
             (None, Some((known, from))) => migrate::read(known, from, text, node, problems, decode),
-            (None, None) => decode(&mut Reader::at(text, node.value().start), problems),
+            (None, None) => decode(&mut text_at(text, node.value().start), problems),
         };
         if problems.len() > first {
             let path = self.path();
@@ -155,22 +150,21 @@ impl<'s> Entry<'s> {
         value
     }
 
-    /// The value of an unknown component, to be kept as it is.
-    pub fn raw(&self, problems: &mut Vec<Problem>) -> Option<Raw> {
-        self.read(problems, |reader, problems| {
-            reader.raw().map_err(|it| problems.push(it)).ok()
+    /// The value as it is written.
+    fn raw(&self, problems: &mut Vec<Problem>) -> Option<Raw> {
+        self.read(problems, |text, problems| {
+            text.reader.raw().map_err(|it| problems.push(it)).ok()
         })
     }
 
-    /// Finds its mistakes, and stages nothing.
-    pub fn check(&self, import: &mut Import, missing: Missing, problems: &mut Vec<Problem>) {
-        match self.known {
-            Some(known) => drop(self.read(problems, |reader, problems| {
-                import.normalize_with(missing, known, reader, problems)
-            })),
-            None => drop(self.raw(problems)),
-        }
-        import.take_misread();
+    /// The same with its name and version.
+    pub fn unknown(&self, problems: &mut Vec<Problem>) -> Option<UnknownValue> {
+        let (name, data, version) = (self.name().into(), self.raw(problems)?, self.version);
+        Some(UnknownValue {
+            name,
+            data,
+            version,
+        })
     }
 
     /// What the file writes, in its current version, and the place of that.
@@ -182,17 +176,17 @@ impl<'s> Entry<'s> {
         Some((self.text(node)[node.value()].to_owned(), node.value()))
     }
 
-    /// Lays what the file writes, if anything, over `base`.
+    /// Lays what the file writes over `base`.
     #[inline]
     pub fn merge(
         &self,
-        merger: &mut Merger,
         base: &Inherited,
-        renames: &[Rename],
+        patched: &mut Patched,
         problems: &mut Vec<Problem>,
     ) -> Option<()> {
-        let merged = match (self.node, self.outdated()) {
-            (Some(node), Some((known, from))) => {
+        let node = self.node?;
+        let merged = match self.outdated() {
+            Some((known, from)) => {
                 let message = format!(
                     "an override cannot be migrated from version {from} to {}",
                     known.version()
@@ -201,11 +195,8 @@ impl<'s> Entry<'s> {
                     "a migration needs the whole value; write the override in the current form";
                 Err(Problem::error(node.key(), message).with_help(help.to_owned()))
             }
-            (node, _) => merger.merge(
-                base.as_base(),
-                renames,
-                node.map(|node| (self.text(node), node.value().start)),
-            ),
+            None => Patch::overriding(self.text(node), node.value().start, base.shape())
+                .apply_into(&base.json, patched),
         };
         merged
             .map_err(|problem| problems.push(problem.with_path(self.path())))

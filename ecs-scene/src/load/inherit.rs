@@ -4,24 +4,26 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use ecs_core::format::{Problem, Raw, Reader};
+use ecs_core::reflect::{Patched, Problem, Reader};
+use ecs_core::scene_support::{ValueText, piece_at, placed};
 use foldhash::{HashMap, HashSet};
 
 use super::entry::Entry;
+use super::migrate::Decode;
 use crate::diagnostic::clipped;
-use crate::prefab::{Form, Inherited, Merger, Rename, Template};
-use crate::scene::{Scene, shifted};
+use crate::parse::shifted;
+use crate::prefab::{Expanded, Form, Inherited, Template};
 
 /// What the inherited entries of one scene share.
 pub(super) struct Inheritance<'s> {
-    scene: &'s Scene,
-    merger: RefCell<Merger>,
+    scene: &'s Expanded,
+    patched: RefCell<Patched>,
     /// The keys of all children. Made at the first reference that may mean one.
     children: OnceCell<HashSet<&'s str>>,
 }
 
 /// What an entry inherits.
-pub(super) struct Heir<'s> {
+pub(crate) struct InheritedEntry<'s> {
     shared: Rc<Inheritance<'s>>,
     pub value: &'s Inherited,
     /// The number of the entity.
@@ -29,10 +31,10 @@ pub(super) struct Heir<'s> {
 }
 
 impl<'s> Inheritance<'s> {
-    pub fn new(scene: &'s Scene) -> Self {
+    pub fn new(scene: &'s Expanded) -> Self {
         Self {
             scene,
-            merger: RefCell::default(),
+            patched: RefCell::default(),
             children: OnceCell::new(),
         }
     }
@@ -42,7 +44,7 @@ impl<'s> Inheritance<'s> {
     #[inline]
     pub fn add(self: &Rc<Self>, nth: usize, template: &'s Template, entries: &mut Vec<Entry<'s>>) {
         let (written, mut overrides) = (entries.len(), 0);
-        let entity = self.key_of(nth);
+        let entity = self.scene.key(nth);
         // A search is quicker for the few that an entity mostly has.
         let places: Option<HashMap<_, _>> = (written > 8).then(|| {
             entries
@@ -68,7 +70,7 @@ impl<'s> Inheritance<'s> {
                 scene: self.scene,
                 entity,
                 node,
-                heir: Some(Heir {
+                inherited: Some(InheritedEntry {
                     shared: self.clone(),
                     value,
                     nth,
@@ -92,47 +94,33 @@ impl<'s> Inheritance<'s> {
         entries.rotate_left(written);
         entries.retain_mut(|entry| {
             entry.may_be_partial = template.is_broken;
-            entry.node.is_some() || entry.heir.is_some()
+            entry.node.is_some() || entry.inherited.is_some()
         });
-    }
-
-    fn key_of(&self, nth: usize) -> &'s str {
-        self.scene.text_of(self.scene.index().entities[nth].key)
     }
 
     fn is_child(&self, key: &str) -> bool {
         let index = self.scene.index();
         let children = self.children.get_or_init(|| {
-            let numbers = (0..index.entities.len()).filter(|&nth| index.holder_of(nth).is_some());
-            numbers.map(|nth| self.key_of(nth)).collect()
+            let numbers =
+                (0..index.entities.len()).filter(|&nth| self.scene.holder_of(nth).is_some());
+            numbers.map(|nth| self.scene.key(nth)).collect()
         });
         children.contains(key)
     }
 }
 
-impl Heir<'_> {
-    /// The references that mean a part of this very instance, as the scene names those.
-    #[inline]
-    fn renames(&self) -> Vec<Rename> {
-        if self.value.references.is_empty() {
-            return Vec::new();
+impl InheritedEntry<'_> {
+    /// The scene's key for a name in the inherited text, if that means a part of this instance.
+    fn key_in_scene(&self, name: &str, at: usize) -> Option<String> {
+        let (scene, reference) = (self.shared.scene, self.value.reference(name, at));
+        let root = (0..reference.depth).try_fold(self.nth, |nth, _| scene.holder_of(nth))?;
+        match &reference.path {
+            _ if name.is_empty() => None,
+            None => Some(scene.key(root).to_owned()),
+            Some(path) => {
+                Some([scene.key(root), "/", path].concat()).filter(|key| self.shared.is_child(key))
+            }
         }
-        let index = self.shared.scene.index();
-        let renames = self.value.references.iter().filter_map(|reference| {
-            let root = (0..reference.depth).try_fold(self.nth, |nth, _| index.holder_of(nth))?;
-            let root = self.shared.key_of(root);
-            let key = match &reference.path {
-                None => root.to_owned(),
-                Some(path) => {
-                    Some([root, "/", path].concat()).filter(|key| self.shared.is_child(key))?
-                }
-            };
-            Some((
-                reference.span.clone(),
-                Raw::string(&key).as_str().to_owned(),
-            ))
-        });
-        renames.collect()
     }
 
     /// Moves a problem in the inherited text to the prefab that wrote it. If that is from another
@@ -144,7 +132,7 @@ impl Heir<'_> {
             return shifted(problem, offset);
         }
         problem.set_span(scene.index().entities[self.nth].key.span());
-        let instance = clipped(self.shared.key_of(self.nth));
+        let instance = clipped(scene.key(self.nth));
         problem.with_help(format!(
             "{instance} inherits this from a prefab in {}",
             layer.source.name()
@@ -157,19 +145,38 @@ impl Heir<'_> {
         (problem.span(), problem.path().to_owned())
     }
 
-    /// Lends `decode` the merged text.
+    /// Gives `decode` the merged text.
     pub fn read<T>(
         &self,
         entry: &Entry,
         problems: &mut Vec<Problem>,
-        decode: impl FnOnce(&mut Reader, &mut Vec<Problem>) -> Option<T>,
+        decode: impl Decode<T>,
     ) -> Option<T> {
-        let mut merger = self.shared.merger.borrow_mut();
-        entry.merge(&mut merger, self.value, &self.renames(), problems)?;
-        let mut found = Vec::new();
-        let value = decode(&mut Reader::new(merger.text()), &mut found);
+        let mut patched = self.shared.patched.borrow_mut();
+        let (json, pieces) = match entry.node {
+            Some(_) => {
+                entry.merge(self.value, &mut patched, problems)?;
+                (patched.as_str(), Some(patched.pieces()))
+            }
+            None => (self.value.json.as_str(), None),
+        };
+        let rename = |name: &str, at: usize| {
+            let (&is_inherited, at) = pieces.map_or((&true, at..at), |it| piece_at(it, at..at));
+            is_inherited.then(|| self.key_in_scene(name, at.start))?
+        };
+        let (reader, mut found) = (Reader::new(json), Vec::new());
+        let value = decode(
+            &mut ValueText {
+                reader,
+                rename: Some(&rename),
+            },
+            &mut found,
+        );
         for problem in found {
-            match merger.place(problem) {
+            match pieces.map_or_else(
+                || (&true, problem.clone()),
+                |it| placed(it, problem.clone()),
+            ) {
                 // Warnings were given when the prefab was read.
                 (true, problem) => {
                     problems.extend(problem.is_error().then(|| self.in_prefab(problem)))

@@ -1,29 +1,80 @@
 use std::fmt;
+use std::sync::Arc;
 
-use ecs_core::__private::{SceneRecord, find_restored, stand_in};
-use ecs_core::format::Metadata;
+use ecs_core::scene_support::{absent_entity, change_scenes, unload, world_id};
 use ecs_core::{Entity, World};
 
 use super::SceneLoader;
+use super::loaded::{LoadedScene, LoadedScenes};
 use crate::diagnostic::Diagnostic;
-use crate::scene::Scene;
+use crate::parse::Scene;
+use crate::prefab::Expanded;
 
 /// What one load put into a world: the handle for unloading and reloading it.
 ///
 /// It belongs to that world, and finds its named entities again after a restore. Dropping it
 /// changes nothing in the world, and frees the text of the scene.
 pub struct SceneInstance {
-    pub(super) scene: Scene,
+    pub(crate) world: u64,
+    /// That of its entry among the world's loaded scenes.
+    pub(crate) id: u64,
     pub(crate) loader: SceneLoader,
-    /// One for each entity of `scene`.
-    pub(super) entities: Vec<Entity>,
-    pub(super) record: SceneRecord,
-    /// Whether it is a restored save, which holds a game and not a level.
-    pub(super) is_restored_save: bool,
-    pub(super) warnings: Vec<Diagnostic>,
+    /// The versions of the scene that the world or a snapshot has, and last the one applied last.
+    versions: Vec<Arc<Expanded>>,
+    /// Only for `entities`: after a rollback or a restore, the world's list is another.
+    entities: Arc<[Entity]>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl SceneInstance {
+    pub(super) fn new(
+        world: &World,
+        loader: &SceneLoader,
+        scene: &Arc<Expanded>,
+        loaded: &LoadedScene,
+        warnings: Vec<Diagnostic>,
+    ) -> Self {
+        Self {
+            world: world_id(world),
+            id: loaded.id,
+            loader: loader.clone(),
+            versions: vec![scene.clone()],
+            entities: loaded.entities.clone(),
+            warnings,
+        }
+    }
+
+    /// Binds a scene to the entities of its names that the world has.
+    pub(crate) fn adopt(world: &World, loader: &SceneLoader, scene: Expanded) -> Self {
+        let absent = (0..scene.index().entities.len()).map(|nth| absent_entity(scene.key(nth)));
+        let (entities, scene) = (absent.collect(), Arc::new(scene));
+        let mut loaded = LoadedScene::new(&scene, &loader.prefix, entities);
+        loaded.find_again(|_| false, |name| world.find(name));
+        let instance = Self::new(world, loader, &scene, &loaded, Vec::new());
+        change_scenes(world, |all: &mut LoadedScenes| all.adopt(loaded));
+        instance
+    }
+
+    /// Notes the version that the world is about to get.
+    pub(crate) fn update(&mut self, scene: Arc<Expanded>, entities: Arc<[Entity]>) {
+        self.versions
+            .retain(|it| Arc::weak_count(it) > 0 && !Arc::ptr_eq(it, &scene));
+        self.versions.push(scene);
+        self.entities = entities;
+    }
+
+    /// The version that the world has, which after a rollback may be an earlier one.
+    #[cfg(feature = "watch")]
+    pub(crate) fn scene_in(&self, world: &World) -> Scene {
+        let all = ecs_core::scene_support::scenes::<LoadedScenes>(world).unwrap_or_default();
+        let current = all.get(self.id).and_then(|loaded| loaded.scene.upgrade());
+        Scene::clone(current.as_deref().unwrap_or(self.latest()))
+    }
+
+    fn latest(&self) -> &Expanded {
+        &self.versions[self.versions.len() - 1]
+    }
+
     /// The scene's entities in file order, as of the latest load, reload or [`rebind`](Self::rebind).
     /// Some may have died since.
     pub fn entities(&self) -> &[Entity] {
@@ -35,94 +86,44 @@ impl SceneInstance {
         &self.warnings
     }
 
-    /// The scene as it was last applied.
+    /// The scene as of the latest load, reload or [`rebind`](Self::rebind).
     pub fn scene(&self) -> &Scene {
-        &self.scene
+        self.latest()
     }
 
     /// Finds the scene's entities again by their names, after a restore has replaced them.
     ///
-    /// `reload` and `unload` do so themselves. Call this to bring [`entities`](Self::entities) up to
+    /// A restore does so for `reload` and `unload`. Call this to bring [`entities`](Self::entities) up to
     /// date, to move the instance to another world, or to use it again after an `unload`.
     pub fn rebind(&mut self, world: &World) {
-        if !self.record.belongs_to(world) {
-            self.entities = stand_ins(&self.scene);
-        }
-        self.entities = self.found_by(world, World::find);
-        if !self.record.belongs_to(world) || self.record.is_unloaded(world) {
-            self.record = new_record(&self.loader, &self.scene, world);
-            self.record.adopt(world);
-        }
-    }
-
-    pub(super) fn adopt(loader: &SceneLoader, scene: &Scene, world: &World) -> Self {
-        let mut instance = Self {
-            scene: scene.clone(),
-            loader: loader.clone(),
-            entities: stand_ins(scene),
-            record: new_record(loader, scene, world),
-            is_restored_save: false,
-            warnings: Vec::new(),
-        };
-        instance.rebind(world);
-        instance.record.adopt(world);
-        instance
-    }
-
-    /// Its entities in its own world. An entity that the game has made under the name of a dead one
-    /// is not the scene's.
-    pub(super) fn current_entities(&self, world: &World) -> Vec<Entity> {
-        self.found_by(world, find_restored)
-    }
-
-    fn found_by(&self, world: &World, find: fn(&World, &str) -> Option<Entity>) -> Vec<Entity> {
-        let nodes = self.scene.index().entities.iter();
-        let found = nodes.zip(&self.entities).map(|(node, &entity)| {
-            let is_lost = node.named && !world.is_alive(entity);
-            let name =
-                is_lost.then(|| [&self.loader.prefix, self.scene.text_of(node.key)].concat());
-            name.and_then(|name| find(world, &name)).unwrap_or(entity)
+        let found = change_scenes(world, |all: &mut LoadedScenes| {
+            let loaded = all.get_mut(self.id)?;
+            loaded.find_again(|entity| world.is_alive(entity), |name| world.find(name));
+            Some((loaded.scene.upgrade()?, loaded.entities.clone()))
         });
-        found.collect()
+        match found {
+            Some((scene, entities)) => self.update(scene, entities),
+            None => {
+                let warnings = std::mem::take(&mut self.warnings);
+                *self = Self {
+                    warnings,
+                    ..Self::adopt(world, &self.loader, self.latest().clone())
+                };
+            }
+        }
     }
 
     pub(crate) fn unload(&self, world: &mut World) {
-        if self.record.belongs_to(world) && !self.record.is_unloaded(world) {
-            let entities = self.current_entities(world);
-            self.record.unload(world, &entities);
+        if let Some(entities) = change_scenes(world, |all: &mut LoadedScenes| all.unload(self.id)) {
+            unload(world, &entities);
         }
     }
-}
-
-fn stand_ins(scene: &Scene) -> Vec<Entity> {
-    let nodes = scene.index().entities.iter();
-    nodes
-        .map(|node| stand_in(scene.text_of(node.key)))
-        .collect()
-}
-
-pub(super) fn new_record(loader: &SceneLoader, scene: &Scene, world: &World) -> SceneRecord {
-    SceneRecord::new(world, metadata(scene), names(loader, scene))
-}
-
-pub(super) fn metadata(scene: &Scene) -> Metadata {
-    Metadata::new(scene.index().metadata.clone())
-}
-
-/// The names that the scene's entities have in a world.
-pub(super) fn names(loader: &SceneLoader, scene: &Scene) -> impl Iterator<Item = String> {
-    let named = scene.index().entities.iter().filter(|node| node.named);
-    named.map(|node| [&loader.prefix, scene.text_of(node.key)].concat())
-}
-
-pub(super) fn is_save(scene: &Scene) -> bool {
-    scene.index().is_save
 }
 
 impl fmt::Debug for SceneInstance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SceneInstance")
-            .field("scene", &self.scene)
+            .field("scene", self.scene())
             .field("warnings", &self.warnings.len())
             .finish_non_exhaustive()
     }

@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
-use ecs_core::__private::{entity_migration, migrate_components};
-use ecs_core::ComponentType;
-use ecs_core::format::{Lookup, Problem};
+use ecs_core::reflect::Lookup;
+use ecs_core::reflect::Problem;
+use ecs_core::reflect::ValueType;
+use ecs_core::scene_support::{migrate_components, migrations};
 use foldhash::{HashMap, HashSet};
 
-use super::component_table::unknown;
 use super::entry::Entry;
 use super::migrate::{self, Migrated};
+use super::type_table::unknown;
 use crate::diagnostic::quoted;
-use crate::scene::ComponentNode;
+use crate::parse::ComponentNode;
 
 /// Takes out the entries of a prefab or an instance that need such a migration: it has to see a whole
 /// entity, and these write only a part of one.
 pub(super) fn refuse(entries: &mut Vec<Entry>, problems: &mut Vec<Problem>) {
     entries.retain(|entry| {
-        let Some((component, from)) = entry.outdated().filter(|it| entity_migration(it.0).is_some()) else {
+        let Some((component, from)) = entry.outdated().filter(|it| migrations(it.0).1.is_some()) else {
             return true;
         };
         let message = format!(
@@ -38,7 +39,9 @@ pub(super) fn refuse(entries: &mut Vec<Entry>, problems: &mut Vec<Problem>) {
 pub(super) fn apply(entries: &mut Vec<Entry>, problems: &mut Vec<Problem>, first: usize) {
     let steps = entries.iter().filter_map(|entry| {
         let (component, from) = entry.outdated()?;
-        entity_migration(component).and(entry.node.map(|node| (component, from, node)))
+        migrations(component)
+            .1
+            .and(entry.node.map(|node| (component, from, node)))
     });
     let mut steps: Vec<_> = steps.collect();
     if steps.is_empty() {
@@ -59,7 +62,7 @@ pub(super) fn apply(entries: &mut Vec<Entry>, problems: &mut Vec<Problem>, first
         problems.push(unknown(
             "component",
             entry,
-            &ComponentType::lookup(entry.name()),
+            &Lookup::component(entry.name()),
         ));
     }
 }
@@ -83,11 +86,11 @@ fn migrate_alone(entry: &mut Entry) -> Result<(), Problem> {
 
 fn migrate_together<'s>(
     entries: &mut Vec<Entry<'s>>,
-    (component, from, node): (ComponentType, u32, &'s ComponentNode),
+    (component, from, node): (ValueType, u32, &'s ComponentNode),
 ) -> Result<(), Problem> {
     // An earlier migration may have taken the component away.
     let own = entries.iter().find(|entry| entry.known == Some(component));
-    let Some((own, migrate)) = own.zip(entity_migration(component)) else {
+    let Some((own, migrate)) = own.zip(migrations(component).1) else {
         return Ok(());
     };
     let (scene, label, path, to) = (own.scene, own.entity, own.path(), component.version());
@@ -108,7 +111,7 @@ fn migrate_together<'s>(
         let mut entry = match old.remove(&name) {
             Some(entry) => entry,
             None => {
-                let known = match ComponentType::lookup(&name) {
+                let known = match Lookup::component(&name) {
                     Lookup::Found(known) => Some(known),
                     Lookup::Refused(why) => return Err(failure(&why)),
                     _ => None,

@@ -1,41 +1,34 @@
 //! From a scene to a world.
 //!
-//! Everything is staged in an `ecs_core::format::Import`, which touches the world only when it is
-//! committed. A load therefore goes on past a mistake, to report all of them, and then gives up.
+//! Everything is staged in an `Import`, which touches the world only when it is committed. A load
+//! therefore goes on past a mistake, to report all of them, and then gives up.
 
-mod adopt;
-mod component_table;
-mod contents;
-mod definitions;
-mod entry;
+pub(crate) mod entry;
 mod expand;
-mod flatten;
 mod inherit;
 mod instance;
-mod library;
+pub(crate) mod loaded;
 mod migrate;
 mod migrate_entity;
-mod misread;
-mod parents;
-mod reload;
-mod resources;
-mod stage;
+pub(crate) mod parents;
+pub(crate) mod stage;
+mod type_table;
+pub(crate) mod unknown;
 
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
 
-use ecs_core::__private::SceneChange;
 use ecs_core::World;
-use ecs_core::format::{self, ImportMode};
+use ecs_core::scene_support::{ImportMode, change_scenes, report_refusal, scenes};
 pub use instance::SceneInstance;
+use loaded::{LoadedScene, LoadedScenes};
 use parents::Parents;
-pub(crate) use reload::reload;
 use stage::Stage;
 
 use crate::diagnostic::SceneError;
-use crate::scene::{DEFAULT_MAX_FILE_SIZE, Files, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
+use crate::parse::{DEFAULT_MAX_FILE_SIZE, Files, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
 
 /// The options of a load.
 ///
@@ -51,7 +44,7 @@ use crate::scene::{DEFAULT_MAX_FILE_SIZE, Files, HIGHEST_MAX_FILE_SIZE, Scan, Sc
 #[derive(Clone, Debug)]
 pub struct SceneLoader {
     strict: bool,
-    prefix: String,
+    pub(crate) prefix: String,
     files: Files,
     pub(crate) max_file_size: u64,
 }
@@ -186,32 +179,6 @@ impl SceneLoader {
         emit_on_error(self.import(scene, world, ImportMode::Restore), world)
     }
 
-    /// Binds a scene to the entities of its names that `world` has already, and changes nothing.
-    ///
-    /// This is how a restored game gets a newer level: adopt the level that the save was played in,
-    /// and [`reload`](crate::SceneExt::reload) the newer one. An entity that the world lacks counts
-    /// as destroyed by the game, and an unnamed one cannot be found.
-    ///
-    /// ```
-    /// use ecs_scene::prelude::*;
-    ///
-    /// let old = Scene::parse(r#"{ "entities": { "Door": {} } }"#)?;
-    /// let new = Scene::parse(r#"{ "entities": { "Door": { "tags": ["locked"] } } }"#)?;
-    /// let mut world = World::new();
-    /// let door = world.create_entity("Door").unwrap().id();
-    ///
-    /// let mut level = SceneLoader::new().adopt(&old, &world)?;
-    /// world.reload(&mut level, &new)?;
-    /// assert!(world.has_tag(door, "locked"));
-    /// # Ok::<(), SceneError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Lists every mistake in the scene. A reference may name an entity that is gone.
-    pub fn adopt(&self, scene: &Scene, world: &World) -> Result<SceneInstance, SceneError> {
-        adopt::adopt(self, scene, world)
-    }
-
     /// Gives what `read` and `import` would, but checks the syntax of a sound file only once.
     fn import_file(
         &self,
@@ -233,8 +200,7 @@ impl SceneLoader {
         world: &mut World,
         mode: ImportMode,
     ) -> Result<SceneInstance, SceneError> {
-        let scene = &self.expand(scene, world, None);
-        let record = instance::new_record(self, scene, world);
+        let scene = &Arc::new(self.expand(scene, world, None));
         let mut stage = Stage::new(self, scene, world, mode);
         let nodes = &scene.index().entities;
         // All names come first, so that a reference can point forward.
@@ -244,16 +210,27 @@ impl SceneLoader {
         for nth in 0..nodes.len() {
             stage.fill(nth);
         }
-        resources::fill(&mut stage, scene);
+        stage.fill_resources();
         let parents = Parents::new(scene);
         parents.refuse_cycles(&mut stage.problems);
         parents.link(&mut stage, |_| true);
-        let change = if mode == ImportMode::Restore && instance::is_save(scene) {
-            SceneChange::RestoreSave(record)
+        let warnings = stage.finish()?;
+
+        let mut loaded = LoadedScene::new(scene, &self.prefix, stage.entities[..].into());
+        let instance = SceneInstance::new(stage.import.world(), self, scene, &loaded, warnings);
+        let (world, load) = (stage.import.world(), loaded.id);
+        if mode == ImportMode::Restore {
+            loaded.is_restored_save = scene.index().is_save;
+            let before = scenes::<LoadedScenes>(world).unwrap_or_default();
+            let after = before.restored(loaded, world, |name| stage.import.declared(name));
+            (stage.import).before_systems(|world| change_scenes(world, |all| *all = after));
         } else {
-            SceneChange::Load(record)
-        };
-        stage.commit(change)
+            (stage.import).before_systems(|world| {
+                change_scenes(world, |all: &mut LoadedScenes| all.add(loaded))
+            });
+        }
+        stage.commit(Some(load));
+        Ok(instance)
     }
 }
 
@@ -262,5 +239,5 @@ pub(crate) fn emit_on_error<T>(
     result: Result<T, SceneError>,
     world: &mut World,
 ) -> Result<T, SceneError> {
-    result.inspect_err(|error| format::report_refusal(world, &format_args!("{error:#}")))
+    result.inspect_err(|error| report_refusal(world, &format_args!("{error:#}")))
 }

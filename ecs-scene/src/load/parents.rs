@@ -2,14 +2,13 @@
 
 use std::hash::Hash;
 
-use ecs_core::__private::{ImportInstance, ImportParents};
 use ecs_core::Entity;
-use ecs_core::format::Problem;
+use ecs_core::reflect::Problem;
 use foldhash::{HashMap, HashSet};
 
 use super::stage::Stage;
 use crate::diagnostic::{chain, clipped, quoted};
-use crate::scene::Scene;
+use crate::prefab::Expanded;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Parent<'s> {
@@ -21,20 +20,15 @@ enum Parent<'s> {
 }
 
 /// The parent of each entity of a scene. It is empty if none has one.
-pub(super) struct Parents<'s> {
-    scene: &'s Scene,
+pub(crate) struct Parents<'s> {
+    scene: &'s Expanded,
     of: Vec<Parent<'s>>,
 }
 
 impl<'s> Parents<'s> {
-    pub fn new(scene: &'s Scene) -> Self {
+    pub fn new(scene: &'s Expanded) -> Self {
         let index = scene.index();
-        let has_children = index
-            .expansion
-            .iter()
-            .flat_map(|it| &it.links)
-            .any(|it| it.parent.is_some());
-        let nodes = if index.has_parents || has_children {
+        let nodes = if index.has_parents || scene.has_children() {
             &index.entities[..]
         } else {
             &[]
@@ -45,7 +39,7 @@ impl<'s> Parents<'s> {
             .collect();
         let of = nodes.iter().enumerate().map(|(nth, node)| {
             match node.parent().map(|it| scene.text_of(it)) {
-                None => index.holder_of(nth).map_or(Parent::None, Parent::Own),
+                None => scene.holder_of(nth).map_or(Parent::None, Parent::Own),
                 // As in a reference, the empty name is a name in a save alone.
                 Some("") if !index.is_save || !numbers.contains_key("") => Parent::None,
                 Some(name) => numbers
@@ -109,21 +103,21 @@ impl<'s> Parents<'s> {
                     .iter()
                     .position(|&nth| nodes[nth].parent().is_some())
                     .unwrap_or(0);
-                let name = |nth: usize| self.key(cycle[(first + nth) % cycle.len()]).to_owned();
+                let name = |nth: usize| {
+                    self.scene
+                        .key(cycle[(first + nth) % cycle.len()])
+                        .to_owned()
+                };
                 problems.push(self.cycle(cycle[first], &chain(cycle.len() + 1, name)));
             },
         );
         problems.len() > known
     }
 
-    fn key(&self, nth: usize) -> &'s str {
-        self.scene.text_of(self.scene.index().entities[nth].key)
-    }
-
     fn error(&self, nth: usize, message: String) -> Problem {
         let node = &self.scene.index().entities[nth];
         let problem = Problem::error(node.parent().unwrap_or(node.key).span(), message);
-        problem.with_path(format!("{}.parent", clipped(self.key(nth))))
+        problem.with_path(format!("{}.parent", clipped(self.scene.key(nth))))
     }
 
     fn cycle(&self, nth: usize, names: &str) -> Problem {
@@ -168,8 +162,8 @@ impl<'s> Parents<'s> {
             .iter()
             .map(|&nth| (stage.entities[nth], (nth, self.resolve(nth, stage))))
             .collect();
-        let (world, linked) = (stage.import.world(), stage.import.links());
-        let linked: HashMap<Entity, Entity> = linked.iter().copied().collect();
+        let world = stage.import.world();
+        let linked: HashMap<Entity, Entity> = stage.import.links().collect();
         let parent_of = |entity| match moves.get(&entity) {
             Some(&(_, parent)) => parent,
             None => linked
@@ -194,7 +188,12 @@ impl<'s> Parents<'s> {
         // From the top down, no move passes through a cycle.
         for entity in order {
             if let Some(&(_, parent)) = moves.get(&entity) {
-                stage.import.set_parent(entity, parent);
+                stage.import.before_hooks(move |world| {
+                    match parent.filter(|&it| world.is_alive(it)) {
+                        Some(parent) => _ = world.set_parent(entity, parent),
+                        None => _ = world.remove_parent(entity),
+                    }
+                });
             }
         }
     }

@@ -1,23 +1,31 @@
 //! One load in progress: the import, and all that has been found wrong so far.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use ecs_core::__private::{ImportInstance, Missing, SceneChange, define_prefab, use_component};
-use ecs_core::format::{Clash, Import, ImportMode, Problem};
-use ecs_core::{Entity, World};
+use ecs_core::reflect::{DynamicValue, Problem, ValueType};
+use ecs_core::scene_support::{Clash, Import, ImportMode};
+use ecs_core::{Cause, Entity, World};
 use foldhash::HashMap;
 
-use super::component_table::ComponentTable;
 use super::entry::Entry;
-use super::{SceneInstance, SceneLoader, misread};
+use super::inherit::Inheritance;
+use super::type_table::TypeTable;
+use super::unknown::{UnknownEdits, report_ambiguous};
+use super::{SceneLoader, migrate_entity};
 use crate::diagnostic::{Diagnostic, SceneError, SceneErrorKind, clipped, quoted};
-use crate::scene::{EntityNode, Scene};
+use crate::parse::{EntityNode, Scene};
+use crate::prefab::Expanded;
 
-pub(super) struct Stage<'s, 'w> {
+/// Says whether a name that matches no entity may be that of one which has died.
+pub(crate) type MayBeDead<'a> = Option<&'a dyn Fn(&str) -> bool>;
+
+pub(crate) struct Stage<'s, 'w> {
     loader: &'s SceneLoader,
-    scene: &'s Scene,
+    scene: &'s Expanded,
     pub import: Import<'w>,
-    pub components: ComponentTable<'s>,
+    components: TypeTable<'s>,
+    inheritance: Rc<Inheritance<'s>>,
     pub problems: Vec<Problem>,
     /// Warnings that are no fault of the file, and that `strict` therefore leaves as warnings.
     pub notes: Vec<Problem>,
@@ -32,23 +40,25 @@ pub(super) struct Stage<'s, 'w> {
 impl<'s, 'w> Stage<'s, 'w> {
     pub fn new(
         loader: &'s SceneLoader,
-        scene: &'s Scene,
+        scene: &'s Expanded,
         world: &'w mut World,
         mode: ImportMode,
     ) -> Self {
         let index = scene.index();
-        let mut import = Import::new(world, mode, &loader.prefix);
-        import.reserve(index.entities.len());
-        // A save writes "no entity" as null, which leaves the empty name free to be a name.
-        if index.is_save {
-            import.allow_empty_name();
-        }
+        let import = Import::new(
+            world,
+            mode,
+            &loader.prefix,
+            index.entities.len(),
+            index.is_save,
+        );
         let mut problems = index.problems.clone();
         Self {
             loader,
             scene,
             import,
-            components: ComponentTable::new(scene, &mut problems),
+            components: TypeTable::of_components(scene, &mut problems),
+            inheritance: Rc::new(Inheritance::new(scene)),
             problems,
             notes: Vec::new(),
             entities: Vec::with_capacity(index.entities.len()),
@@ -79,7 +89,7 @@ impl<'s, 'w> Stage<'s, 'w> {
     fn report_clash(&mut self, node: &EntityNode, clash: Clash) {
         let (scene, span) = (self.scene, node.key.span());
         let key = scene.text_of(node.key);
-        let problem = if let Clash::Duplicate(_) = clash {
+        let problem = if let Clash::Duplicate = clash {
             let first_keys = self.first_keys.get_or_insert_with(|| {
                 let keys = scene.index().entities.iter().rev().map(|node| node.key);
                 keys.map(|key| (scene.text_of(key), key.span())).collect()
@@ -98,52 +108,140 @@ impl<'s, 'w> Stage<'s, 'w> {
         self.problems.push(problem.with_path(clipped(key)));
     }
 
+    /// Those components of the nth entity that can be read. The others are reported, so call it once
+    /// for an entity.
+    #[inline]
+    pub fn entries(&mut self, nth: usize) -> Vec<Entry<'s>> {
+        let (mut entries, first) = (std::mem::take(&mut self.entries), self.problems.len());
+        let (node, problems) = (&self.scene.index().entities[nth], &mut self.problems);
+        (self.components).written(nth, (node, self.scene.key(nth)), &mut entries, problems);
+        if let Some(template) = self.scene.template_of(nth) {
+            if self.components.migrates_entities {
+                migrate_entity::refuse(&mut entries, problems);
+            }
+            self.inheritance.add(nth, template, &mut entries);
+        } else if self.components.migrates_entities {
+            migrate_entity::apply(&mut entries, problems, first);
+        }
+        entries
+    }
+
+    /// The same for the resources.
+    pub fn resource_entries(&mut self) -> Vec<Entry<'s>> {
+        let (nodes, mut entries) = (&self.scene.index().resources, Vec::new());
+        if !nodes.is_empty() {
+            let mut table = TypeTable::of_resources(self.scene, &mut self.problems);
+            table.list(0, (nodes, "resources"), &mut entries, &mut self.problems);
+            self.components.has_newer |= table.has_newer;
+        }
+        entries
+    }
+
     /// Gives the nth entity, which has been declared, all that the scene says of it.
     pub fn fill(&mut self, nth: usize) {
         let (index, entity) = (self.scene.index(), self.entities[nth]);
         if entity == Entity::NONE {
-            return self.check(nth, Missing::None);
+            let entries = self.entries(nth);
+            return self.check(entries, None);
         }
         let (node, import) = (&index.entities[nth], &mut self.import);
+        import.begin(entity, node.active);
         for &tag in index.tags_of(node) {
-            import.tag(entity, self.scene.text_of(tag));
-        }
-        if !node.active {
-            import.deactivate(entity);
+            import.tag(self.scene.text_of(tag));
         }
         for (key, value) in node.unknown_keys() {
-            import.keep_key(entity, key, value.clone());
-            misread::report(import, &mut self.notes, || {
+            import.keep_key(key, value.clone());
+            report_ambiguous(import, &mut self.notes, || {
                 place_of_key(self.scene, node, key)
             });
         }
-        self.components
-            .entries(nth, &mut self.entries, &mut self.problems);
-        for entry in &self.entries {
+        let entries = self.entries(nth);
+        let import = &mut self.import;
+        for entry in &entries {
             if entry
                 .unchanged()
-                .is_some_and(|value| value.clone_into(import, entity))
+                .is_some_and(|value| import.clone_component(value))
             {
                 // Nothing is left to read.
             } else if let Some(known) = entry.known {
-                entry.read(&mut self.problems, |reader, problems| {
-                    import.component(entity, known, reader, problems);
+                entry.read(&mut self.problems, |text, problems| {
+                    import.component(known, text, problems);
                     Some(())
                 });
-            } else if let Some(data) = entry.raw(&mut self.problems) {
-                import.keep_component(entity, entry.name(), data, entry.version);
+            } else if let Some(unknown) = entry.unknown(&mut self.problems) {
+                import.keep_component(unknown);
             }
-            misread::report(import, &mut self.notes, || entry.place());
+            report_ambiguous(import, &mut self.notes, || entry.place());
+        }
+        self.entries = entries;
+    }
+
+    /// Gives the world each of the scene's resources, in the place of its own.
+    pub fn fill_resources(&mut self) {
+        let mut edits = UnknownEdits::default();
+        for entry in self.resource_entries() {
+            if let Some(known) = entry.known {
+                if let Some(value) = self.read(&entry, known, None) {
+                    (self.import).before_systems(|world| {
+                        _ = value.insert(world, Entity::NONE, Cause::Loaded)
+                    });
+                }
+            } else if let Some(unknown) = entry.unknown(&mut self.problems) {
+                self.import.mention(&unknown.data);
+                edits.values.push((unknown.name.clone(), Some(unknown)));
+            }
+            report_ambiguous(&mut self.import, &mut self.notes, || entry.place());
+        }
+        self.import.before_systems(|world| edits.apply(world, None));
+    }
+
+    /// Reads a value, and gives it to nothing.
+    pub fn read(
+        &mut self,
+        entry: &Entry,
+        of: ValueType,
+        may_be_dead: MayBeDead,
+    ) -> Option<DynamicValue> {
+        let known = self.problems.len();
+        let read = |may_be_dead, problems: &mut Vec<Problem>| {
+            entry.read(problems, |text, problems| {
+                self.import.read(of, text, may_be_dead, problems)
+            })
+        };
+        // Strictly first: a type that takes a name or else a text must not see an entity in each.
+        match (read(&|_| false, &mut self.problems), may_be_dead) {
+            (None, Some(may_be_dead)) => {
+                self.problems.truncate(known);
+                read(may_be_dead, &mut self.problems)
+            }
+            (value, _) => value,
         }
     }
 
-    /// Finds the mistakes in the nth entity's components, and stages nothing.
-    pub fn check(&mut self, nth: usize, missing: Missing) {
-        self.components
-            .entries(nth, &mut self.entries, &mut self.problems);
-        for entry in &self.entries {
-            entry.check(&mut self.import, missing, &mut self.problems);
+    /// Finds the mistakes in these values, and stages nothing.
+    pub fn check(&mut self, entries: Vec<Entry>, may_be_dead: MayBeDead) {
+        for entry in entries {
+            match entry.known {
+                Some(known) => drop(self.read(&entry, known, may_be_dead)),
+                None => drop(entry.unknown(&mut self.problems)),
+            }
         }
+        self.import.take_ambiguous();
+    }
+
+    /// Looks for references in the metadata, and then [concludes](Self::conclude).
+    pub fn finish(&mut self) -> Result<Vec<Diagnostic>, SceneError> {
+        for (key, value) in self
+            .scene
+            .index()
+            .metadata
+            .iter()
+            .filter(|(key, _)| key != "name")
+        {
+            self.import.mention(value);
+            report_ambiguous(&mut self.import, &mut self.notes, || (0..0, clipped(key)));
+        }
+        self.conclude()
     }
 
     /// The warnings, unless there is an error.
@@ -168,44 +266,20 @@ impl<'s, 'w> Stage<'s, 'w> {
         Ok(warnings)
     }
 
-    /// Changes the world, unless there is an error.
-    pub fn commit(mut self, change: SceneChange) -> Result<SceneInstance, SceneError> {
-        let index = self.scene.index();
-        for (key, value) in index.metadata.iter().filter(|(key, _)| key != "name") {
-            self.import.mention(value);
-            misread::report(&mut self.import, &mut self.notes, || (0..0, clipped(key)));
+    /// Changes the world. See [`Import::commit`] for `load`.
+    pub fn commit(mut self, load: Option<u64>) {
+        for (name, template) in &self.scene.definitions.prefabs {
+            self.import.define_prefab(name.clone(), template.clone());
         }
-        let warnings = self.conclude()?;
-        if let Some(name) = &index.name {
-            self.import.set_name(name);
+        for name in &self.scene.definitions.component_names {
+            self.import.use_component(name);
         }
-        if let Some(expansion) = &index.expansion {
-            for (name, template) in &expansion.prefabs {
-                define_prefab(&mut self.import, name.clone(), template.clone());
-            }
-            for name in &expansion.component_names {
-                use_component(&mut self.import, name);
-            }
-        }
-        let (SceneChange::Load(record)
-        | SceneChange::RestoreSave(record)
-        | SceneChange::Reload { new: record, .. }) = &change;
-        let instance = SceneInstance {
-            scene: self.scene.clone(),
-            loader: self.loader.clone(),
-            entities: self.entities,
-            record: record.clone(),
-            is_restored_save: matches!(change, SceneChange::RestoreSave(_)),
-            warnings,
-        };
-        self.import.set_scene(change);
-        self.import.commit();
-        Ok(instance)
+        self.import.commit(self.scene.index().name.clone(), load);
     }
 }
 
 /// The index has no place for an entity's unknown key, so the entity's own stands in.
-pub(super) fn place_of_key(scene: &Scene, node: &EntityNode, key: &str) -> (Range<usize>, String) {
+pub(crate) fn place_of_key(scene: &Scene, node: &EntityNode, key: &str) -> (Range<usize>, String) {
     let entity = clipped(scene.text_of(node.key));
     (node.key.span(), format!("{entity}.{}", clipped(key)))
 }

@@ -1,10 +1,14 @@
 //! A template as the flat list of entities that a spawn makes.
 
-use ecs_core::__private::{Blueprint, BlueprintEntity, Prefab};
+use std::sync::Arc;
+
+use ecs_core::reflect::{UnknownData, UnknownValue};
+use ecs_core::scene_support::Blueprint;
+use ecs_core::scene_support::BlueprintEntity;
+use ecs_core::scene_support::Prefab;
 use foldhash::HashMap;
 
-use super::inherited::Reference;
-use super::{Form, Template};
+use super::{Form, Reference, Template};
 
 /// Every entity of an instance with its parent, parents first.
 struct Tree<'t> {
@@ -36,18 +40,44 @@ impl<'t> Tree<'t> {
     }
 }
 
+impl Template {
+    fn unknown_data(&self) -> Option<Arc<UnknownData>> {
+        let mut unknown = UnknownData::default();
+        for inherited in &self.components {
+            if let Form::Unknown { data, version } = &inherited.form {
+                let (name, data, version) =
+                    (inherited.name.as_str().into(), data.clone(), *version);
+                unknown.values.push(UnknownValue {
+                    name,
+                    data,
+                    version,
+                });
+            }
+        }
+        let keys = self.unknown_keys.iter();
+        unknown
+            .keys
+            .extend(keys.map(|(key, value)| (key.as_str().into(), value.clone())));
+        (unknown.values.len() + unknown.keys.len() > 0).then(|| unknown.into())
+    }
+}
+
 impl Prefab for Template {
     fn blueprint(&self) -> Blueprint {
         let tree = Tree::of(self);
         let (mut blueprint, mut outside) = (Blueprint::default(), HashMap::default());
+        // The entities of one template share its unknown data.
+        let mut unknown = HashMap::default();
         for (nth, &(template, parent)) in tree.nodes.iter().enumerate() {
             let mut entity = BlueprintEntity {
                 parent,
                 is_active: template.active,
                 tags: template.tags.clone(),
                 values: Vec::new(),
-                unknown_components: Vec::new(),
-                unknown_keys: template.unknown_keys.clone(),
+                unknown: unknown
+                    .entry(std::ptr::from_ref(template))
+                    .or_insert_with(|| template.unknown_data())
+                    .clone(),
             };
             for inherited in &template.components {
                 let targets = inherited.references.iter().map(|reference| {
@@ -58,17 +88,8 @@ impl Prefab for Template {
                         })
                     })
                 });
-                match &inherited.form {
-                    Form::Known { value, .. } => {
-                        entity.values.push((value.0.clone(), targets.collect()))
-                    }
-                    Form::Unknown { data, version } => {
-                        entity.unknown_components.push((
-                            inherited.name.clone(),
-                            data.clone(),
-                            *version,
-                        ));
-                    }
+                if let Form::Known { value, .. } = &inherited.form {
+                    entity.values.push((value.0.clone(), targets.collect()));
                 }
             }
             blueprint.entities.push(entity);

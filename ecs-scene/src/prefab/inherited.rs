@@ -1,18 +1,19 @@
 //! One component of a template: its merged text, and where each piece of that was written.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use ecs_core::__private::PrefabValue;
-use ecs_core::ComponentType;
-use ecs_core::format::{Problem, Raw, Reader};
-use ecs_core::schema::Schema;
+use ecs_core::reflect::Problem;
+use ecs_core::reflect::Raw;
+use ecs_core::reflect::Reader;
+use ecs_core::reflect::{Patched, Tree, ValueType};
+use ecs_core::scene_support::PrefabValue;
+use ecs_core::scene_support::{Piece, piece_at};
+use ecs_core::schema::Shape;
 
 use super::Lineage;
-use super::members::{Base, Member};
-use super::merge::Merger;
-use super::piece::{Piece, moved, piece_at};
 use crate::diagnostic::Source;
 
 /// One place where a prefab writes a component.
@@ -28,8 +29,8 @@ pub(crate) struct Layer {
 
 pub(crate) enum Form {
     Known {
-        component: ComponentType,
-        schema: Arc<Schema>,
+        component: ValueType,
+        shape: Arc<Shape>,
         /// Nothing changes it once it is read, so no panic can break it.
         value: AssertUnwindSafe<Arc<PrefabValue>>,
     },
@@ -40,8 +41,10 @@ pub(crate) enum Form {
 }
 
 /// The name of an entity, in a prefab.
+#[derive(Clone)]
 pub(crate) struct Reference {
-    pub span: Range<usize>,
+    /// Its offset in the value.
+    at: usize,
     /// How far above the component's entity the root of that prefab is.
     pub depth: usize,
     /// The way down from that root, should there be such a child. `None` for the root itself.
@@ -52,10 +55,10 @@ pub(crate) struct Reference {
 pub(crate) struct Inherited {
     pub name: String,
     pub form: Form,
-    pub text: String,
+    pub json: Tree,
+    /// As the value lists them, which is nearly always by offset.
     pub references: Vec<Reference>,
     pieces: Vec<Piece<Arc<Layer>>>,
-    members: Vec<Member>,
 }
 
 /// A value that is yet to be read.
@@ -75,14 +78,14 @@ impl Draft {
         Self { text, pieces }
     }
 
-    /// What `merger` has just made of `base` and the text of `layer`.
-    pub fn merged(merger: &Merger, base: &Inherited, layer: &Arc<Layer>) -> Self {
+    /// What the text of `layer` has made of `base`.
+    pub fn merged(patched: &Patched, base: &Inherited, layer: &Arc<Layer>) -> Self {
         let mut pieces = Vec::new();
         for Piece {
             start,
             span,
             from: is_base,
-        } in merger.pieces()
+        } in patched.pieces()
         {
             if !is_base {
                 pieces.push(Piece {
@@ -107,7 +110,7 @@ impl Draft {
             }
         }
         Self {
-            text: merger.text().to_owned(),
+            text: patched.as_str().to_owned(),
             pieces,
         }
     }
@@ -115,23 +118,25 @@ impl Draft {
     /// `report` gets each problem, placed in the file of its layer.
     pub fn read_known(
         self,
-        component: ComponentType,
-        schema: Arc<Schema>,
+        component: ValueType,
         mut report: impl FnMut(&Arc<Layer>, Problem),
     ) -> Inherited {
         let mut problems = Vec::new();
-        let (value, spans) = PrefabValue::read(component, &self.text, &mut problems);
+        let (value, names) = PrefabValue::read(component, &self.text, &mut problems);
         for problem in problems {
             let (layer, problem) = placed(&self.pieces, problem);
             report(layer, problem);
         }
-        let references = spans.into_iter().map(|span| self.reference(span)).collect();
+        let references = names
+            .into_iter()
+            .map(|(at, name)| Reference::new(&self.pieces, at, name))
+            .collect();
         let value = AssertUnwindSafe(Arc::new(value));
         self.finish(
             component.name(),
             Form::Known {
                 component,
-                schema,
+                shape: component.shape(),
                 value,
             },
             references,
@@ -157,45 +162,34 @@ impl Draft {
     fn finish(self, name: &str, form: Form, references: Vec<Reference>) -> Inherited {
         Inherited {
             name: name.to_owned(),
-            members: Base::members_of(&self.text, form.schema()),
             form,
-            text: self.text,
+            json: Tree::new(self.text),
             references,
             pieces: self.pieces,
         }
     }
+}
 
-    fn reference(&self, span: Range<usize>) -> Reference {
-        let (layer, _) = piece_at(&self.pieces, span.clone());
-        let name = Reader::at(&self.text, span.start)
-            .string()
-            .unwrap_or_default();
+impl Reference {
+    fn new(pieces: &[Piece<Arc<Layer>>], at: usize, name: String) -> Self {
+        let (layer, _) = piece_at(pieces, at..at);
         let path = match name.split_once('/') {
             _ if layer.prefab.has(&name) => None,
             Some((root, path)) if layer.prefab.has(root) => Some(path.to_owned()),
-            _ => Some(name.to_string()),
+            _ => Some(name.clone()),
         };
-        Reference {
-            span,
+        Self {
+            at,
             depth: layer.depth,
             path,
-            name: name.into_owned(),
-        }
-    }
-}
-
-impl Form {
-    fn schema(&self) -> Option<&Schema> {
-        match self {
-            Self::Known { schema, .. } => Some(schema),
-            Self::Unknown { .. } => None,
+            name,
         }
     }
 }
 
 impl Inherited {
     #[inline]
-    pub fn known(&self) -> Option<ComponentType> {
+    pub fn known(&self) -> Option<ValueType> {
         match self.form {
             Form::Known { component, .. } => Some(component),
             Form::Unknown { .. } => None,
@@ -204,23 +198,32 @@ impl Inherited {
 
     /// What is the same for all spellings of a component.
     #[inline]
-    pub fn key(known: Option<ComponentType>, name: &str) -> Result<ComponentType, &str> {
+    pub fn key(known: Option<ValueType>, name: &str) -> Result<ValueType, &str> {
         known.ok_or(name)
     }
 
     /// Whether it is the component that a file calls `name`, whose type is `known`.
     #[inline]
-    pub fn is(&self, known: Option<ComponentType>, name: &str) -> bool {
+    pub fn is(&self, known: Option<ValueType>, name: &str) -> bool {
         Self::key(self.known(), &self.name) == Self::key(known, name)
     }
 
     #[inline]
-    pub fn as_base(&self) -> Base<'_> {
-        Base {
-            text: &self.text,
-            members: &self.members,
-            schema: self.form.schema(),
+    pub fn shape(&self) -> Option<&Shape> {
+        match &self.form {
+            Form::Known { shape, .. } => Some(shape),
+            Form::Unknown { .. } => None,
         }
+    }
+
+    /// What the name at an offset of its text means.
+    pub fn reference(&self, name: &str, at: usize) -> Cow<'_, Reference> {
+        let known = self
+            .references
+            .binary_search_by(|it| (it.at, &*it.name).cmp(&(at, name)));
+        // A value that lacks a required field may not have been read to its end.
+        let new = |_| Cow::Owned(Reference::new(&self.pieces, at, name.to_owned()));
+        known.map_or_else(new, |nth| Cow::Borrowed(&self.references[nth]))
     }
 
     /// Moves a problem in its text to the place where that was written.
@@ -230,7 +233,7 @@ impl Inherited {
 }
 
 fn placed(pieces: &[Piece<Arc<Layer>>], problem: Problem) -> (&Arc<Layer>, Problem) {
-    let (layer, mut problem) = moved(pieces, problem);
+    let (layer, mut problem) = ecs_core::scene_support::placed(pieces, problem);
     problem.prefix_path(&layer.path);
     (layer, problem)
 }

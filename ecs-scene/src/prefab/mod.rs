@@ -1,22 +1,20 @@
-//! Prefabs once their inheritance is settled, and the merging of an override into a value.
+//! Prefabs once their inheritance is settled, and scenes with their instances spelt out.
 //!
 //! A [`Template`] shares with its base all that it does not change, so it stays small however
 //! many entities it stands for. The loader builds them, and the world
 //! keeps them for spawns and for later scenes.
 
 mod blueprint;
+mod expanded;
 mod inherited;
-mod members;
-mod merge;
-mod piece;
 
 use std::sync::Arc;
 
-use ecs_core::ComponentType;
-use ecs_core::format::Raw;
+use ecs_core::reflect::Raw;
+use ecs_core::reflect::ValueType;
+pub(crate) use expanded::{Definitions, Expanded, Expander};
 use foldhash::{HashMap, HashSet};
-pub(crate) use inherited::{Draft, Form, Inherited, Layer};
-pub(crate) use merge::{Merger, Rename};
+pub(crate) use inherited::{Draft, Form, Inherited, Layer, Reference};
 
 /// The most entities that the prefabs of one scene, or one prefab, may expand to.
 pub(crate) const MAX_ENTITIES: u64 = 5_000_000;
@@ -97,7 +95,7 @@ impl Template {
     }
 
     /// The index of each of its components, by [`Inherited::key`].
-    pub fn component_places(&self) -> HashMap<Result<ComponentType, &str>, usize> {
+    pub fn component_places(&self) -> HashMap<Result<ValueType, &str>, usize> {
         let keys = self
             .components
             .iter()
@@ -121,7 +119,7 @@ impl Template {
         let components = self
             .components
             .iter()
-            .map(|it| it.name.len() + it.text.len());
+            .map(|it| it.name.len() + it.json.as_str().len());
         let keys = self
             .unknown_keys
             .iter()

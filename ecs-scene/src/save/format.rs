@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use ecs_core::__private::{are_in_creation_order, write_known_keys};
-use ecs_core::format::{Export, Writer};
+use ecs_core::reflect::Writer;
+use ecs_core::scene_support::Export;
 use ecs_core::{Entity, World, WriteError};
 use foldhash::HashMap;
 
-use crate::scene::NewKeys;
+use crate::parse::NewKeys;
 
 pub(super) struct Format {
     is_format_2: bool,
@@ -21,7 +21,7 @@ impl Format {
         let (mut has_hierarchy, mut sibling_indices) = (false, HashMap::default());
         for &parent in export.entities() {
             has_hierarchy |= world.parent(parent).is_some();
-            if !are_in_creation_order(world, world.children(parent)) {
+            if !export.are_in_order(world.children(parent)) {
                 sibling_indices.extend(world.children(parent).zip(0..));
             }
         }
@@ -69,8 +69,12 @@ impl Format {
                 writer.unsigned(index);
             }
         }
-        write_known_keys(world, Some(export), entity, writer)?;
-        for (key, value) in export.kept_keys(entity) {
+        export.write_known_keys(entity, writer)?;
+        for (key, value) in world
+            .unknown_data(Some(entity))
+            .iter()
+            .flat_map(|unknown| &unknown.keys)
+        {
             writer.key(&self.escape(NewKeys::ENTITY, key));
             writer.raw(value);
         }

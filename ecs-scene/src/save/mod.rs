@@ -7,14 +7,17 @@ mod os;
 use std::path::Path;
 
 pub(crate) use atomic::create_folder;
-use ecs_core::__private::{ExportResources, write_versions};
-use ecs_core::format::{Export, Problem, Raw, Writer};
+use ecs_core::reflect::Problem;
+use ecs_core::reflect::Raw;
+use ecs_core::reflect::Writer;
+use ecs_core::scene_support::Export;
+use ecs_core::scene_support::write_versions;
 use ecs_core::{World, WriteError};
 use format::Format;
 pub(crate) use os::retry_while_held;
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped};
-use crate::scene::{DEFAULT_MAX_FILE_SIZE, NewKeys, RESOURCE_VERSION};
+use crate::parse::{DEFAULT_MAX_FILE_SIZE, NewKeys, RESOURCE_VERSION};
 
 pub(crate) fn to_json(world: &World) -> Result<String, SceneError> {
     text(world, Source::TEXT)
@@ -37,18 +40,20 @@ fn text(world: &World, file: &str) -> Result<String, SceneError> {
 /// Writes the world as the next value. `file` is only for messages.
 ///
 /// A `name` takes the place of the world's own, which is then returned.
-pub(crate) fn write_scene<'w>(
-    world: &'w World,
+pub(crate) fn write_scene(
+    world: &World,
     name: Option<&str>,
     writer: &mut Writer,
     file: &str,
-) -> Result<Option<&'w Raw>, SceneError> {
+) -> Result<Option<Raw>, SceneError> {
     let export = Export::new(world);
-    let resources = ExportResources::new(world);
-    let format = Format::of(world, &export, !resources.is_empty());
+    let has_resources = export.resources().next().is_some();
+    let format = Format::of(world, &export, has_resources);
     writer.begin_object();
     format.write_header(writer);
-    let versions = resources.versions();
+    let versions = export
+        .resources()
+        .filter_map(|(name, version)| Some((name, version.filter(|&it| it != 1)?)));
     let versions =
         Vec::from_iter(versions.map(|(name, it)| ([RESOURCE_VERSION, name].concat(), it)));
     let versions = versions.iter().map(|(key, version)| (&**key, *version));
@@ -67,9 +72,9 @@ pub(crate) fn write_scene<'w>(
         writer.key("name");
         writer.string(name);
     }
-    if !resources.is_empty() {
+    if has_resources {
         writer.key("resources");
-        (resources.write(&export, writer)).map_err(|error| unsavable(error, "resources", file))?;
+        (export.write_resources(writer)).map_err(|error| unsavable(error, "resources", file))?;
     }
     writer.key("entities");
     writer.begin_object();
@@ -82,7 +87,7 @@ pub(crate) fn write_scene<'w>(
     }
     writer.end_object();
     writer.end_object();
-    Ok(own_name)
+    Ok(own_name.cloned())
 }
 
 fn unsavable(mut error: WriteError, holder: &str, file: &str) -> SceneError {

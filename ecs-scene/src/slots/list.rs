@@ -1,13 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use ecs_core::format::{Problem, Reader};
+use ecs_core::reflect::Problem;
+use ecs_core::reflect::Reader;
 use serde_json::Value;
 
 use super::file_name;
 use crate::diagnostic::{SceneError, SceneErrorKind};
 use crate::load::SceneLoader;
-use crate::scene::Scene;
+use crate::parse::Scene;
 
 /// What a load menu shows of one slot.
 #[derive(Clone, Debug, PartialEq)]

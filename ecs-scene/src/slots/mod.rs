@@ -12,15 +12,17 @@ use std::{fs, io};
 
 pub use autosave::AutosaveSystem;
 use ecs_core::World;
-use ecs_core::format::{Problem, Reader, Writer};
+use ecs_core::reflect::Problem;
+use ecs_core::reflect::Reader;
+use ecs_core::reflect::Writer;
 pub use events::SaveLoadEvents;
 pub use list::{SlotInfo, SlotList};
 use serde_json::Value;
 
 use crate::diagnostic::{SceneError, SceneErrorKind, quoted};
 use crate::load::{SceneInstance, SceneLoader};
+use crate::parse::SCENE_NAME;
 use crate::save;
-use crate::scene::SCENE_NAME;
 
 /// A folder of named saves. Any text is safe as a slot's name.
 ///
@@ -192,7 +194,7 @@ impl SaveSlots {
         // babylonjsmarket opens a slot only if its scene has the slot's name.
         let own_name = save::write_scene(world, Some(name), &mut writer, &file)?;
         writer.key(SCENE_NAME);
-        writer.raw(own_name.unwrap_or(&Reader::new("null").raw().expect("it is JSON")));
+        writer.raw(&own_name.unwrap_or_else(|| Reader::new("null").raw().expect("it is JSON")));
         writer.key("metadata");
         writer.raw(&metadata);
         writer.end_object();

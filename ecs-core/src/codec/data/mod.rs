@@ -10,27 +10,29 @@
 mod foreign;
 mod probe;
 mod swap;
+mod through_json;
 
-pub use swap::{Change, SwapFn};
+pub use swap::{SwapFn, TextChange};
+
+pub(crate) use through_json::Mapped;
 
 pub use super::decode::Codec;
+pub use super::layout::{AsComponent, AsResource};
 
-/// All that generated code and `ecs-scene` need in order to read and write values.
+/// All that generated code needs in order to read and write values.
 pub mod private {
     pub use serde;
 
     pub use super::Codec;
     pub use super::foreign::deserialize;
     pub use super::probe::{Probe, ProbeFallback};
-    pub use super::swap::{Change, SwapFields, swap_whole};
+    pub use super::swap::{SwapFields, TextChange, swap_whole};
+    pub use super::through_json::{ThroughJson, for_each_written, read_mapped};
     pub use crate::codec::encode::Encoder;
     pub use crate::codec::layout::trace::trace;
     pub use crate::codec::layout::{
         AsComponent, AsData, AsEvent, AsResource, Build, Field, FieldSource, Layout, Plain, Style,
         Variant,
     };
-    pub use crate::json::{
-        ENABLED_KEY, VALUE_KEY, WriteError, clip, clip_to, line_and_column, migrate_components,
-        migrate_text,
-    };
+    pub use crate::json::WriteError;
 }

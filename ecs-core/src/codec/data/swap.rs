@@ -1,29 +1,30 @@
 //! Giving a value the saved fields of another, and leaving its skipped ones, at any depth.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::mem::swap;
 
 use crate::entity::Entity;
-use crate::json::{Member, VALUE_KEY, children};
+use crate::json::{Node, VALUE_KEY};
 
 /// A value's JSON before and after an edit, where that is known. What is not known counts as changed.
 #[derive(Clone, Copy, Default)]
-pub struct Change<'a>([Option<&'a str>; 2]);
+pub struct TextChange<'a>([Option<&'a str>; 2]);
 
-impl<'a> Change<'a> {
+impl<'a> TextChange<'a> {
     /// Of a whole component.
     pub(crate) fn new(before: &'a str, after: Option<&'a str>) -> Self {
-        let unwrapped = |text| find(&children(text).unwrap_or_default(), VALUE_KEY).unwrap_or(text);
+        let unwrapped = |text| find(&Node::new(text).children(), VALUE_KEY).unwrap_or(text);
         Self([Some(before), after].map(|text| text.map(unwrapped)))
     }
 
     /// The changes of its fields or items.
     pub fn parts(self) -> Parts<'a> {
-        Parts(
-            self.0
-                .map(|text| text.and_then(children).unwrap_or_default()),
-        )
+        Parts(self.0.map(|text| {
+            text.map(|text| Node::new(text).children())
+                .unwrap_or_default()
+        }))
     }
 
     /// The change of the content of an enum's variant.
@@ -40,31 +41,31 @@ impl<'a> Change<'a> {
     }
 }
 
-/// See [`Change::parts`].
-pub struct Parts<'a>([Vec<Member<'a>>; 2]);
+/// See [`TextChange::parts`].
+pub struct Parts<'a>([Vec<(Cow<'a, str>, Node<'a>)>; 2]);
 
 impl<'a> Parts<'a> {
     /// The change of a field.
-    pub fn named(&self, name: &str) -> Change<'a> {
-        Change(self.0.each_ref().map(|members| find(members, name)))
+    pub fn named(&self, name: &str) -> TextChange<'a> {
+        TextChange(self.0.each_ref().map(|members| find(members, name)))
     }
 
     /// The change of an item.
-    pub fn nth(&self, nth: usize) -> Change<'a> {
-        Change([self.text(0, nth), self.text(1, nth)])
+    pub fn nth(&self, nth: usize) -> TextChange<'a> {
+        TextChange([self.text(0, nth), self.text(1, nth)])
     }
 
     fn text(&self, side: usize, nth: usize) -> Option<&'a str> {
-        self.0[side].get(nth).map(|member| member.value)
+        self.0[side].get(nth).map(|member| member.1.text())
     }
 }
 
-fn find<'a>(members: &[Member<'a>], key: &str) -> Option<&'a str> {
-    Some(members.iter().find(|member| member.key == key)?.value)
+fn find<'a>(members: &[(Cow<str>, Node<'a>)], key: &str) -> Option<&'a str> {
+    Some(members.iter().find(|member| member.0 == key)?.1.text())
 }
 
 /// See [`SwapFields::swap_fields`].
-pub type SwapFn<T> = fn(&mut T, &mut T, Change<'_>);
+pub type SwapFn<T> = fn(&mut T, &mut T, TextChange<'_>);
 
 /// A `Data` type, a scalar, or a collection of `std` that holds such types.
 pub trait SwapFields: Sized {
@@ -72,11 +73,11 @@ pub trait SwapFields: Sized {
     const IS_SCALAR: bool = false;
 
     /// Gives `old` the saved fields of `new` that have changed. `new` is left to be dropped.
-    fn swap_fields(old: &mut Self, new: &mut Self, change: Change<'_>);
+    fn swap_fields(old: &mut Self, new: &mut Self, change: TextChange<'_>);
 }
 
 /// The `swap_fields` of a type that cannot be looked into.
-pub fn swap_whole<T>(old: &mut T, new: &mut T, _: Change<'_>) {
+pub fn swap_whole<T>(old: &mut T, new: &mut T, _: TextChange<'_>) {
     swap(old, new);
 }
 
@@ -85,7 +86,7 @@ macro_rules! scalars {
         impl SwapFields for $type {
             const IS_SCALAR: bool = true;
 
-            fn swap_fields(old: &mut Self, new: &mut Self, _: Change<'_>) {
+            fn swap_fields(old: &mut Self, new: &mut Self, _: TextChange<'_>) {
                 swap(old, new);
             }
         }
@@ -97,7 +98,7 @@ scalars! { bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize
 macro_rules! tuples {
     ($(($($part:ident $nth:tt)*))*) => {$(
         impl<$($part: SwapFields),*> SwapFields for ($($part,)*) {
-            fn swap_fields(old: &mut Self, new: &mut Self, change: Change<'_>) {
+            fn swap_fields(old: &mut Self, new: &mut Self, change: TextChange<'_>) {
                 let parts = change.parts();
                 $(parts.nth($nth).apply(&mut old.$nth, &mut new.$nth, $part::swap_fields);)*
             }
@@ -108,13 +109,13 @@ macro_rules! tuples {
 tuples! { (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) }
 
 impl<T: SwapFields> SwapFields for Box<T> {
-    fn swap_fields(old: &mut Self, new: &mut Self, change: Change<'_>) {
+    fn swap_fields(old: &mut Self, new: &mut Self, change: TextChange<'_>) {
         T::swap_fields(old, new, change);
     }
 }
 
 impl<T: SwapFields> SwapFields for Option<T> {
-    fn swap_fields(old: &mut Self, new: &mut Self, change: Change<'_>) {
+    fn swap_fields(old: &mut Self, new: &mut Self, change: TextChange<'_>) {
         match (old, new) {
             (Some(old), Some(new)) => T::swap_fields(old, new, change),
             (old, new) => swap(old, new),
@@ -123,31 +124,31 @@ impl<T: SwapFields> SwapFields for Option<T> {
 }
 
 impl<T: SwapFields, const N: usize> SwapFields for [T; N] {
-    fn swap_fields(old: &mut Self, new: &mut Self, change: Change<'_>) {
+    fn swap_fields(old: &mut Self, new: &mut Self, change: TextChange<'_>) {
         carry_items(old, new, change);
         swap(old, new);
     }
 }
 
 impl<T: SwapFields> SwapFields for Vec<T> {
-    fn swap_fields(old: &mut Self, new: &mut Self, change: Change<'_>) {
+    fn swap_fields(old: &mut Self, new: &mut Self, change: TextChange<'_>) {
         carry_items(old, new, change);
         swap(old, new);
     }
 }
 
 impl<T: SwapFields> SwapFields for VecDeque<T> {
-    fn swap_fields(old: &mut Self, new: &mut Self, change: Change<'_>) {
+    fn swap_fields(old: &mut Self, new: &mut Self, change: TextChange<'_>) {
         carry_items(old.make_contiguous(), new.make_contiguous(), change);
         swap(old, new);
     }
 }
 
 impl<K: Ord, V: SwapFields> SwapFields for BTreeMap<K, V> {
-    fn swap_fields(old: &mut Self, new: &mut Self, _: Change<'_>) {
+    fn swap_fields(old: &mut Self, new: &mut Self, _: TextChange<'_>) {
         for (key, new) in &mut *new {
             if let Some(old) = old.get_mut(key) {
-                carry(old, new, Change::default());
+                carry(old, new, TextChange::default());
             }
         }
         swap(old, new);
@@ -155,10 +156,10 @@ impl<K: Ord, V: SwapFields> SwapFields for BTreeMap<K, V> {
 }
 
 impl<K: Eq + Hash, V: SwapFields, S: BuildHasher> SwapFields for HashMap<K, V, S> {
-    fn swap_fields(old: &mut Self, new: &mut Self, _: Change<'_>) {
+    fn swap_fields(old: &mut Self, new: &mut Self, _: TextChange<'_>) {
         for (key, new) in &mut *new {
             if let Some(old) = old.get_mut(key) {
-                carry(old, new, Change::default());
+                carry(old, new, TextChange::default());
             }
         }
         swap(old, new);
@@ -166,13 +167,13 @@ impl<K: Eq + Hash, V: SwapFields, S: BuildHasher> SwapFields for HashMap<K, V, S
 }
 
 /// Gives `new` the skipped fields of `old`.
-fn carry<T: SwapFields>(old: &mut T, new: &mut T, change: Change<'_>) {
+fn carry<T: SwapFields>(old: &mut T, new: &mut T, change: TextChange<'_>) {
     change.apply(old, new, T::swap_fields);
     swap(old, new);
 }
 
 /// An item is the old one that reads the same, wherever that was. The others pair up in order.
-fn carry_items<T: SwapFields>(old: &mut [T], new: &mut [T], change: Change<'_>) {
+fn carry_items<T: SwapFields>(old: &mut [T], new: &mut [T], change: TextChange<'_>) {
     if T::IS_SCALAR {
         return;
     }
@@ -200,7 +201,7 @@ fn carry_items<T: SwapFields>(old: &mut [T], new: &mut [T], change: Change<'_>) 
             .or_else(|| unused.next())
             .filter(|&it| it < old.len())
         {
-            let change = Change([parts.text(0, source), parts.text(1, nth)]);
+            let change = TextChange([parts.text(0, source), parts.text(1, nth)]);
             carry(&mut old[source], item, change);
         }
     }

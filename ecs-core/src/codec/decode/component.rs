@@ -101,6 +101,9 @@ pub(crate) fn read_component(
     let mut as_strings = None;
     for reading in 1..=MAX_READINGS {
         let changes = decoder.retry.changes;
+        if !plain {
+            BufferedNames::note_offset(start.start);
+        }
         decoder.read_once(target, form, start);
         if buffered.as_ref().is_some_and(|names| names.answer(refs)) {
             // This reading saw placeholders, so what it found wrong proves nothing.

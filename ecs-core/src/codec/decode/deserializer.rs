@@ -9,8 +9,8 @@ use serde::de::{Deserializer, Visitor};
 use super::{DecodeError, Decoder};
 use crate::codec::layout::Layout;
 use crate::codec::layout::channels::{
-    ENTITY_TOKEN, NUMBER_TOKEN, RAW_VALUE_TOKEN, is_from_serde_json, is_optional_entity,
-    take_layout,
+    BufferedNames, ENTITY_TOKEN, NUMBER_TOKEN, RAW_VALUE_TOKEN, is_from_serde_json,
+    is_optional_entity, take_layout,
 };
 use crate::entity::Entity;
 use crate::json::{Kind, Problem, Resolve, keeps_number_text, look_up, non_finite, unknown_name};
@@ -18,7 +18,7 @@ use crate::json::{Kind, Problem, Resolve, keeps_number_text, look_up, non_finite
 type Read<V> = Result<V, DecodeError>;
 
 pub(super) fn entity_named(refs: &dyn Resolve, name: &str, span: Range<usize>) -> Read<Entity> {
-    look_up(refs, name).map_err(|meant| {
+    look_up(refs, name, span.start).map_err(|meant| {
         Problem::error(span, unknown_name(name))
             .with_suggestion(meant)
             .into()
@@ -52,7 +52,7 @@ impl<'de> Decoder<'de> {
     fn empty_reference(&mut self) -> bool {
         let mut ahead = self.reader.clone();
         let found =
-            ahead.string().is_ok_and(|name| name.is_empty()) && self.refs.resolve("").is_none();
+            ahead.string().is_ok_and(|name| name.is_empty()) && self.refs.resolve("", 0).is_none();
         if found {
             self.reader = ahead;
         }
@@ -126,7 +126,9 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         self.guessed = true;
-        match self.reader.peek()? {
+        let kind = self.reader.peek()?;
+        BufferedNames::note_offset(self.reader.position());
+        match kind {
             Kind::Null => self.deserialize_unit(visitor),
             Kind::Bool => self.deserialize_bool(visitor),
             Kind::Number => self.any_number(visitor),

@@ -14,6 +14,7 @@ use crate::json::{MAX_WRAPPERS, Number, Reader, Resolve, Step, non_finite};
 pub(super) struct KeyDecoder<'a, 'de> {
     pub(super) text: Cow<'de, str>,
     pub(super) refs: &'a dyn Resolve,
+    pub(super) offset: usize,
     /// Receives the key as a save spells it, so that two spellings of one key are duplicates.
     pub(super) step: &'a mut Step<'de>,
     pub(super) guessed: &'a mut bool,
@@ -107,7 +108,7 @@ impl<'de> Deserializer<'de> for KeyDecoder<'_, 'de> {
         if name != ENTITY_TOKEN {
             return visitor.visit_newtype_struct(self.unwrapped()?);
         }
-        let bits = entity_named(self.refs, &self.text, 0..0)?.to_bits();
+        let bits = entity_named(self.refs, &self.text, self.offset..self.offset)?.to_bits();
         *self.step = Step::Number(bits);
         visitor.visit_u64(bits)
     }

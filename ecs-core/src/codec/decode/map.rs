@@ -65,6 +65,7 @@ impl<'de> Entries<'_, 'de> {
         let input = KeyDecoder {
             text,
             refs: self.decoder.refs,
+            offset: span.start,
             step: &mut self.step,
             guessed: &mut self.decoder.guessed,
             wrappers: 0,

@@ -106,12 +106,8 @@ impl Original<'_> {
 
 /// Takes each name that a load would find for an entity of its own.
 impl Resolve for Original<'_> {
-    fn resolve(&self, name: &str) -> Option<Entity> {
+    fn resolve(&self, name: &str, _at: usize) -> Option<Entity> {
         let bits = foldhash::quality::FixedState::default().hash_one(name);
         (self.names.resolves(name)).then(|| Entity::from_bits(bits | 1 << 32))
-    }
-
-    fn suggest(&self, _name: &str) -> Option<String> {
-        None
     }
 }

@@ -97,12 +97,14 @@ impl Collection {
     }
 }
 
-/// The names met in serde's buffer. An answer is absent until the decoder has looked it up.
-type Answers = BTreeMap<String, Option<Result<Entity, Option<String>>>>;
+/// The names met in serde's buffer, by offset. An answer is absent until the decoder has looked it up.
+type Answers = BTreeMap<(usize, String), Option<Result<Entity, Option<String>>>>;
 
 thread_local! {
     /// Present while a component that may be buffered is read.
     static BUFFERED: RefCell<Option<Answers>> = const { RefCell::new(None) };
+    /// An offset inside the value that serde has buffered last.
+    static BUFFERED_AT: Cell<usize> = const { Cell::new(0) };
     static LAYOUT: Cell<Option<&'static Layout>> = const { Cell::new(None) };
     static UNNAMED: Cell<usize> = const { Cell::new(0) };
 }
@@ -151,6 +153,12 @@ impl BufferedNames {
         }
     }
 
+    /// Notes that the decoder is giving the value at `offset` to a visitor that may buffer it.
+    #[inline]
+    pub(crate) fn note_offset(offset: usize) {
+        BUFFERED_AT.set(offset);
+    }
+
     /// Looks up the names met since the last call, and tells whether there were any.
     pub(crate) fn answer(&self, refs: &dyn Resolve) -> bool {
         BUFFERED.with_borrow_mut(|answers| {
@@ -158,7 +166,7 @@ impl BufferedNames {
                 .iter_mut()
                 .flatten()
                 .filter(|(_, answer)| answer.is_none());
-            open.map(|(name, answer)| *answer = Some(look_up(refs, name)))
+            open.map(|((at, name), answer)| *answer = Some(look_up(refs, name, *at)))
                 .count()
                 > 0
         })
@@ -267,7 +275,7 @@ impl Visitor<'_> for BufferedName {
         let answer = BUFFERED.with_borrow_mut(|answers| {
             answers
                 .as_mut()?
-                .entry(name.to_owned())
+                .entry((BUFFERED_AT.get(), name.to_owned()))
                 .or_default()
                 .clone()
         });

@@ -120,7 +120,7 @@ impl Named for shape::Field {
 }
 
 /// The field that a key means to the decoder. It is the same for all spellings and aliases.
-pub fn field_index(record: &shape::Record, key: &str) -> Option<usize> {
+pub(crate) fn field_index(record: &shape::Record, key: &str) -> Option<usize> {
     let nth = find(&record.fields, key)?;
     Some(record.fields[nth].alias_of.unwrap_or(nth))
 }

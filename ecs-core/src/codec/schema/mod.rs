@@ -30,7 +30,7 @@ use super::decode::Form;
 use super::encode::{Encoder, encode};
 pub use super::layout::shape::{Enum, Field, Record, Shape, Variant};
 use crate::entity::Entity;
-use crate::json::{Names, WriteError, Writer, children};
+use crate::json::{Names, Node, WriteError, Writer};
 
 type WriteDefault<'a> = &'a dyn Fn(&mut Encoder<'_>) -> Result<(), WriteError>;
 
@@ -109,18 +109,14 @@ impl Names for NoNames {
 
 /// Gives each field its part of the component's default.
 fn set_field_defaults(default: &str, shape: &mut Shape) {
-    let parts = children(default).unwrap_or_default();
-    for (nth, part) in parts.into_iter().enumerate() {
+    for (nth, (key, part)) in Node::new(default).children().into_iter().enumerate() {
         let field = match shape {
-            Shape::Record(record) => record
-                .fields
-                .iter_mut()
-                .find(|field| field.name == part.key),
+            Shape::Record(record) => record.fields.iter_mut().find(|field| field.name == key),
             Shape::Tuple(fields) if default.starts_with('[') => fields.get_mut(nth),
             _ => None,
         };
         if let Some(field) = field {
-            field.default = Some(part.value.to_owned());
+            field.default = Some(part.text().to_owned());
         }
     }
 }

@@ -3,7 +3,7 @@
 mod number;
 mod string;
 mod syntax;
-mod tree;
+mod whole;
 
 use std::borrow::Cow;
 use std::ops::Range;

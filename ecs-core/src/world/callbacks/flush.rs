@@ -46,7 +46,17 @@ impl World {
         }
     }
 
+    /// Runs public operations as parts of a larger one, whose flush runs what they all have queued.
+    pub(crate) fn holding_queue(&mut self, operations: impl FnOnce(&mut World)) {
+        self.is_queue_held = true;
+        self.catching(operations);
+        self.is_queue_held = false;
+    }
+
     fn run_queue(&mut self) {
+        if self.is_queue_held {
+            return;
+        }
         let limit = self.queue.len().saturating_add(self.cascade_limit);
         self.run_steps(limit);
         if self.queue.len() > 0 && !self.panic.is_some() {
@@ -84,7 +94,7 @@ impl World {
             self.names.cancel_leaving();
         }
         while let Some(entity) = self.reserved.pop() {
-            self.cancel_reservation(entity);
+            self.cancel_reservations(&[entity]);
         }
     }
 

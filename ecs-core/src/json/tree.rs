@@ -1,0 +1,135 @@
+//! JSON as a tree whose every node knows its place in the text.
+//!
+//! The text is the tree's only storage. A level is listed when somebody looks into it, so a large
+//! value that is passed on whole costs nothing, and no number loses a digit.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::problem::Problem;
+use super::reader::Reader;
+
+/// One value in a text.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'t> {
+    pub(crate) source: &'t str,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+/// A member of an object, or an item of an array, whose key is empty.
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    /// With its quotes.
+    pub(crate) key: Range<usize>,
+    pub(crate) value: Range<usize>,
+    has_escapes: bool,
+}
+
+pub(crate) type Members = SmallVec<[Member; 6]>;
+
+impl<'t> Node<'t> {
+    /// A text that is one value, with no space around it.
+    #[inline]
+    pub(crate) fn new(source: &'t str) -> Self {
+        let (start, end) = (0, source.len());
+        Self { source, start, end }
+    }
+
+    /// The one value of a text that anybody may have typed.
+    pub(crate) fn parse(source: &'t str) -> Result<Self, Problem> {
+        let mut reader = Reader::new(source);
+        let span = reader.skip()?;
+        reader.end().map(|()| Self::new(source).part(span))
+    }
+
+    /// Another span of the same text.
+    #[inline]
+    pub(crate) fn part(self, Range { start, end }: Range<usize>) -> Self {
+        Self { start, end, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn text(self) -> &'t str {
+        &self.source[self.start..self.end]
+    }
+
+    #[inline]
+    pub(crate) fn is_object(self) -> bool {
+        self.source.as_bytes().get(self.start) == Some(&b'{')
+    }
+
+    #[inline]
+    pub(crate) fn is_array(self) -> bool {
+        self.source.as_bytes().get(self.start) == Some(&b'[')
+    }
+
+    /// Empty unless it is an object or an array.
+    #[inline]
+    pub(crate) fn members(self) -> Result<Members, Problem> {
+        let (mut reader, mut members) = (Reader::at(self.source, self.start), Members::new());
+        if self.is_object() || self.is_array() {
+            reader.items(0, false, |reader, key| {
+                let value = reader.skip()?;
+                let has_escapes = !matches!(key, Some((Cow::Borrowed(_), _)));
+                let key = key.map_or(value.start..value.start, |(_, span)| span);
+                members.push(Member {
+                    key,
+                    value,
+                    has_escapes,
+                });
+                Ok(())
+            })?;
+        }
+        Ok(members)
+    }
+
+    #[inline]
+    pub(crate) fn key(self, member: &Member) -> Cow<'t, str> {
+        let Range { start, end } = member.key;
+        match member.has_escapes {
+            false => self.source[start + 1..end - 1].into(),
+            true if start == end => "".into(),
+            true => Reader::at(self.source, start).string().unwrap_or_default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn value(self, member: &Member) -> Self {
+        self.part(member.value.clone())
+    }
+
+    /// The keys and values of a text that is known to be sound.
+    pub(crate) fn children(self) -> Vec<(Cow<'t, str>, Self)> {
+        let members = self.members().unwrap_or_default();
+        let child = |member| (self.key(member), self.value(member));
+        members.iter().map(child).collect()
+    }
+}
+
+/// The text of one JSON value, for a [`Patch`](crate::reflect::Patch) to change.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    text: String,
+    /// The outermost level, which every patch needs.
+    pub(crate) members: Box<[Member]>,
+}
+
+impl Tree {
+    /// Takes a value with no space around it. One whose syntax is broken has no members.
+    pub fn new(text: String) -> Self {
+        let members = Node::new(&text).members().unwrap_or_default();
+        Self {
+            text,
+            members: members.into_boxed_slice(),
+        }
+    }
+
+    /// The text.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}

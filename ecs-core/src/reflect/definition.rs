@@ -1,0 +1,147 @@
+//! What the derives say of a component or a resource.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+
+use crate::codec::Encoder;
+use crate::codec::data::{AsComponent, AsResource, Codec, SwapFn};
+use crate::dispatch::Cause;
+use crate::entity::{Entity, Walker};
+use crate::json::WriteError;
+use crate::storage::{AnyComponent, Columns, ComponentType, Ref};
+use crate::world::World;
+
+/// Brings a value up to date, given the version that it was saved at.
+pub type Migrate = fn(u32, &mut Value) -> Result<(), String>;
+
+/// A type with `#[derive(Component)]` or `#[derive(Resource)]`. `R` lets one type have both.
+pub trait Saved<R: Role<Self>>: Sized + Send + Sync + 'static {
+    /// What the derive knows.
+    const DEFINITION: Definition<Self, R>;
+}
+
+/// What the derive knows of a type.
+#[allow(missing_docs)]
+pub struct Definition<T: 'static, R: Role<T>> {
+    pub name: &'static str,
+    pub type_name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub doc: &'static str,
+    pub version: u32,
+    pub migrate: Option<Migrate>,
+    pub migrate_entity: Option<Migrate>,
+    pub clone: Option<fn(&T) -> T>,
+    /// Absent if no field can hold an entity.
+    pub entities: Option<Walker<T>>,
+    /// Absent if the type is transient.
+    pub json: Option<Json<T, R>>,
+}
+
+/// How a type goes to and from JSON.
+pub struct Json<T: 'static, R: Role<T>> {
+    /// Reads a value.
+    pub codec: Codec<T>,
+    /// Writes a value.
+    pub write: fn(R::Ref<'_>, &mut Encoder) -> Result<(), WriteError>,
+    /// Lets an edit change some fields and leave the others exactly as they are.
+    pub swap_fields: SwapFn<T>,
+}
+
+/// Where a world keeps a `T`: all that differs between a component and a resource. A resource ignores
+/// the entity. But for `get`, the caller has made sure that the entity lives, or the value is there.
+#[allow(missing_docs)]
+pub trait Role<T: 'static>: 'static {
+    type Ref<'a>;
+
+    const COMPONENT: Option<fn() -> ComponentType>;
+
+    fn borrow(value: &T) -> Self::Ref<'_>;
+    fn get(world: &World, entity: Entity) -> Option<Self::Ref<'_>>;
+    /// Looks at the whole value, which a `columns` component must put together.
+    fn read(world: &mut World, entity: Entity, read: &mut dyn FnMut(&T));
+    fn insert(world: &mut World, entity: Entity, value: T, enabled: bool, cause: Cause);
+    /// Changes the value in its place. A component's hooks run as for a replacement.
+    fn update(world: &mut World, entity: Entity, cause: Cause, change: &mut dyn FnMut(&mut T));
+}
+
+impl<C: AnyComponent> Role<C> for AsComponent {
+    type Ref<'a> = Ref<'a, C>;
+
+    const COMPONENT: Option<fn() -> ComponentType> = Some(ComponentType::of::<C>);
+
+    #[inline]
+    fn borrow(value: &C) -> Ref<'_, C> {
+        C::Columns::borrow(value)
+    }
+
+    #[inline]
+    fn get(world: &World, entity: Entity) -> Option<Ref<'_, C>> {
+        world.get::<C>(entity)
+    }
+
+    fn read(world: &mut World, entity: Entity, read: &mut dyn FnMut(&C)) {
+        let location = world.storage.location(entity, ComponentType::of::<C>());
+        world.storage.stored::<C>().with_value(location, read);
+    }
+
+    fn insert(world: &mut World, entity: Entity, value: C, enabled: bool, cause: Cause) {
+        _ = world.add_now(entity, value, enabled, cause);
+    }
+
+    fn update(world: &mut World, entity: Entity, cause: Cause, change: &mut dyn FnMut(&mut C)) {
+        let enabled = !world.is_disabled(entity, ComponentType::of::<C>());
+        world.replace_now(entity, enabled, cause, change);
+    }
+}
+
+impl<T: Send + Sync + 'static> Role<T> for AsResource {
+    type Ref<'a> = &'a T;
+
+    const COMPONENT: Option<fn() -> ComponentType> = None;
+
+    fn borrow(value: &T) -> &T {
+        value
+    }
+
+    fn get(world: &World, _: Entity) -> Option<&T> {
+        world.resource()
+    }
+
+    fn read(world: &mut World, _: Entity, read: &mut dyn FnMut(&T)) {
+        world.resource().map(read);
+    }
+
+    fn insert(world: &mut World, _: Entity, value: T, _: bool, _: Cause) {
+        let old = world.insert_resource(value);
+        world.panic.dispose(old);
+    }
+
+    fn update(world: &mut World, _: Entity, _: Cause, change: &mut dyn FnMut(&mut T)) {
+        world.catching(|world| _ = world.resource_mut().map(change));
+    }
+}
+
+/// Lets a migration fail with any error that can be displayed.
+pub fn migrated<E: Display>(result: Result<(), E>) -> Result<(), String> {
+    result.map_err(|error| error.to_string())
+}
+
+/// What a `migrate_entity` function may return.
+#[diagnostic::on_unimplemented(message = "a migration returns `()` or `Result<(), impl Display>`")]
+pub trait Migrated {
+    /// With the error as its text.
+    fn into_result(self) -> Result<(), String>;
+}
+
+impl Migrated for () {
+    fn into_result(self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+impl<E: Display> Migrated for Result<(), E> {
+    fn into_result(self) -> Result<(), String> {
+        migrated(self)
+    }
+}

@@ -1,0 +1,58 @@
+//! How entities appear in JSON that is not a file.
+
+use std::borrow::Cow;
+
+use crate::entity::Entity;
+use crate::json::{ByHandle, Names, Resolve, suggest};
+use crate::world::World;
+
+/// Beyond this many names, a suggestion would cost more than it helps.
+pub(crate) const NAMES_TO_SUGGEST_FROM: usize = 20_000;
+
+/// For editors and scripts: an entity is its name, or a handle such as `#12v0` if it has none.
+pub(crate) struct ByName<'w>(pub(crate) &'w World);
+
+impl Names for ByName<'_> {
+    fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
+        self.0.storage.slots.locate_loosely(entity)?;
+        // An empty name would be read as no entity.
+        let name = self.0.names.get(entity).filter(|name| !name.is_empty());
+        Some(name.map_or_else(|| entity.handle_text().into(), Cow::from))
+    }
+
+    fn resolves(&self, name: &str) -> bool {
+        self.resolve(name, 0).is_some()
+    }
+
+    fn must_be_exact(&self) -> bool {
+        true
+    }
+}
+
+impl Resolve for ByName<'_> {
+    fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
+        if name.is_empty() {
+            return None;
+        }
+        let exists = |entity: &Entity| self.0.exists(*entity);
+        (self.0.names.find(name))
+            .or_else(|| Entity::from_handle_text(name).filter(exists))
+            .or_else(|| ByHandle.resolve(name, at))
+    }
+
+    fn suggest(&self, name: &str) -> Option<String> {
+        let entities = self.0.names.published().entities();
+        let names = entities.filter_map(|entity| self.0.names.get(entity));
+        nearest(name, names)
+    }
+}
+
+/// The known name most like `name`, whatever the order in which they come.
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut known: Vec<&str> = known.take(NAMES_TO_SUGGEST_FROM + 1).collect();
+    if known.len() > NAMES_TO_SUGGEST_FROM {
+        return None;
+    }
+    known.sort_unstable();
+    suggest(name, known).map(str::to_owned)
+}

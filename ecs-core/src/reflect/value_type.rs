@@ -1,0 +1,283 @@
+//! A component type or a saved resource type as a value, and its values in a world.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use super::value_info::{Action, Beside, Source, ValueInfo};
+use crate::codec::data::Mapped;
+use crate::codec::schema::{Schema, Shape};
+use crate::entity::{Entity, EntityMapper};
+use crate::json::{ByHandle, Names, Reader, UnknownFields, WriteError, Writer};
+use crate::storage::ComponentType;
+use crate::world::{World, WorldError};
+
+/// A type with `#[derive(Component)]` or `#[derive(Resource)]`. It displays as its scene name.
+///
+/// The methods that reach a value in a world take its entity, which a resource ignores.
+#[derive(Clone, Copy)]
+pub struct ValueType(pub(crate) &'static ValueInfo);
+
+impl ValueType {
+    /// The name in a scene.
+    #[inline]
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// The name in Rust.
+    pub fn type_name(self) -> &'static str {
+        self.0.type_name
+    }
+
+    /// The former scene names that still load.
+    pub fn aliases(self) -> &'static [&'static str] {
+        self.0.aliases
+    }
+
+    /// The version of its saved form: 1 unless the type says otherwise.
+    #[inline]
+    pub fn version(self) -> u32 {
+        self.0.version
+    }
+
+    /// Whether it stays out of every file.
+    #[inline]
+    pub fn is_transient(self) -> bool {
+        self.0.is_transient
+    }
+
+    /// `None` for a resource.
+    #[inline]
+    pub fn component(self) -> Option<ComponentType> {
+        self.0.component.map(|component| component())
+    }
+
+    /// Its fields, with their types, defaults and doc comments.
+    pub fn schema(self) -> Schema {
+        (self.0.schema)()
+    }
+
+    /// The shape in its [`schema`](Self::schema), which is worked out once for the process.
+    pub fn shape(self) -> Arc<Shape> {
+        static SHAPES: LazyLock<Mutex<HashMap<ValueType, Arc<Shape>>>> =
+            LazyLock::new(Mutex::default);
+        let shapes = || SHAPES.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = shapes().get(&self).cloned();
+        known.unwrap_or_else(|| {
+            let shape = Arc::new(self.schema().shape().clone());
+            shapes().entry(self).or_insert(shape).clone()
+        })
+    }
+
+    /// Whether the world has the value.
+    pub fn is_in(self, world: &World, entity: Entity) -> bool {
+        match self.component() {
+            Some(component) => world.has_type(entity, component),
+            None => world.resources.get(&self.0.id).is_some(),
+        }
+    }
+
+    /// The value as [exact JSON](super), if the world has it.
+    ///
+    /// # Errors
+    ///
+    /// If the type is transient, or the value holds something that JSON cannot.
+    pub fn to_json(self, world: &World, entity: Entity) -> Result<Option<String>, WorldError> {
+        if !self.is_in(world, entity) {
+            return Ok(None);
+        }
+        let unknown = world.unknown_fields(self.owner(entity), self.0.id);
+        Ok(Some(self.with_json()?.text(
+            Source::World(world, entity),
+            unknown,
+            &ByHandle,
+        )?))
+    }
+
+    /// Removes the value, as [`World::remove`] or [`World::remove_resource`] does. Returns whether the
+    /// world had it.
+    pub fn remove(self, world: &mut World, entity: Entity) -> bool {
+        let had = match self.component() {
+            Some(component) => world.remove_type_now(entity, component),
+            None => world.resources.remove(&self.0.id).is_some(),
+        };
+        world.flush();
+        had
+    }
+
+    /// Whether the world has the value, and it is not a disabled component.
+    pub fn is_enabled(self, world: &World, entity: Entity) -> bool {
+        self.is_in(world, entity)
+            && !self
+                .component()
+                .is_some_and(|it| world.is_disabled(entity, it))
+    }
+
+    /// [`World::set_enabled`], for a component.
+    pub fn set_enabled(self, world: &mut World, entity: Entity, enabled: bool) -> bool {
+        let changed = self
+            .component()
+            .is_some_and(|it| world.set_enabled_now(entity, it, enabled));
+        world.flush();
+        changed
+    }
+
+    /// Shows `visit` each entity that the value refers to. Nothing changes: the world is mutable only
+    /// because a `columns` component has to be put together.
+    pub fn for_each_entity(self, world: &mut World, entity: Entity, mut visit: impl FnMut(Entity)) {
+        if self.is_in(world, entity) {
+            (self.0.act)(world, entity, Action::VisitEntities(&mut visit));
+        }
+    }
+
+    /// Redirects the value's references. If one changes, hooks and events run as for a replacement.
+    pub fn map_entities(self, world: &mut World, entity: Entity, map: impl Fn(Entity) -> Entity) {
+        let mut changes = false;
+        self.for_each_entity(world, entity, |target| changes |= map(target) != target);
+        if changes {
+            let (owner, id) = (self.owner(entity), self.0.id);
+            let unknown = (world.unknown_fields(owner, id))
+                .and_then(|it| self.mapped_unknown(Source::World(world, entity), it, &map));
+            (self.0.act)(
+                world,
+                entity,
+                Action::MapEntities(&mut EntityMapper::new(&map)),
+            );
+            world.set_unknown_fields(owner, id, unknown);
+            world.flush();
+        }
+    }
+
+    /// Whose unknown data has the value's unknown fields.
+    #[inline]
+    pub(crate) fn owner(self, entity: Entity) -> Option<Entity> {
+        self.0.component.map(|_| entity)
+    }
+
+    pub(crate) fn with_json(self) -> Result<Self, WorldError> {
+        let name = || self.name().to_owned();
+        (!self.is_transient())
+            .then_some(self)
+            .ok_or_else(|| WorldError::Transient { name: name() })
+    }
+
+    /// Paths in errors start with the type's name.
+    #[inline]
+    pub(crate) fn write(
+        self,
+        source: Source,
+        beside: Beside,
+        names: &dyn Names,
+        writer: &mut Writer,
+    ) -> Result<(), WriteError> {
+        (self.0.encode)(source, beside, names, writer).map_err(|mut error| {
+            error.prefix_path(self.name());
+            error
+        })
+    }
+
+    pub(crate) fn text(
+        self,
+        source: Source,
+        unknown: Option<&UnknownFields>,
+        names: &dyn Names,
+    ) -> Result<String, WriteError> {
+        let mut writer = Writer::compact();
+        self.write(source, (true, unknown), names, &mut writer)?;
+        Ok(writer.finish())
+    }
+
+    /// A value's unknown fields as they will be once it is mapped. Those inside a list or under a
+    /// map's key are tied to the entities there.
+    pub(crate) fn mapped_unknown(
+        self,
+        source: Source,
+        unknown: &UnknownFields,
+        map: &dyn Fn(Entity) -> Entity,
+    ) -> Option<Box<UnknownFields>> {
+        let read = self
+            .text(source, Some(unknown), &Mapped(map))
+            .ok()
+            .and_then(|text| {
+                let buffer = &mut *(self.0.new_buffer)();
+                (self.0.decode)(buffer, &mut Reader::new(&text), &ByHandle, &mut Vec::new())
+            });
+        read.map_or_else(|| Some(Box::new(unknown.clone())), |read| read.unknown)
+    }
+
+    /// Gives a resource that the world has its `Default`, or else removes it.
+    pub(crate) fn reset_resource(self, world: &mut World) {
+        world.set_unknown_fields(None, self.0.id, None);
+        if let Some(old) = world.resources.remove(&self.0.id) {
+            world.panic.dispose(old);
+            if let Some(default) = self.0.default.and_then(|default| default()) {
+                world.resources.insert(self.0.id, default);
+            }
+        }
+    }
+
+    #[inline]
+    fn identity(self) -> (TypeId, bool) {
+        (self.0.id, self.0.component.is_some())
+    }
+}
+
+impl PartialEq for ValueType {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for ValueType {}
+
+impl Hash for ValueType {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+impl fmt::Debug for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.type_name())
+    }
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl ComponentType {
+    /// The same type as tools see it, with its aliases, its version and its values as JSON.
+    #[inline]
+    pub fn value_type(self) -> ValueType {
+        let info = (self.info().codec as &dyn Any).downcast_ref();
+        ValueType(info.expect("the derive links a type to its saved form"))
+    }
+
+    /// Its fields, with their types, defaults and doc comments.
+    pub fn schema(self) -> Schema {
+        self.value_type().schema()
+    }
+
+    /// See [`ValueType::aliases`].
+    pub fn aliases(self) -> &'static [&'static str] {
+        self.value_type().aliases()
+    }
+
+    /// See [`ValueType::version`].
+    pub fn version(self) -> u32 {
+        self.value_type().version()
+    }
+
+    /// See [`ValueType::is_transient`].
+    pub fn is_transient(self) -> bool {
+        self.value_type().is_transient()
+    }
+}

@@ -1,0 +1,77 @@
+//! A copy of the world's own state, and putting it back with no callback.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::dispatch::ListenerCopy;
+use crate::entity::{Hierarchy, Names, SparseMap, Tags};
+use crate::storage::{ComponentType, Rollback, Storage, StorageCopy};
+use crate::world::{SceneState, Unknown, World};
+
+/// What a snapshot holds but for resources and systems.
+pub(super) struct WorldCopy {
+    pub(super) world: u64,
+    pub(super) storage: StorageCopy,
+    names: Arc<Names>,
+    pub(super) tags: Arc<Tags>,
+    pub(super) hierarchy: Arc<Hierarchy>,
+    pub(super) disabled: Arc<SparseMap<Vec<ComponentType>>>,
+    pub(super) listeners: Arc<ListenerCopy>,
+    unknown: Arc<Unknown>,
+    prefabs: Option<Arc<dyn Any + Send + Sync>>,
+    scenes: Option<Arc<dyn SceneState>>,
+    fixed_remainder: f64,
+}
+
+impl World {
+    /// Every component must be one that can be cloned.
+    pub(super) fn copy_state(&mut self) -> WorldCopy {
+        self.drop_tombstones();
+        self.flush();
+        let scenes = self.scene_state().clone();
+        WorldCopy {
+            world: self.id,
+            storage: self.storage.copy(),
+            names: self.names.share(),
+            tags: self.tags.share(),
+            hierarchy: self.hierarchy.share(),
+            disabled: self.disabled.share(),
+            listeners: self.bus.copy(),
+            unknown: self.unknown.share(),
+            prefabs: self.prefabs.clone(),
+            scenes,
+            fixed_remainder: self.clock.fixed.remainder(),
+        }
+    }
+
+    /// Puts back all but the listeners.
+    pub(super) fn apply_copy(&mut self, copy: &WorldCopy, values: Rollback) {
+        self.storage.apply_rollback(values, &mut self.panic);
+        self.names.restore(&copy.names);
+        self.tags.restore(&copy.tags);
+        self.hierarchy.restore(&copy.hierarchy);
+        self.disabled.restore(&copy.disabled);
+        self.unknown.restore(&copy.unknown);
+        self.prefabs.clone_from(&copy.prefabs);
+        self.scene_state().clone_from(&copy.scenes);
+        self.clock.fixed.set_remainder(copy.fixed_remainder);
+    }
+}
+
+impl WorldCopy {
+    /// Shows `look` a world with this state, in which no hook ever runs.
+    pub(super) fn inspect<T>(&self, look: impl FnOnce(&mut World) -> T) -> T {
+        struct Unattached(World);
+
+        impl Drop for Unattached {
+            fn drop(&mut self) {
+                self.0.storage = Storage::default();
+            }
+        }
+
+        let mut scratch = Unattached(World::new());
+        let values = scratch.0.storage.prepare_rollback(&self.storage);
+        scratch.0.apply_copy(self, values);
+        look(&mut scratch.0)
+    }
+}

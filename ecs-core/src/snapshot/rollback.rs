@@ -1,0 +1,313 @@
+//! Going back or forward to a copy, with hooks and events for the difference.
+//!
+//! 1. The values that differ are cloned. A panic here has changed nothing.
+//! 2. What goes is detached, while all is still in place.
+//! 3. The copy is put back.
+//! 4. What comes is attached.
+//! 5. The copy is put back once more, which undoes what the callbacks wrote, and its listeners too.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::copy::WorldCopy;
+use crate::dispatch::{
+    Cause, ComponentRemoved, EntityActivated, EntityDeactivated, EntityDestroyed, EntityRemoved,
+    TagAdded, TagRemoved,
+};
+use crate::entity::{Entity, Hierarchy, Slots, SparseMap, Tags};
+use crate::panic::PendingPanic;
+use crate::query::Filter;
+use crate::storage::{ComponentType, STORED, SetRows, with_sparse_types};
+use crate::world::{ComponentId, World};
+
+const CAUSE: Cause = Cause::RolledBack;
+
+/// All that events can tell of an entity.
+struct Facts {
+    is_active: bool,
+    types: Vec<ComponentType>,
+    tags: Vec<String>,
+    parent: Option<Entity>,
+    disabled: Vec<ComponentType>,
+}
+
+impl Facts {
+    fn matches(&self, filter: &Filter) -> bool {
+        filter.would_match(self.is_active, &self.types, &self.tags)
+    }
+}
+
+/// The world now, or in the copy.
+struct Structure<'a> {
+    slots: &'a Slots,
+    tables: Vec<(bool, &'a Arc<[ComponentType]>)>,
+    sets: Vec<(ComponentType, &'a SetRows)>,
+    tags: &'a Tags,
+    hierarchy: &'a Hierarchy,
+    disabled: &'a SparseMap<Vec<ComponentType>>,
+}
+
+impl Structure<'_> {
+    fn table(&self, entity: Entity) -> Option<(bool, &Arc<[ComponentType]>)> {
+        Some(self.tables[self.slots.locate(entity)?.table()])
+    }
+
+    fn sparse_types(&self, entity: Entity) -> impl Iterator<Item = ComponentType> {
+        let sets = self
+            .sets
+            .iter()
+            .filter(move |(_, rows)| rows.get(entity).is_some());
+        sets.map(|&(component, _)| component)
+    }
+
+    fn disabled(&self, entity: Entity) -> &[ComponentType] {
+        self.disabled.get(entity).map_or(&[], Vec::as_slice)
+    }
+
+    fn agrees_with(&self, other: &Self, entity: Entity) -> bool {
+        self.table(entity) == other.table(entity)
+            && self.sparse_types(entity).eq(other.sparse_types(entity))
+            && self.tags.of(entity).eq(other.tags.of(entity))
+            && self.hierarchy.parent(entity) == other.hierarchy.parent(entity)
+            && self.disabled(entity) == other.disabled(entity)
+    }
+
+    fn facts(&self, entity: Entity) -> Option<Facts> {
+        let (is_active, types) = self.table(entity)?;
+        Some(Facts {
+            is_active,
+            types: with_sparse_types(types, self.sparse_types(entity)).into_owned(),
+            tags: self.tags.of(entity).map(str::to_owned).collect(),
+            parent: self.hierarchy.parent(entity),
+            disabled: self.disabled(entity).to_vec(),
+        })
+    }
+}
+
+/// An entity that goes, comes or changes in more than its values.
+struct EntityChange {
+    entity: Entity,
+    before: Option<Facts>,
+    after: Option<Facts>,
+}
+
+/// Those of `items` that `others` lacks.
+fn without<'a, T: PartialEq>(items: &'a [T], others: &'a [T]) -> impl Iterator<Item = &'a T> {
+    items.iter().filter(|item| !others.contains(item))
+}
+
+impl World {
+    /// `restore_resources` puts back the resources. It is called again if callbacks have run.
+    pub(super) fn roll_back(
+        &mut self,
+        copy: &WorldCopy,
+        restore_resources: &mut dyn FnMut(&mut World),
+    ) {
+        let changes = self.changes_to(copy);
+        let values = self.storage.prepare_rollback(&copy.storage);
+        changes
+            .iter()
+            .for_each(|change| self.before_rollback(change));
+        self.drop_queue();
+        self.keep_last_values(&changes);
+        self.apply_copy(copy, values);
+        self.catching(&mut *restore_resources);
+        if !changes.is_empty() {
+            self.bus.expect_returning(&copy.listeners);
+            let mut attached = Vec::new();
+            for change in &changes {
+                self.after_rollback(change, &mut attached);
+            }
+            self.drop_queue();
+            self.catching(|world| world.undo_callbacks(copy, &attached));
+            self.catching(restore_resources);
+        }
+        self.bus.restore(&copy.listeners, &mut self.panic);
+        self.flush();
+    }
+
+    /// What anybody may want to hear of: what goes, and then the rest, each in creation order.
+    fn changes_to(&self, copy: &WorldCopy) -> Vec<EntityChange> {
+        let (tables, copies) = (self.storage.tables.all(), &copy.storage.tables);
+        let has_hooks =
+            |types: &[ComponentType]| types.iter().any(|one| one.info().hooks.is_some());
+        let is_observed = self.is_observed() || !self.storage.references.is_empty();
+        let is_all_in_doubt = self.is_observed()
+            && !(self.tags.is(&copy.tags)
+                && self.hierarchy.is(&copy.hierarchy)
+                && self.disabled.is(&copy.disabled));
+        let is_in_doubt = |id: usize, types: &[ComponentType]| {
+            let is_same = tables
+                .get(id)
+                .zip(copies.get(id))
+                .is_some_and(|(table, copy)| copy.is(table));
+            is_all_in_doubt || !is_same && (is_observed || has_hooks(types))
+        };
+        let now = Structure {
+            slots: &self.storage.slots,
+            tables: tables
+                .iter()
+                .map(|table| (table.is_active(), &table.types))
+                .collect(),
+            sets: (tables.iter().filter(|table| table.is_set()))
+                .map(|set| (set.types[0], &*set.set_rows))
+                .collect(),
+            tags: &self.tags,
+            hierarchy: &self.hierarchy,
+            disabled: &self.disabled,
+        };
+        let then = Structure {
+            slots: &copy.storage.slots,
+            tables: copies
+                .iter()
+                .map(|table| (table.is_active, &table.types))
+                .collect(),
+            sets: copies
+                .iter()
+                .filter_map(|table| Some((table.set_rows.as_deref()?, table)))
+                .map(|(rows, set)| (set.types[0], rows))
+                .collect(),
+            tags: &copy.tags,
+            hierarchy: &copy.hierarchy,
+            disabled: &copy.disabled,
+        };
+        let present = tables.iter().map(|table| (table.types(), table.entities()));
+        let copied = copies
+            .iter()
+            .map(|table| (&*table.types, &table.entities[..]));
+        let mut entities: Vec<Entity> = (present.enumerate().chain(copied.enumerate()))
+            .filter(|&(id, (types, _))| is_in_doubt(id, types))
+            .flat_map(|(_, (_, entities))| entities.iter().copied())
+            .filter(|&entity| !now.agrees_with(&then, entity))
+            .collect();
+        entities.sort_by_cached_key(|&entity| match then.slots.locate(entity) {
+            Some(_) => (true, then.slots.order(entity)),
+            None => (false, now.slots.order(entity)),
+        });
+        entities.dedup();
+        let change = |entity| EntityChange {
+            entity,
+            before: now.facts(entity),
+            after: then.facts(entity),
+        };
+        entities.into_iter().map(change).collect()
+    }
+
+    fn before_rollback(
+        &mut self,
+        EntityChange {
+            entity,
+            before,
+            after,
+        }: &EntityChange,
+    ) {
+        let (entity, cause) = (*entity, CAUSE);
+        match (before, after) {
+            (Some(before), Some(after)) => {
+                self.notify_filters(entity, false, &|filter, _, _| {
+                    (before.matches(filter) && !after.matches(filter)).then_some(false)
+                });
+                without(&before.types, &after.types)
+                    .for_each(|&one| self.detach(entity, one, cause));
+            }
+            (Some(_), None) => {
+                self.detach_all(entity, cause);
+                self.deliver(EntityDestroyed { entity, cause });
+                (self.storage.references.iter_mut()).for_each(|index| index.add_dangling(entity));
+            }
+            (None, _) => {}
+        }
+    }
+
+    /// Gives watches the values of the entities that go. No row may move, so values are cloned. One
+    /// that cannot be is in no copy, so its whole column is about to go, and it is taken.
+    fn keep_last_values(&mut self, changes: &[EntityChange]) {
+        let mut going = Vec::new();
+        for EntityChange { entity, before, .. } in changes.iter().filter(|it| it.after.is_none()) {
+            let is_watched = self.watches.tombstone_mut(*entity).is_some();
+            let types = before
+                .iter()
+                .filter(|_| is_watched)
+                .flat_map(|it| &it.types);
+            going.extend(types.map(|&one| (self.storage.location(*entity, one), *entity, one)));
+        }
+        going.sort_by_key(|(location, ..)| std::cmp::Reverse(location.row));
+        let mut kept = BTreeMap::<Entity, Vec<_>>::new();
+        for (location, entity, component) in going {
+            let store = self.storage.stores[component.index()]
+                .as_deref_mut()
+                .expect(STORED);
+            self.panic.keep_first(PendingPanic::catch(|| {
+                let cloned = store
+                    .as_cloneable()
+                    .map(|store| store.clone_value(location));
+                let value = cloned.unwrap_or_else(|| store.take_row(location));
+                kept.entry(entity).or_default().push(value);
+            }));
+        }
+        for (entity, values) in kept {
+            if let Some(tombstone) = self.watches.tombstone_mut(entity) {
+                tombstone.extend(values);
+            }
+        }
+    }
+
+    fn after_rollback(
+        &mut self,
+        EntityChange {
+            entity,
+            before,
+            after,
+        }: &EntityChange,
+        attached: &mut Vec<ComponentId>,
+    ) {
+        let (entity, cause) = (*entity, CAUSE);
+        let Some(after) = after else {
+            return self.deliver(EntityRemoved { entity, cause });
+        };
+        let had = before.as_ref().map_or(&[][..], |before| &before.types);
+        let coming = || without(&after.types, had).copied();
+        let hooked = coming().filter(|component| component.info().hooks.is_some());
+        attached.extend(hooked.map(|component| ComponentId { entity, component }));
+        let Some(before) = before else {
+            return self.notify_spawn(entity, &after.types, cause);
+        };
+        for &component in without(had, &after.types) {
+            self.deliver(ComponentRemoved { entity, component });
+        }
+        for tag in without(&before.tags, &after.tags).cloned() {
+            self.deliver(TagRemoved { entity, tag });
+        }
+        for tag in without(&after.tags, &before.tags).cloned() {
+            self.deliver(TagAdded { entity, tag });
+        }
+        self.notify_parent(entity, before.parent);
+        match (before.is_active, after.is_active) {
+            (false, true) => self.deliver(EntityActivated { entity }),
+            (true, false) => self.deliver(EntityDeactivated { entity }),
+            _ => {}
+        }
+        for component in had.iter().filter(|one| after.types.contains(one)) {
+            let enabled = !after.disabled.contains(component);
+            if enabled == before.disabled.contains(component) {
+                self.notify_enabled(entity, *component, enabled);
+            }
+        }
+        coming().for_each(|component| self.attach(entity, component, cause));
+        self.notify_filters(entity, false, &|filter, _, _| {
+            (!before.matches(filter) && after.matches(filter)).then_some(true)
+        });
+    }
+
+    /// A component that has just been attached keeps its skipped fields: they are where its hook
+    /// puts what it has acquired.
+    fn undo_callbacks(&mut self, copy: &WorldCopy, attached: &[ComponentId]) {
+        let mut values = self.storage.prepare_rollback(&copy.storage);
+        for id in attached {
+            let location = self.storage.location(id.entity, id.component);
+            self.storage
+                .keep_skipped(&mut values, id.component, location);
+        }
+        self.apply_copy(copy, values);
+    }
+}

@@ -1,0 +1,12 @@
+//! Entities on their way into a world and out of it: from a file and to one, as copies, and as the
+//! instances of prefabs. Whatever comes in is an [`EntityBatch`](crate::reflect::EntityBatch).
+
+mod copy;
+mod export;
+mod generated_keys;
+mod import;
+mod keys;
+mod prefab;
+pub mod scene_support;
+
+pub(crate) use export::{Export, write_entity, write_value};

@@ -1,0 +1,227 @@
+//! From a blueprint to the batch of one instance.
+
+use std::sync::{Arc, OnceLock};
+
+use smallvec::SmallVec;
+
+use super::value::{PrefabValue, placeholder, target_of};
+use crate::dispatch::Cause;
+use crate::entity::Entity;
+use crate::json::unknown_name;
+use crate::storage::{Bundle, ComponentType};
+use crate::world::{EntityBatch, Overrides, UnknownData, Values, World};
+
+/// What one spawn of a prefab makes.
+#[derive(Default)]
+pub struct Blueprint {
+    /// The root first, and each parent before its children.
+    pub entities: Vec<BlueprintEntity>,
+    /// The names of the entities outside it that it refers to.
+    pub outside: Vec<String>,
+}
+
+/// One entity of a [`Blueprint`].
+pub struct BlueprintEntity {
+    /// An index into the blueprint's entities.
+    pub parent: Option<usize>,
+    /// Whether queries see it.
+    pub is_active: bool,
+    /// Its tags.
+    pub tags: Vec<Arc<str>>,
+    /// Each component, with the target of each of its references: an index into the blueprint's
+    /// `entities` followed by its `outside`.
+    pub values: Vec<(Arc<PrefabValue>, Vec<usize>)>,
+    /// Its unknown components and keys, if it has any.
+    pub unknown: Option<Arc<UnknownData>>,
+}
+
+/// The entities of one spawn, followed by those outside it that it refers to.
+pub(super) type Handles = SmallVec<[Entity; 4]>;
+
+/// A blueprint, with what every spawn would otherwise work out again.
+pub(super) struct Plan {
+    blueprint: Blueprint,
+    /// Whether a value lacks a required field.
+    is_incomplete: bool,
+    has_references: bool,
+    /// If every value can be cloned, an instance with placeholders for its handles, once it is made.
+    instance: Option<OnceLock<EntityBatch>>,
+}
+
+impl BlueprintEntity {
+    fn values<'a>(
+        &'a self,
+        replaced: &'a [ComponentType],
+    ) -> impl Iterator<Item = &'a (Arc<PrefabValue>, Vec<usize>)> {
+        (self.values.iter()).filter(|(value, _)| !replaced.contains(&value.component))
+    }
+}
+
+impl Plan {
+    pub(super) fn new(blueprint: Blueprint) -> Self {
+        let values = || {
+            blueprint
+                .entities
+                .iter()
+                .flat_map(|entity| &entity.values)
+                .map(|it| &it.0)
+        };
+        Self {
+            is_incomplete: values().any(|value| value.lacks.is_some()),
+            has_references: values().any(|value| value.references() > 0),
+            instance: values().all(|value| value.is_cloned()).then(OnceLock::new),
+            blueprint,
+        }
+    }
+
+    /// The handles of a spawn whose root is given the `replaced` types, or why there can be none.
+    #[inline]
+    pub(super) fn handles(
+        &self,
+        find: impl Fn(&str) -> Option<Entity>,
+        replaced: &[ComponentType],
+    ) -> Result<Handles, String> {
+        let mut handles = Handles::from_elem(Entity::NONE, self.len());
+        let mut is_doubtful = self.is_incomplete;
+        for name in &self.blueprint.outside {
+            let found = find(name);
+            is_doubtful |= found.is_none();
+            handles.push(found.unwrap_or(Entity::NONE));
+        }
+        if is_doubtful {
+            self.check(&handles[self.len()..], replaced)?;
+        }
+        Ok(handles)
+    }
+
+    /// How many entities a spawn makes. The caller reserves that many of the handles.
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.blueprint.entities.len()
+    }
+
+    #[cold]
+    fn check(&self, outside: &[Entity], mut replaced: &[ComponentType]) -> Result<(), String> {
+        for entity in &self.blueprint.entities {
+            for (value, targets) in entity.values(std::mem::take(&mut replaced)) {
+                if let Some(lack) = &value.lacks {
+                    return Err(lack.clone());
+                }
+                let mut targets = targets.iter().filter_map(|nth| nth.checked_sub(self.len()));
+                if let Some(nth) = targets.find(|&nth| outside[nth] == Entity::NONE) {
+                    let name = unknown_name(&self.blueprint.outside[nth]);
+                    return Err(format!("{}: {name}", value.component));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// An instance in which the nth handle is `handle(nth)`.
+    fn batch(
+        &self,
+        handle: &dyn Fn(usize) -> Entity,
+        mut replaced: &[ComponentType],
+    ) -> Result<EntityBatch, String> {
+        let mut batch = EntityBatch::default();
+        for (row, entity) in self.blueprint.entities.iter().enumerate() {
+            batch.push_row(handle(row), entity.is_active);
+            entity.tags.iter().for_each(|tag| batch.add_tag(tag));
+            batch
+                .unknown
+                .extend(entity.unknown.clone().map(|unknown| (row, unknown)));
+            if let Some(parent) = entity.parent {
+                batch.add_link(handle(row), handle(parent));
+            }
+            for (value, targets) in entity.values(std::mem::take(&mut replaced)) {
+                value.add_to(
+                    &mut batch,
+                    &Handles::from_iter(targets.iter().map(|&nth| handle(nth))),
+                )?;
+            }
+        }
+        Ok(batch)
+    }
+
+    /// Places an instance and runs its hooks. `given` lists the types of `bundle`.
+    #[inline]
+    pub(super) fn spawn<B: Bundle>(
+        &self,
+        world: &mut World,
+        handles: &[Entity],
+        bundle: B,
+        given: &[ComponentType],
+    ) -> Result<(), String> {
+        if B::LEN == 0 {
+            return self.place(world, handles, None);
+        }
+        let own = self.blueprint.entities[0].values.iter();
+        let mut all = SmallVec::<[ComponentType; 16]>::from_iter(own.map(|it| it.0.component));
+        for &component in given {
+            if !all.contains(&component) {
+                all.push(component);
+            }
+        }
+        let mut bundle = Some(bundle);
+        let push = &mut |world: &mut World, table| {
+            bundle
+                .take()
+                .into_iter()
+                .for_each(|bundle| world.push_bundle(table, bundle, B::LEN > 1));
+        };
+        self.place(
+            world,
+            handles,
+            Some(&mut Overrides {
+                all: &all,
+                given,
+                push,
+            }),
+        )
+    }
+
+    fn place(
+        &self,
+        world: &mut World,
+        handles: &[Entity],
+        mut overrides: Option<&mut Overrides>,
+    ) -> Result<(), String> {
+        let (own, mut made) = (&handles[..self.len()], None);
+        let mut kept = self.instance.as_ref().and_then(OnceLock::get);
+        if kept.is_none() {
+            let mut result = Ok(());
+            world.catching(|_| {
+                result = match &self.instance {
+                    Some(cell) => (self.batch(&placeholder, &[]))
+                        .map(|it| kept = Some(cell.get_or_init(|| it))),
+                    None => {
+                        let given = overrides.as_ref().map_or(&[][..], |it| it.given);
+                        (self.batch(&|nth| handles[nth], given)).map(|it| made = Some(Box::new(it)))
+                    }
+                };
+            });
+            if kept.is_none() && made.is_none() {
+                // After a panic, the flush that follows does not return.
+                world.cancel_reservations(own);
+                return result;
+            }
+        }
+        let values = match (kept, &mut made) {
+            (Some(batch), _) => Values::Cloned(batch, self.has_references),
+            (None, made) => Values::Moved(made.as_mut().expect("one of the two is there")),
+        };
+        let map = |entity| target_of(entity, handles);
+        let is_observed = world.place_batch(values, own, &map, overrides.as_deref_mut());
+        if is_observed.ok_or("a value with references could not be copied")?
+            && let Some(batch) = kept.or(made.as_deref())
+        {
+            world.notify_spawn(
+                own[0],
+                overrides.map_or(batch.types(0), |it| it.all),
+                Cause::Added,
+            );
+            world.notify_placed(batch, own, 1, Cause::Added);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,187 @@
+//! One component of a prefab: read once, and cloned for each instance if its type allows.
+//!
+//! Each instance's references have other targets. The value that is kept holds a placeholder for
+//! each, which a clone has mapped.
+
+use std::cell::RefCell;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::codec::is_missing_field;
+use crate::entity::{Entity, EntityMapper};
+use crate::json::{Problem, Reader, Resolve, UnknownFields};
+use crate::reflect::ValueType;
+use crate::storage::{AnyBuffer, ComponentType, Destination};
+use crate::world::{Annotations, EntityBatch};
+
+/// No handle that a world gives out before it has reused a slot two billion times has this.
+const PLACEHOLDER_GENERATION: u64 = u32::MAX as u64;
+
+#[inline]
+pub(super) fn placeholder(nth: usize) -> Entity {
+    Entity::from_bits(PLACEHOLDER_GENERATION << 32 | nth as u64)
+}
+
+/// The nth of `targets` for the nth placeholder, and any other entity as it is.
+#[inline]
+pub(super) fn target_of(entity: Entity, targets: &[Entity]) -> Entity {
+    let is_placeholder = entity.to_bits() >> 32 == PLACEHOLDER_GENERATION;
+    let target = targets.get(entity.index()).filter(|_| is_placeholder);
+    target.copied().unwrap_or(entity)
+}
+
+/// The number of each reference, by its offset and its name.
+type References = HashMap<(usize, String), usize>;
+
+/// Takes every name for a reference of its own, and notes it.
+#[derive(Default)]
+struct Recorder(RefCell<References>);
+
+impl Resolve for Recorder {
+    fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
+        let mut references = self.0.borrow_mut();
+        let next = references.len();
+        (!name.is_empty())
+            .then(|| placeholder(*references.entry((at, name.to_owned())).or_insert(next)))
+    }
+}
+
+struct Targets<'a>(&'a References, &'a [Entity]);
+
+impl Resolve for Targets<'_> {
+    fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
+        Some(self.1[*self.0.get(&(at, name.to_owned()))?])
+    }
+}
+
+/// A component's value in a prefab.
+pub struct PrefabValue {
+    pub(crate) value_type: ValueType,
+    pub(super) component: ComponentType,
+    references: References,
+    form: Form,
+    /// The message about a required field that the prefab leaves to its instances.
+    pub(super) lacks: Option<String>,
+}
+
+enum Form {
+    Cloned(Box<dyn AnyBuffer>, Annotations),
+    /// It is read again for each instance.
+    Text(String),
+}
+
+impl PrefabValue {
+    /// Reads a component from `text`, whose syntax has been checked, and gives the offset and name of
+    /// each of its references.
+    ///
+    /// What the names mean, and whether a missing field is a mistake, depends on the instance, so
+    /// `problems` gains nothing about either.
+    pub fn read(
+        of: ValueType,
+        text: &str,
+        problems: &mut Vec<Problem>,
+    ) -> (Self, Vec<(usize, String)>) {
+        let component = of.component().expect("a prefab has components");
+        let (recorder, mut found) = (Recorder::default(), Vec::new());
+        let mut buffer = component.info().new_buffer();
+        let read = (of.0.decode)(&mut *buffer, &mut Reader::new(text), &recorder, &mut found);
+        let (mut missing, found): (Vec<_>, Vec<_>) = found.into_iter().partition(is_missing_field);
+        problems.extend(found);
+        let lacks = missing.first_mut().map(|problem| {
+            problem.prefix_path(of.name());
+            problem.to_string()
+        });
+
+        let references = recorder.0.take();
+        // Unknown fields inside a list are tied to its items, references included.
+        let read = read.filter(|read| {
+            component.info().can_clone
+                && (references.is_empty()
+                    || read.unknown.is_none() && reaches(&mut *buffer, references.len()))
+        });
+        let form = read.map_or_else(
+            || Form::Text(text.to_owned()),
+            |read| Form::Cloned(buffer, read),
+        );
+        let mut names = vec![Default::default(); references.len()];
+        for (reference, &nth) in &references {
+            names[nth] = reference.clone();
+        }
+        (
+            Self {
+                value_type: of,
+                component,
+                references,
+                form,
+                lacks,
+            },
+            names,
+        )
+    }
+
+    #[inline]
+    pub(crate) fn references(&self) -> usize {
+        self.references.len()
+    }
+
+    #[inline]
+    pub(crate) fn is_cloned(&self) -> bool {
+        matches!(self.form, Form::Cloned(..))
+    }
+
+    #[inline]
+    pub(crate) fn unknown_fields(&self) -> Option<&UnknownFields> {
+        match &self.form {
+            Form::Cloned(_, annotations) => annotations.unknown.as_deref(),
+            Form::Text(_) => None,
+        }
+    }
+
+    /// Gives it to the last row of a batch, with one of `targets` for each reference.
+    #[inline]
+    pub(crate) fn add_to(&self, batch: &mut EntityBatch, targets: &[Entity]) -> Result<(), String> {
+        let (mut problems, map) = (Vec::new(), |entity| target_of(entity, targets));
+        let mut mapper = EntityMapper::new(&map);
+        let is_added = batch.add_value(self.component, |column| match &self.form {
+            Form::Cloned(value, annotations) => {
+                let mapper = (!targets.is_empty()).then_some(&mut mapper);
+                value.clone_to(0, Destination::Buffer(column), mapper);
+                Some(annotations.clone())
+            }
+            Form::Text(text) => {
+                let references = Targets(&self.references, targets);
+                (self.value_type.0.decode)(
+                    column,
+                    &mut Reader::new(text),
+                    &references,
+                    &mut problems,
+                )
+            }
+        });
+        if is_added && !mapper.has_failed {
+            return Ok(());
+        }
+        let errors = problems.iter().filter(|problem| problem.is_error());
+        let errors: Vec<&str> = errors.map(Problem::message).collect();
+        Err(format!("{}: {}", self.component, errors.join("; ")))
+    }
+}
+
+/// Whether mapping a clone of a value finds all its references. A type's own serde code may keep an
+/// entity in another form, or fail to write it.
+fn reaches(value: &mut dyn AnyBuffer, references: usize) -> bool {
+    let found = RefCell::new(HashSet::default());
+    let swap = |entity: Entity| {
+        let is_placeholder = entity == placeholder(entity.index());
+        found.borrow_mut().extend(is_placeholder.then_some(entity));
+        if is_placeholder {
+            placeholder(entity.index() + references)
+        } else {
+            entity
+        }
+    };
+    let mut mapper = EntityMapper::new(&swap);
+    let mut copy = value.component().info().new_buffer();
+    value.clone_to(0, Destination::Buffer(&mut *copy), Some(&mut mapper));
+    !mapper.has_failed && found.borrow().len() == references
+}

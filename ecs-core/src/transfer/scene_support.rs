@@ -1,0 +1,88 @@
+//! What `ecs-scene` needs beside the public API in order to load and save files. A game or a tool
+//! needs none of it, and it changes with `ecs-scene`.
+
+use std::any::Any;
+use std::fmt::Display;
+use std::sync::Arc;
+
+pub use super::export::{Export, write_versions};
+pub use super::import::{Import, ImportMode, ValueText};
+pub use super::keys::{AmbiguousReference, Clash, Rename, absent_entity};
+pub use super::prefab::{Blueprint, BlueprintEntity, Prefab, PrefabValue, prefab_named};
+pub use crate::codec::is_missing_field;
+pub use crate::codec::patch::{Piece, piece_at, placed};
+use crate::dispatch::{Cause, SceneLoaderEvents};
+use crate::entity::Entity;
+use crate::json::{ByHandle, Reader};
+pub use crate::json::{
+    ENABLED_KEY, VALUE_KEY, clip, clip_to, line_and_column, migrate_components, migrate_text,
+    suggest,
+};
+pub use crate::reflect::definition::Migrate;
+use crate::reflect::{DynamicValue, ValueType};
+pub use crate::world::SceneState;
+use crate::world::{UnknownData, World};
+
+/// Tells a world from every other of the process.
+pub fn world_id(world: &World) -> u64 {
+    world.id
+}
+
+/// The scenes that a world has loaded, if it ever has.
+pub fn scenes<T: SceneState>(world: &World) -> Option<Arc<T>> {
+    let state: Arc<dyn Any + Send + Sync> = world.scene_state().clone()?;
+    state.downcast().ok()
+}
+
+/// Changes them. Snapshots keep what they hold.
+pub fn change_scenes<T: SceneState + Clone + Default, R>(
+    world: &World,
+    change: impl FnOnce(&mut T) -> R,
+) -> R {
+    let mut slot = world.scene_state();
+    let state = slot
+        .take()
+        .and_then(|it| (it as Arc<dyn Any + Send + Sync>).downcast().ok());
+    let mut state: Arc<T> = state.unwrap_or_default();
+    let result = change(Arc::make_mut(&mut state));
+    *slot = Some(state);
+    result
+}
+
+/// Destroys those of a scene's entities that are still alive.
+pub fn unload(world: &mut World, entities: &[Entity]) {
+    for &entity in entities {
+        world.destroy_now(entity, Cause::Unloaded);
+    }
+    world.flush();
+}
+
+/// Emits [`SceneLoaderEvents::Error`] for a file that was refused.
+pub fn report_refusal(world: &mut World, error: &dyn Display) {
+    world.deliver_with(|| SceneLoaderEvents::Error {
+        message: error.to_string(),
+    });
+    world.flush();
+}
+
+/// A type's `migrate` and `migrate_entity` functions.
+pub fn migrations(value_type: ValueType) -> (Option<Migrate>, Option<Migrate>) {
+    (value_type.0.migrate, value_type.0.migrate_entity)
+}
+
+/// Reads exact JSON, with no warning.
+pub fn read_exact(value_type: ValueType, json: &str) -> Option<DynamicValue> {
+    value_type.read(&mut Reader::new(json), &ByHandle, &mut Vec::new())
+}
+
+/// Gives a resource that the world has its `Default`, or else removes it.
+pub fn reset_resource(world: &mut World, resource: ValueType) {
+    resource.reset_resource(world);
+    world.flush();
+}
+
+/// The unknown data of an entity if it is alive, or with `None` that of the resources, to change.
+pub fn unknown_data_mut(world: &mut World, owner: Option<Entity>) -> Option<&mut UnknownData> {
+    let is_there = owner.is_none_or(|entity| world.is_alive(entity));
+    is_there.then(|| world.unknown_data_mut(owner))
+}

@@ -1,0 +1,219 @@
+//! Entities outside a world, and the one way in which they enter one.
+
+mod builder;
+mod place;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use builder::EntityBuilder;
+pub(crate) use place::{Overrides, Values};
+
+use super::UnknownData;
+use crate::entity::Entity;
+use crate::json::UnknownFields;
+use crate::storage::{AnyBuffer, ComponentType};
+
+/// Entities outside a world: their values in a column for each type, with their names, tags, flags,
+/// parents and unknown data.
+///
+/// [`World::copy_entities`] and [`World::take_entity`] make one, and [`World::insert_batch`] puts one
+/// in. Scenes, prefabs, duplicates and [`EntityBuilder`] all place their entities as a batch.
+///
+/// [`World::copy_entities`]: crate::World::copy_entities
+/// [`World::take_entity`]: crate::World::take_entity
+/// [`World::insert_batch`]: crate::World::insert_batch
+#[derive(Default)]
+pub struct EntityBatch {
+    /// What values and links call each row.
+    pub(crate) ids: Vec<Entity>,
+    rows: Vec<Row>,
+    /// Each row's types in turn, and where each of those values is in its column.
+    types: Vec<ComponentType>,
+    positions: Vec<u32>,
+    /// By type index, each with its length.
+    columns: Vec<Option<(Box<dyn AnyBuffer>, u32)>>,
+    /// The names and tags, end to end.
+    text: String,
+    // Few rows have these, so each entry says which row it is about.
+    names: Vec<(usize, Range<usize>)>,
+    tags: Vec<(usize, Range<usize>)>,
+    disabled: Vec<(usize, ComponentType)>,
+    pub(crate) unknown: Vec<(usize, Arc<UnknownData>)>,
+    /// In the order that siblings are to have.
+    pub(crate) links: Vec<Link>,
+    pub(crate) left_out: Vec<ComponentType>,
+    /// The world in which these entities have died, if they were taken and not copied.
+    pub(crate) taken_from: Option<u64>,
+}
+
+struct Row {
+    is_active: bool,
+    types: Range<u32>,
+}
+
+/// A child of the batch, and its parent, which may be outside.
+pub(crate) struct Link {
+    pub(crate) child: Entity,
+    pub(crate) parent: Entity,
+    /// The sibling in front of which it goes, if that still is one.
+    pub(crate) before: Option<Entity>,
+}
+
+/// What a value's JSON says besides its fields.
+#[derive(Clone)]
+pub(crate) struct Annotations {
+    pub(crate) enabled: bool,
+    pub(crate) unknown: Option<Box<UnknownFields>>,
+}
+
+impl EntityBatch {
+    /// The handle that each entity had, by which the values in the batch refer to it.
+    pub fn entities(&self) -> &[Entity] {
+        &self.ids
+    }
+
+    /// The names of those entities that have one.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.named_rows().map(|(_, name)| name)
+    }
+
+    /// Makes each entity unnamed whose name fails the test.
+    pub fn retain_names(&mut self, mut keep: impl FnMut(&str) -> bool) {
+        self.names
+            .retain(|(_, span)| keep(&self.text[span.clone()]));
+    }
+
+    /// The types of the values that could not be copied into it, each once.
+    pub fn left_out(&self) -> &[ComponentType] {
+        &self.left_out
+    }
+
+    pub(crate) fn named_rows(&self) -> impl Iterator<Item = (usize, &str)> {
+        (self.names.iter()).map(|(row, span)| (*row, &self.text[span.clone()]))
+    }
+
+    #[inline]
+    fn cells(&self, row: usize) -> Range<usize> {
+        let types = &self.rows[row].types;
+        types.start as usize..types.end as usize
+    }
+
+    #[inline]
+    pub(crate) fn types(&self, row: usize) -> &[ComponentType] {
+        &self.types[self.cells(row)]
+    }
+
+    /// The column of a row's nth type, and the row's position in it.
+    pub(crate) fn cell(&self, row: usize, nth: usize) -> Option<(&dyn AnyBuffer, usize)> {
+        let cell = self.cells(row).start + nth;
+        let (column, _) = self.columns[self.types[cell].index()].as_ref()?;
+        Some((&**column, self.positions[cell] as usize))
+    }
+
+    pub(crate) fn columns_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn AnyBuffer>> {
+        self.columns.iter_mut().flatten().map(|(column, _)| column)
+    }
+
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        self.ids.reserve(rows);
+        self.rows.reserve(rows);
+    }
+}
+
+/// A batch is written a row at a time. These add to the last.
+impl EntityBatch {
+    #[inline]
+    pub(crate) fn push_row(&mut self, id: Entity, is_active: bool) {
+        let types = self.types.len() as u32..self.types.len() as u32;
+        self.ids.push(id);
+        self.rows.push(Row { is_active, types });
+    }
+
+    #[inline]
+    pub(crate) fn last_row(&self) -> usize {
+        self.rows.len() - 1
+    }
+
+    #[inline]
+    fn label(&mut self, text: &str) -> (usize, Range<usize>) {
+        self.text.push_str(text);
+        (
+            self.last_row(),
+            self.text.len() - text.len()..self.text.len(),
+        )
+    }
+
+    pub(crate) fn add_name(&mut self, name: &str) {
+        let name = self.label(name);
+        self.names.push(name);
+    }
+
+    #[inline]
+    pub(crate) fn add_tag(&mut self, tag: &str) {
+        let tag = self.label(tag);
+        self.tags.push(tag);
+    }
+
+    pub(crate) fn unknown_mut(&mut self) -> &mut UnknownData {
+        let row = self.last_row();
+        let last = self.unknown.pop_if(|(other, _)| *other == row);
+        Arc::make_mut(
+            &mut self
+                .unknown
+                .push_mut(last.unwrap_or_else(|| (row, Arc::default())))
+                .1,
+        )
+    }
+
+    pub(crate) fn add_link(&mut self, child: Entity, parent: Entity) {
+        let before = None;
+        self.links.push(Link {
+            child,
+            parent,
+            before,
+        });
+    }
+
+    /// Whether any row has the type.
+    #[inline]
+    pub(crate) fn has_column(&self, component: ComponentType) -> bool {
+        (self.columns.get(component.index())).is_some_and(Option::is_some)
+    }
+
+    /// Gives the row a type that it lacks, if `push` adds a value to the column. Returns whether so.
+    #[inline]
+    pub(crate) fn add_value(
+        &mut self,
+        component: ComponentType,
+        push: impl FnOnce(&mut dyn AnyBuffer) -> Option<Annotations>,
+    ) -> bool {
+        if component.index() >= self.columns.len() {
+            self.columns.resize_with(component.index() + 1, || None);
+        }
+        let (column, len) = self.columns[component.index()]
+            .get_or_insert_with(|| (component.info().new_buffer(), 0));
+        let Some(Annotations { enabled, unknown }) = push(&mut **column) else {
+            return false;
+        };
+        self.positions.push(*len);
+        *len += 1;
+        self.types.push(component);
+        let row = self.last_row();
+        self.rows[row].types.end += 1;
+        if !enabled {
+            self.disabled.push((row, component));
+        }
+        if unknown.is_some() {
+            self.unknown_mut().set_fields(component.info().id, unknown);
+        }
+        true
+    }
+}
+
+impl fmt::Debug for EntityBatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("EntityBatch").field("entities", &self.ids)).finish_non_exhaustive()
+    }
+}

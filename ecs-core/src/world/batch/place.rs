@@ -1,0 +1,207 @@
+//! Placing a batch: all or nothing.
+//!
+//! Every value is pushed to its column before the first entity is placed. A `Clone` that panics so
+//! leaves nothing to undo but the ends of some columns.
+
+use smallvec::SmallVec;
+
+use super::{EntityBatch, Link};
+use crate::dispatch::Cause;
+use crate::entity::{Entity, EntityMapper};
+use crate::storage::{ComponentType, Destination, Storage};
+use crate::world::World;
+
+/// Where the values of a batch come from.
+pub(crate) enum Values<'a> {
+    /// They are moved out, and refer to the world's entities already.
+    Moved(&'a mut EntityBatch),
+    /// They are cloned, and mapped if the flag is set. The batch can be placed again.
+    Cloned(&'a EntityBatch, bool),
+}
+
+impl Values<'_> {
+    #[inline]
+    fn batch(&self) -> &EntityBatch {
+        match self {
+            Self::Moved(batch) => batch,
+            Self::Cloned(batch, _) => batch,
+        }
+    }
+}
+
+/// Components that the first row gets besides, or in place of its own.
+pub(crate) struct Overrides<'a> {
+    /// The row's own types, and then the others.
+    pub(crate) all: &'a [ComponentType],
+    pub(crate) given: &'a [ComponentType],
+    /// Pushes the given values to a table's columns.
+    pub(crate) push: &'a mut dyn FnMut(&mut World, u32),
+}
+
+/// For each run of like rows, its table and where it ends.
+type Runs = SmallVec<[(u32, usize); 4]>;
+
+impl World {
+    /// Brings the reserved `handles` to life as the rows of a batch. `map` gives the handle of each id.
+    ///
+    /// Returns whether anybody may want [`notify_placed`](Self::notify_placed), or `None` if user code
+    /// has panicked or failed. The handles have then been given back.
+    #[inline]
+    pub(crate) fn place_batch(
+        &mut self,
+        mut values: Values,
+        handles: &[Entity],
+        map: &dyn Fn(Entity) -> Entity,
+        mut overrides: Option<&mut Overrides>,
+    ) -> Option<bool> {
+        let (mut runs, mut is_pushed) = (Runs::new(), false);
+        self.catching(|world| {
+            let mapper = &mut EntityMapper::new(map);
+            world.push_runs(&mut values, mapper, overrides.as_deref_mut(), &mut runs);
+            is_pushed = !mapper.has_failed;
+        });
+        if !is_pushed {
+            for &(table, _) in &runs {
+                self.storage.drop_unplaced(table, 0, &mut self.panic);
+            }
+            self.cancel_reservations(handles);
+            return None;
+        }
+        let (mut start, mut is_observed) = (0, false);
+        for &(table, end) in &runs {
+            is_observed |= self.place(table, &handles[start..end]);
+            start = end;
+        }
+        let batch = values.batch();
+        if batch.tags.len() | batch.disabled.len() | batch.unknown.len() | batch.links.len() > 0 {
+            self.add_side_data(batch, handles, map);
+            for &component in overrides.iter().flat_map(|it| it.given) {
+                self.forget_component(handles[0], component);
+            }
+        }
+        Some(is_observed)
+    }
+
+    #[inline]
+    fn push_runs(
+        &mut self,
+        values: &mut Values,
+        mapper: &mut EntityMapper,
+        mut overrides: Option<&mut Overrides>,
+        runs: &mut Runs,
+    ) {
+        let mut start = 0;
+        while let batch = values.batch()
+            && let Some(first) = batch.rows.get(start)
+        {
+            let (types, overrides) = (batch.types(start), overrides.take());
+            let is_alike = |&row: &usize| {
+                overrides.is_none()
+                    && batch.rows[row].is_active == first.is_active
+                    && batch.types(row) == types
+            };
+            let count = 1 + (start + 1..batch.rows.len()).take_while(is_alike).count();
+            let (all, given) = overrides
+                .as_ref()
+                .map_or((types, &[][..]), |it| (it.all, it.given));
+            let table = self.storage.table_for(first.is_active, all);
+            runs.push((table, start + count));
+            for cell in batch.cells(start) {
+                if !given.contains(&values.batch().types[cell]) {
+                    values.push(cell, count, &mut self.storage, table, mapper);
+                }
+            }
+            if let Some(overrides) = overrides {
+                (overrides.push)(self, table);
+            }
+            start += count;
+        }
+    }
+
+    fn add_side_data(
+        &mut self,
+        batch: &EntityBatch,
+        handles: &[Entity],
+        map: &dyn Fn(Entity) -> Entity,
+    ) {
+        for (row, tag) in &batch.tags {
+            self.tags.add(handles[*row], &batch.text[tag.clone()]);
+        }
+        for &(row, component) in &batch.disabled {
+            self.set_disabled(handles[row], component, true);
+        }
+        for (row, data) in &batch.unknown {
+            *self.unknown.of_entities.entry(handles[*row]) = Some(data.clone());
+        }
+        for &Link { child, parent, .. } in &batch.links {
+            // A parent outside the batch may have died.
+            if self.is_alive(map(parent)) {
+                self.hierarchy.link(map(child), map(parent));
+            }
+        }
+        for link in batch.links.iter().rev() {
+            if let Some(sibling) = link.before {
+                self.move_before(map(link.child), map(sibling));
+            }
+        }
+    }
+
+    /// Runs the hooks and events of the rows of a batch that has been placed, from the `first` on.
+    pub(crate) fn notify_placed(
+        &mut self,
+        batch: &EntityBatch,
+        handles: &[Entity],
+        first: usize,
+        cause: Cause,
+    ) {
+        for (row, &entity) in handles.iter().enumerate().skip(first) {
+            // A reload's edits come between the placing and this.
+            if self.is_alive(entity) {
+                self.notify_spawn(entity, batch.types(row), cause);
+            }
+        }
+    }
+
+    /// Places a batch whose values refer to the world's entities, and runs its hooks.
+    pub(crate) fn move_in(
+        &mut self,
+        mut batch: EntityBatch,
+        handles: &[Entity],
+        map: &dyn Fn(Entity) -> Entity,
+        cause: Cause,
+    ) {
+        if self.place_batch(Values::Moved(&mut batch), handles, map, None) == Some(true) {
+            self.notify_placed(&batch, handles, 0, cause);
+        }
+    }
+}
+
+impl Values<'_> {
+    /// Pushes the value in a cell, and the next ones of its column, to a table.
+    #[inline]
+    fn push(
+        &mut self,
+        cell: usize,
+        count: usize,
+        storage: &mut Storage,
+        table: u32,
+        mapper: &mut EntityMapper,
+    ) {
+        const FILLED: &str = "a row's types have columns";
+        let index = self.batch().types[cell].index();
+        match self {
+            Self::Moved(batch) => {
+                let (column, _) = batch.columns[index].as_mut().expect(FILLED);
+                column.store_next(storage, table as usize, count);
+            }
+            Self::Cloned(batch, is_mapped) => {
+                let (column, _) = batch.columns[index].as_ref().expect(FILLED);
+                let first = batch.positions[cell] as usize;
+                for nth in first..first + count {
+                    let mapper = is_mapped.then_some(&mut *mapper);
+                    column.clone_to(nth, Destination::Table(storage, table), mapper);
+                }
+            }
+        }
+    }
+}

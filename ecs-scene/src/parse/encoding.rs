@@ -1,0 +1,37 @@
+//! Turns the bytes that editors write into text.
+
+use ecs_core::reflect::Problem;
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::diagnostic::{SceneError, SceneErrorKind, Source};
+
+pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Result<String, SceneError> {
+    // A scene starts with an ASCII character, which tells UTF-16 that has no byte-order mark.
+    let unmarked = match bytes[..] {
+        [_, 0, ..] => UTF_16LE,
+        [0, _, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    let (text, encoding, malformed) = unmarked.decode(&bytes);
+    let fault = || text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    let (at, message) = if encoding != UTF_8 && text.chars().take(2).any(|c| c == '\0') {
+        (0, "the file is in UTF-32, or is damaged; save it as UTF-8")
+    } else if !malformed {
+        // Plain UTF-8 keeps its buffer, since a file may take gigabytes.
+        return Ok(if text.as_ptr() == bytes.as_ptr() {
+            String::from_utf8(bytes).expect("the decoder found it valid")
+        } else {
+            text.into_owned()
+        });
+    } else if encoding != UTF_8 {
+        let message = "the file is in UTF-16, and has only half of a character here";
+        (fault(), message)
+    } else {
+        let message = "this is not UTF-8: the file is cut short, or is in a legacy 8-bit \
+                       encoding, such as Windows-1252; save it as UTF-8";
+        (fault(), message)
+    };
+    let source = Source::new(file, text.into_owned());
+    let problem = Problem::error(at..at, message);
+    Err(SceneError::new(SceneErrorKind::Invalid, &source, problem))
+}

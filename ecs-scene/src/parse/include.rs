@@ -1,0 +1,314 @@
+//! The files that a scene includes.
+//!
+//! Each gets a range of offsets past the end of the scene's own text. A problem in any of them is
+//! so an ordinary `Problem`, until [`Scene::diagnostics`] gives it back to its file.
+
+use std::panic::AssertUnwindSafe;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, fs, io};
+
+use ecs_core::reflect::Problem;
+use foldhash::{HashMap, HashSet};
+
+use super::{Scan, Scene, file};
+use crate::diagnostic::{Diagnostic, SceneError, Source, chain, quoted};
+
+/// Links, or a function that makes up files, could otherwise go on for ever.
+const MAX_FILES: usize = 20_000;
+const LONGEST_PATH: usize = 4096;
+
+type ReadText = dyn Fn(&str) -> io::Result<String> + Send + Sync;
+
+/// Where included files come from.
+#[derive(Clone, Default)]
+pub(crate) enum Files {
+    #[default]
+    System,
+    /// A loader has always been unwind safe, and holds nothing that a panic in here could break.
+    Function(Arc<AssertUnwindSafe<Box<ReadText>>>),
+}
+
+impl fmt::Debug for Files {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::System => "System",
+            Self::Function(_) => "Function",
+        })
+    }
+}
+
+impl Files {
+    /// The path to open and show, and one that is the same for all ways to the file.
+    fn locate(&self, path: &Path) -> (PathBuf, PathBuf) {
+        let tidy = tidied(path);
+        let real = matches!(self, Self::System).then(|| path.canonicalize().ok());
+        match real.flatten() {
+            // Behind a link, `..` is not the folder that the path shows.
+            Some(real) if tidy.canonicalize().ok().as_ref() != Some(&real) => (real.clone(), real),
+            Some(real) => (tidy, real),
+            None => (tidy.clone(), tidy),
+        }
+    }
+
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Result<Scene, SceneError>> {
+        let Self::Function(read) = self else {
+            // Opening a pipe would wait for a writer.
+            if !fs::metadata(path)?.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            let bytes = file::read(path, limit);
+            return Ok(bytes.and_then(|bytes| Scene::from_file(path, bytes, Scan::Checked)));
+        };
+        let name = path
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/");
+        let text = (read.0)(&name)?;
+        Ok(if text.len() as u64 > limit {
+            Err(file::too_large(&name, limit))
+        } else {
+            Scene::from_bytes(name, text)
+        })
+    }
+}
+
+/// `path` without its `.` steps, and without each `..` that undoes a step.
+fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for step in path.components() {
+        match (step, tidy.components().next_back()) {
+            (Component::CurDir, _) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = tidy.pop(),
+            _ => tidy.push(step),
+        }
+    }
+    tidy
+}
+
+/// A file that was to be included, whether or not it could be.
+pub(super) struct File {
+    #[cfg_attr(not(feature = "watch"), expect(dead_code))]
+    pub path: PathBuf,
+    pub source: Arc<Source>,
+    offset: usize,
+}
+
+pub(crate) struct Includes {
+    origin: Files,
+    /// In the order of their offsets.
+    pub(super) files: Vec<File>,
+    /// With their offsets, each after those that it includes.
+    pub scenes: Vec<(Scene, usize)>,
+    pub problems: Vec<Problem>,
+    /// Whether every file could be read.
+    pub is_whole: bool,
+}
+
+/// A file whose includes are being read.
+struct Open {
+    scene: Scene,
+    offset: usize,
+    identity: Option<PathBuf>,
+    next: usize,
+}
+
+impl Includes {
+    fn read(root: &Scene, origin: &Files, limit: u64) -> Self {
+        let mut all = Self {
+            origin: origin.clone(),
+            files: Vec::new(),
+            scenes: Vec::new(),
+            problems: Vec::new(),
+            is_whole: true,
+        };
+        let identity = root.path.as_deref().map(|path| origin.locate(path).1);
+        // For each file that has been met, its place among the open ones until it is finished.
+        let mut met: HashMap<PathBuf, Option<usize>> =
+            identity.iter().map(|it| (it.clone(), Some(0))).collect();
+        let mut open = vec![Open {
+            scene: root.clone(),
+            offset: 0,
+            identity,
+            next: 0,
+        }];
+        while let Some(file) = open.last_mut() {
+            let (scene, offset, nth) = (file.scene.clone(), file.offset, file.next);
+            file.next += 1;
+            let Some(&text) = scene.index.includes.get(nth) else {
+                met.extend(file.identity.take().map(|identity| (identity, None)));
+                open.pop();
+                all.scenes.extend((offset > 0).then_some((scene, offset)));
+                continue;
+            };
+            let folder = scene.path.as_deref().and_then(Path::parent);
+            let (path, identity) =
+                origin.locate(&folder.unwrap_or(Path::new("")).join(scene.text_of(text)));
+            let refusal = |why: String| {
+                let message = format!("cannot include {}: {why}", quoted(scene.text_of(text)));
+                shifted(
+                    Problem::error(text.span(), message).with_path(format!("include[{nth}]")),
+                    offset,
+                )
+            };
+            match met.get(&identity) {
+                Some(None) => {}
+                Some(&Some(first)) => {
+                    let cycle = &open[first..];
+                    let names = chain(cycle.len() + 1, |nth| {
+                        cycle[nth % cycle.len()].scene.file_name()
+                    });
+                    all.problems
+                        .push(refusal(format!("the includes form a cycle: {names}")));
+                }
+                None if met.len() >= MAX_FILES || path.as_os_str().len() > LONGEST_PATH => {
+                    all.is_whole = false;
+                    all.problems.push(refusal(format!(
+                        "the limits are {MAX_FILES} files and {LONGEST_PATH} bytes for a path"
+                    )));
+                    break;
+                }
+                None => {
+                    let added = all.add(root, path, limit, refusal);
+                    all.is_whole &= added.is_some();
+                    met.insert(identity.clone(), added.as_ref().map(|_| open.len()));
+                    let identity = Some(identity);
+                    open.extend(added.map(|(scene, offset)| Open {
+                        scene,
+                        offset,
+                        identity,
+                        next: 0,
+                    }));
+                }
+            }
+        }
+        all
+    }
+
+    /// Reads one file, and reports what is wrong with the part of it that is used.
+    fn add(
+        &mut self,
+        root: &Scene,
+        path: PathBuf,
+        limit: u64,
+        refusal: impl Fn(String) -> Problem,
+    ) -> Option<(Scene, usize)> {
+        let last = self.files.last();
+        let offset = 1 + last.map_or(root.source.text().len(), |it| {
+            it.offset + it.source.text().len()
+        });
+        let (source, scene) = match self.origin.read(&path, limit) {
+            Err(error) => {
+                let help = format!("it was looked for at {}", path.display());
+                self.problems
+                    .push(refusal(error.to_string()).with_help(help));
+                (Source::unread(&path.to_string_lossy()), None)
+            }
+            Ok(Err(error)) => {
+                let (source, problem) = error.diagnostics()[0].parts();
+                self.problems.push(shifted(problem.clone(), offset));
+                (source.clone(), None)
+            }
+            Ok(Ok(scene)) if scene.index.format_version != Some(2) || scene.index.is_save => {
+                let help = r#"an included file says "formatVersion": 2, and is not a save"#;
+                self.problems
+                    .push(refusal("it can have no prefabs".to_owned()).with_help(help.to_owned()));
+                (scene.source, None)
+            }
+            Ok(Ok(scene)) => {
+                let problems = scene.index.problems.iter();
+                let used =
+                    problems.filter(|it| !scene.index.entities_span.contains(&it.span().start));
+                self.problems
+                    .extend(used.map(|it| shifted(it.clone(), offset)));
+                (scene.source.clone(), Some((scene, offset)))
+            }
+        };
+        self.files.push(File {
+            path,
+            source,
+            offset,
+        });
+        scene
+    }
+}
+
+/// Moves a problem from the start of its own text to `offset`.
+pub(crate) fn shifted(problem: Problem, offset: usize) -> Problem {
+    relocated(problem, |at| at + offset)
+}
+
+fn relocated(mut problem: Problem, to: impl Fn(usize) -> usize) -> Problem {
+    problem.set_span(to(problem.span().start)..to(problem.span().end));
+    match problem.related() {
+        Some(first) => problem.with_related(to(first.start)..to(first.end)),
+        None => problem,
+    }
+}
+
+impl Scene {
+    /// The scene with its includes, which are read unless it has them. A function takes the place
+    /// of whatever they were read from before.
+    pub(crate) fn with_includes(mut self, origin: &Files, limit: u64) -> Self {
+        let has_them = self
+            .includes
+            .as_ref()
+            .is_some_and(|has| match (origin, &has.origin) {
+                (Files::System, _) => true,
+                (Files::Function(wanted), Files::Function(used)) => Arc::ptr_eq(wanted, used),
+                (Files::Function(_), Files::System) => false,
+            });
+        if !has_them && !self.index.includes.is_empty() {
+            self.includes = Some(Arc::new(Includes::read(&self, origin, limit)));
+        }
+        self
+    }
+
+    pub(crate) fn includes(&self) -> Option<&Includes> {
+        self.includes.as_deref()
+    }
+
+    pub(super) fn included_files(&self) -> &[File] {
+        self.includes().map_or(&[], |includes| &includes.files)
+    }
+
+    fn file_name(&self) -> String {
+        let name = self.path.as_deref().and_then(Path::file_name);
+        name.map_or(Source::TEXT.into(), |name| {
+            name.to_string_lossy().into_owned()
+        })
+    }
+
+    /// Where the offsets of a file start, if it is one of the scene's.
+    pub(crate) fn offset_of(&self, source: &Arc<Source>) -> Option<usize> {
+        let included = self
+            .included_files()
+            .iter()
+            .map(|file| (&file.source, file.offset));
+        let mut files = [(&self.source, 0)].into_iter().chain(included);
+        Some(files.find(|(other, _)| Arc::ptr_eq(other, source))?.1)
+    }
+
+    /// Gives each problem its file, in the order of their places. What several instances of a prefab
+    /// have found is listed once.
+    pub(crate) fn diagnostics(&self, mut problems: Vec<Problem>) -> Vec<Diagnostic> {
+        if !Arc::ptr_eq(&self.index, &self.written) {
+            let mut seen = HashSet::default();
+            problems.retain(|it| {
+                seen.insert((it.span(), it.path().to_owned(), it.message().to_owned()))
+            });
+        }
+        problems.sort_by_key(|problem| problem.span().start);
+        let files = self.included_files();
+        let diagnostic = |problem: Problem| match files
+            [..files.partition_point(|file| file.offset <= problem.span().start)]
+            .last()
+        {
+            Some(file) => Diagnostic::new(
+                &file.source,
+                relocated(problem, |at| at.saturating_sub(file.offset)),
+            ),
+            None => Diagnostic::new(&self.source, problem),
+        };
+        problems.into_iter().map(diagnostic).collect()
+    }
+}

@@ -1,0 +1,244 @@
+//! Where the parts of a scene lie in its text. A few flat lists, whatever the number of entities.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use ecs_core::reflect::Problem;
+use ecs_core::reflect::Raw;
+
+/// A JSON string in the text, quotes included.
+#[derive(Clone, Copy)]
+pub(crate) struct Text {
+    start: u32,
+    end: u32,
+    /// An index into `Index::unescaped`, or `PLAIN` if the text between the quotes is the value.
+    unescaped: u32,
+}
+
+impl Text {
+    const PLAIN: u32 = u32::MAX;
+
+    pub fn span(self) -> Range<usize> {
+        widen(&(self.start..self.end))
+    }
+}
+
+/// An entity, a prefab, or a child of either.
+#[derive(Clone)]
+pub(crate) struct EntityNode {
+    pub key: Text,
+    pub named: bool,
+    pub active: bool,
+    /// Whether the file says so. If not, a prefab may.
+    pub states_named: bool,
+    pub states_active: bool,
+    /// One more than an index into `Index::bases`.
+    pub prefab: Option<NonZeroU32>,
+    pub tags: Range<u32>,
+    pub(super) components: Range<u32>,
+    pub uncommon: Option<Box<Uncommon>>,
+}
+
+/// What few entities have.
+#[derive(Clone, Default)]
+pub(crate) struct Uncommon {
+    pub unknown_keys: Vec<(String, Raw)>,
+    pub versions: Vec<Version>,
+    pub parent: Option<Text>,
+    pub sibling_index: Option<u64>,
+    pub omit: Vec<Text>,
+    /// Indices into `Index::children`.
+    pub(super) children: Vec<u32>,
+}
+
+impl EntityNode {
+    /// One of which the file says nothing but its key.
+    pub fn new(key: Text) -> Self {
+        Self {
+            key,
+            named: true,
+            active: true,
+            states_named: false,
+            states_active: false,
+            prefab: None,
+            tags: 0..0,
+            components: 0..0,
+            uncommon: None,
+        }
+    }
+
+    pub fn parent(&self) -> Option<Text> {
+        self.uncommon.as_ref()?.parent
+    }
+
+    pub fn sibling_index(&self) -> Option<u64> {
+        self.uncommon.as_ref()?.sibling_index
+    }
+
+    pub fn omit(&self) -> &[Text] {
+        self.uncommon
+            .as_ref()
+            .map_or(&[], |uncommon| &uncommon.omit)
+    }
+
+    pub fn unknown_keys(&self) -> &[(String, Raw)] {
+        self.uncommon
+            .as_ref()
+            .map_or(&[], |uncommon| &uncommon.unknown_keys)
+    }
+
+    pub fn versions(&self) -> &[Version] {
+        self.uncommon
+            .as_ref()
+            .map_or(&[], |uncommon| &uncommon.versions)
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct ComponentNode {
+    /// An index into `Index::component_names`.
+    pub(super) name: u32,
+    pub(super) key: Range<u32>,
+    pub(super) value: Range<u32>,
+}
+
+impl ComponentNode {
+    pub fn name(&self) -> usize {
+        self.name as usize
+    }
+
+    pub fn key(&self) -> Range<usize> {
+        widen(&self.key)
+    }
+
+    pub fn value(&self) -> Range<usize> {
+        widen(&self.value)
+    }
+}
+
+/// An entry of `componentVersions`.
+#[derive(Clone)]
+pub(crate) struct Version {
+    /// An index into `Index::component_names`.
+    pub name: usize,
+    pub key: Range<usize>,
+    pub number: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    pub name: Option<String>,
+    pub format_version: Option<u32>,
+    /// Whether a program wrote the file, and not a person.
+    pub is_save: bool,
+    pub versions: Vec<Version>,
+    /// The top-level keys that a save writes back, `name` among them.
+    pub metadata: Vec<(String, Raw)>,
+    /// If the file is a save slot, its keys beside `sceneData`.
+    pub slot: Vec<(String, Raw)>,
+    pub entities: Vec<EntityNode>,
+    pub includes: Vec<Text>,
+    pub prefabs: Vec<EntityNode>,
+    /// The members of `resources`. Their names are among the `component_names`.
+    pub resources: Vec<ComponentNode>,
+    /// Each spelling of a component's name, once.
+    pub component_names: Vec<String>,
+    /// Mistakes in the structure, which the load reports together with its own.
+    pub problems: Vec<Problem>,
+    /// The value of `entities`, which a file that includes this one has no use for.
+    pub(super) entities_span: Range<usize>,
+    pub(super) has_omit: bool,
+    /// Whether any entity has a `parent` key.
+    pub has_parents: bool,
+    /// What stands in any `children`, at any depth.
+    pub(super) children: Vec<EntityNode>,
+    /// The value of each `prefab` key.
+    pub(super) bases: Vec<Text>,
+    pub components: Vec<ComponentNode>,
+    pub tags: Vec<Text>,
+    pub unescaped: Vec<String>,
+}
+
+impl Index {
+    pub fn components_of(&self, entity: &EntityNode) -> &[ComponentNode] {
+        &self.components[widen(&entity.components)]
+    }
+
+    pub fn tags_of(&self, entity: &EntityNode) -> &[Text] {
+        &self.tags[widen(&entity.tags)]
+    }
+
+    pub fn prefab_of(&self, entity: &EntityNode) -> Option<Text> {
+        Some(self.bases[entity.prefab?.get() as usize - 1])
+    }
+
+    pub fn children_of<'a>(
+        &'a self,
+        entity: &'a EntityNode,
+    ) -> impl ExactSizeIterator<Item = &'a EntityNode> {
+        let children = entity.uncommon.as_ref().map_or(&[][..], |it| &it.children);
+        children.iter().map(|&nth| &self.children[nth as usize])
+    }
+
+    /// A copy with room for this many entities, and with none yet, nor any prefab.
+    pub fn without_entities(&self, entities: usize) -> Self {
+        Self {
+            name: self.name.clone(),
+            versions: self.versions.clone(),
+            metadata: self.metadata.clone(),
+            slot: self.slot.clone(),
+            entities: Vec::with_capacity(entities),
+            includes: self.includes.clone(),
+            resources: self.resources.clone(),
+            component_names: self.component_names.clone(),
+            problems: self.problems.clone(),
+            components: self.components.clone(),
+            tags: self.tags.clone(),
+            unescaped: self.unescaped.clone(),
+            format_version: self.format_version,
+            is_save: self.is_save,
+            has_parents: self.has_parents,
+            ..Index::default()
+        }
+    }
+
+    /// Records the string at `span`, whose value is `value`.
+    pub(super) fn text(&mut self, value: &str, span: Range<usize>) -> Text {
+        // Every escape is longer than what it stands for.
+        let unescaped = if value.len() + 2 == span.len() {
+            Text::PLAIN
+        } else {
+            self.unescaped.push(value.to_owned());
+            self.unescaped.len() as u32 - 1
+        };
+        let Range { start, end } = narrow(span);
+        Text {
+            start,
+            end,
+            unescaped,
+        }
+    }
+
+    /// Records a string that the file does not spell out. Messages about it point at `place`.
+    pub fn made_up(&mut self, value: String, place: Text) -> Text {
+        self.unescaped.push(value);
+        let unescaped = self.unescaped.len() as u32 - 1;
+        Text { unescaped, ..place }
+    }
+
+    pub fn text_of<'a>(&'a self, text: Text, source: &'a str) -> &'a str {
+        match text.unescaped {
+            Text::PLAIN => &source[text.start as usize + 1..text.end as usize - 1],
+            nth => &self.unescaped[nth as usize],
+        }
+    }
+}
+
+/// Offsets and counts fit, since longer texts are refused before they are indexed.
+pub fn narrow(range: Range<usize>) -> Range<u32> {
+    range.start as u32..range.end as u32
+}
+
+fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}

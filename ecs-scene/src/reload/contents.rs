@@ -1,0 +1,250 @@
+//! What a scene says, in a form in which two versions can be compared, and the edits between them.
+//!
+//! An entity outside the scene may have died since the load. So the old version, which has no
+//! `before`, may refer to any name, and the new one may go on referring to those.
+
+use std::cell::RefCell;
+use std::hash::Hash;
+
+use ecs_core::reflect::{Patch, Problem, Raw, Tree, UnknownValue, ValueType};
+use ecs_core::scene_support::{Import, read_exact, reset_resource};
+use ecs_core::{Cause, Entity, World};
+use foldhash::{HashMap, HashSet};
+
+use crate::load::entry::Entry;
+use crate::load::stage::{Stage, place_of_key};
+use crate::load::unknown::{UnknownEdits, report_ambiguous};
+use crate::parse::Scene;
+
+/// A value with its defaults filled in and its references resolved, so that two spellings of one
+/// value are equal.
+#[derive(Clone, PartialEq)]
+struct Exact {
+    json: String,
+    enabled: bool,
+    /// The names in it that stand for dead entities.
+    dead: HashSet<Box<str>>,
+}
+
+/// One entity.
+pub(super) struct Contents<'s> {
+    active: bool,
+    tags: Vec<(&'s str, ())>,
+    keys: Vec<(&'s str, &'s Raw)>,
+    components: Values,
+}
+
+/// The components of an entity, or the resources.
+#[derive(Default)]
+pub(super) struct Values {
+    /// `None` for a value that cannot be read.
+    known: Vec<(ValueType, Option<Exact>)>,
+    unknown: Vec<(Box<str>, UnknownValue)>,
+}
+
+impl<'s> Contents<'s> {
+    pub fn of(
+        stage: &mut Stage<'s, '_>,
+        scene: &'s Scene,
+        nth: usize,
+        before: Option<&Contents>,
+    ) -> Self {
+        let node = &scene.index().entities[nth];
+        let (tags, keys) = (
+            scene.index().tags_of(node).iter(),
+            node.unknown_keys().iter(),
+        );
+        for (key, value) in keys.clone() {
+            stage.import.mention(value);
+            report_ambiguous(&mut stage.import, &mut stage.notes, || {
+                place_of_key(scene, node, key)
+            });
+        }
+        let entries = stage.entries(nth);
+        Self {
+            active: node.active,
+            tags: tags.map(|&tag| (scene.text_of(tag), ())).collect(),
+            keys: keys.map(|(key, value)| (key.as_str(), value)).collect(),
+            components: Values::of(stage, entries, before.map(|before| &before.components)),
+        }
+    }
+
+    /// Stages the changes from `before`, and returns whether there are any.
+    pub fn edit(&self, import: &mut Import, entity: Entity, before: &Self) -> bool {
+        let mut differs = for_changes(&before.tags, &self.tags, |&tag, _, new| {
+            let (set, tag) = (
+                if new.is_some() {
+                    World::tag
+                } else {
+                    World::untag
+                },
+                tag.to_owned(),
+            );
+            import.before_hooks(move |world| _ = set(world, entity, tag));
+        });
+        let mut unknown = UnknownEdits::default();
+        for_changes(&before.keys, &self.keys, |&key, _, new| {
+            (unknown.keys).push((key.into(), new.map(|&value| (key.into(), value.clone()))));
+        });
+        differs |= (self.components).edit(import, Some(entity), &before.components, unknown);
+        let active = self.active;
+        if before.active != active {
+            import.before_hooks(move |world| _ = world.set_active(entity, active));
+        }
+        differs || before.active != active
+    }
+}
+
+impl Values {
+    pub fn of(stage: &mut Stage, entries: Vec<Entry>, before: Option<&Self>) -> Self {
+        let mut values = Self::default();
+        for entry in entries {
+            if let Some(known) = entry.known {
+                let old =
+                    before.map(|before| before.known.iter().find(|it| it.0 == known)?.1.as_ref());
+                values
+                    .known
+                    .push((known, Exact::read(stage, &entry, known, old)));
+            } else if let Some(unknown) = entry.unknown(&mut stage.problems) {
+                stage.import.mention(&unknown.data);
+                values.unknown.push((unknown.name.clone(), unknown));
+            }
+            report_ambiguous(&mut stage.import, &mut stage.notes, || entry.place());
+        }
+        values
+    }
+
+    /// Stages the changes from `before` to the components of `owner`, or without one to the resources,
+    /// with the changes in `unknown`. Returns whether there are any.
+    pub fn edit(
+        &self,
+        import: &mut Import,
+        owner: Option<Entity>,
+        before: &Self,
+        mut unknown: UnknownEdits,
+    ) -> bool {
+        let (entity, mut edits) = (owner.unwrap_or(Entity::NONE), Vec::new());
+        for_changes(&before.known, &self.known, |&known, old, new| {
+            // A value that cannot be read fails the whole reload.
+            edits.push((known, old.cloned().flatten(), new.cloned().flatten()));
+        });
+        for_changes(&before.unknown, &self.unknown, |name, _, new| {
+            unknown.values.push((name.clone(), new.cloned()));
+        });
+        if edits.is_empty() && unknown.is_empty() {
+            return false;
+        }
+        if owner.is_some() {
+            let known = edits
+                .iter()
+                .filter(|edit| edit.2.is_some())
+                .map(|edit| edit.0.name());
+            let others = unknown
+                .values
+                .iter()
+                .filter(|it| it.1.is_some())
+                .map(|it| &*it.0);
+            known
+                .chain(others)
+                .for_each(|name| import.use_component(name));
+        }
+        let mut later = |change: Box<dyn FnOnce(&mut World)>| match owner {
+            Some(_) => import.before_hooks(change),
+            None => import.before_systems(change),
+        };
+        later(Box::new(move |world| unknown.apply(world, owner)));
+        for (of, before, after) in edits {
+            later(Box::new(move |world| match (after, owner) {
+                (Some(after), _) => after.apply(world, entity, of, before),
+                (None, Some(_)) => _ = of.remove(world, entity),
+                (None, None) => reset_resource(world, of),
+            }));
+        }
+        true
+    }
+}
+
+impl Exact {
+    /// `old` is absent for the old version of a scene, and else has the value there, if any.
+    fn read(
+        stage: &mut Stage,
+        entry: &Entry,
+        of: ValueType,
+        old: Option<Option<&Self>>,
+    ) -> Option<Self> {
+        let dead = RefCell::new(HashSet::default());
+        let may_be_dead = |name: &str| {
+            let may = old.is_none_or(|old| old.is_some_and(|old| old.dead.contains(name)));
+            dead.borrow_mut().extend(may.then(|| name.into()));
+            may
+        };
+        let has_dead = old.is_none_or(|old| old.is_some_and(|old| !old.dead.is_empty()));
+        let value = stage.read(entry, of, has_dead.then_some(&may_be_dead))?;
+        let json = value.to_json().map_err(|error| {
+            let (span, path) = entry.place();
+            stage
+                .problems
+                .push(Problem::error(span, error.to_string()).with_path(path));
+        });
+        Some(Self {
+            json: json.ok()?,
+            enabled: value.is_enabled(),
+            dead: dead.take(),
+        })
+    }
+
+    /// Changes the fields in which it differs from `before`, and leaves the others as the game has
+    /// them. Without `before`, or if the world lacks the value, the world gets all of it.
+    fn apply(self, world: &mut World, entity: Entity, of: ValueType, before: Option<Self>) {
+        let whole = |world: &mut World, enabled| {
+            if let Some(mut value) = read_exact(of, &self.json) {
+                value.set_enabled(enabled);
+                _ = value.insert(world, entity, Cause::Loaded);
+            }
+        };
+        let Some(before) = before.filter(|_| of.is_in(world, entity)) else {
+            return whole(world, self.enabled);
+        };
+        if before.json != self.json {
+            let merged = of.to_json(world, entity).ok().flatten().and_then(|live| {
+                let shape = of.shape();
+                let patched =
+                    Patch::between(&before.json, &self.json, Some(&shape)).apply(&Tree::new(live));
+                // A type that hides its shape can have its variants mixed. The edit then wins whole.
+                read_exact(of, patched.ok()?.as_str()).or_else(|| read_exact(of, &self.json))
+            });
+            match merged {
+                Some(value) => _ = value.assign(world, entity, Cause::Loaded),
+                None => whole(world, of.is_enabled(world, entity)),
+            }
+        }
+        if before.enabled != self.enabled {
+            of.set_enabled(world, entity, self.enabled);
+        }
+    }
+}
+
+/// Calls `change` with the old and new value of each key that differs: first for those that are
+/// gone, then for the others, both in file order. Returns whether there was one.
+fn for_changes<K: Eq + Hash, V: PartialEq>(
+    before: &[(K, V)],
+    after: &[(K, V)],
+    mut change: impl FnMut(&K, Option<&V>, Option<&V>),
+) -> bool {
+    if before == after {
+        return false;
+    }
+    let remaining: HashSet<&K> = after.iter().map(|(key, _)| key).collect();
+    let old: HashMap<&K, &V> = before.iter().map(|(key, old)| (key, old)).collect();
+    let gone = before.iter().filter(|(key, _)| !remaining.contains(key));
+    let gone = gone.map(|(key, old)| (key, Some(old), None));
+    let others = after
+        .iter()
+        .map(|(key, new)| (key, old.get(key).copied(), Some(new)));
+    let mut differs = false;
+    for (key, old, new) in gone.chain(others).filter(|(_, old, new)| old != new) {
+        differs = true;
+        change(key, old, new);
+    }
+    differs
+}

@@ -1,0 +1,205 @@
+//! Applies the difference between two versions of a scene to the world that runs the older one.
+//!
+//! The two files are compared with each other, never with the world, so that what the game has
+//! changed stays changed wherever the edit has not.
+
+mod adopt;
+mod contents;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use contents::{Contents, Values};
+use ecs_core::reflect::Problem;
+use ecs_core::scene_support::{ImportMode, absent_entity, change_scenes, scenes, unload, world_id};
+use ecs_core::{Entity, World};
+use foldhash::HashMap;
+
+use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped, quoted};
+use crate::load::loaded::{LoadedScene, LoadedScenes};
+use crate::load::parents::Parents;
+use crate::load::stage::Stage;
+use crate::load::unknown::UnknownEdits;
+use crate::load::{SceneInstance, SceneLoader, emit_on_error};
+use crate::parse::{EntityNode, Scene};
+use crate::prefab::Expanded;
+
+pub(crate) fn reload(
+    world: &mut World,
+    instance: &mut SceneInstance,
+    scene: &Scene,
+) -> Result<(), SceneError> {
+    emit_on_error(apply(world, instance, scene), world)
+}
+
+/// The version of the scene that the world has and its entities, unless the instance cannot take
+/// `scene` at all.
+fn current(
+    world: &World,
+    instance: &SceneInstance,
+    scene: &Scene,
+) -> Result<(Arc<Expanded>, Arc<[Entity]>), SceneError> {
+    let all = scenes::<LoadedScenes>(world).unwrap_or_default();
+    let loaded = all
+        .get(instance.id)
+        .and_then(|it| Some((it, it.scene.upgrade()?)));
+    let (message, help) = match loaded {
+        _ if instance.world != world_id(world) => (
+            "the instance belongs to another world",
+            "`SceneLoader::adopt` binds a scene to the entities of this one",
+        ),
+        None => (
+            "the instance has been unloaded, or a rollback has undone its load",
+            "load the scene again, or if its entities are there, use `SceneLoader::adopt`",
+        ),
+        Some((loaded, old))
+            if loaded.is_restored_save && !scene.index().is_save && !is_same_file(scene, &old) =>
+        {
+            (
+                "the instance is a restored save, so reloading it with a level would undo the player's progress",
+                "get an instance of the level that was played from `SceneLoader::adopt`, and reload that",
+            )
+        }
+        Some((loaded, old)) => return Ok((old, loaded.entities.clone())),
+    };
+    let problem =
+        Problem::error(0..0, format!("cannot reload: {message}")).with_help(help.to_owned());
+    Err(SceneError::unplaced(
+        SceneErrorKind::Invalid,
+        scene.source().name(),
+        problem,
+    ))
+}
+
+fn is_same_file(a: &Scene, b: &Scene) -> bool {
+    let name = a.source().name();
+    name == b.source().name() && name != Source::TEXT
+}
+
+fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Result<(), SceneError> {
+    let ((old, entities), loader) = (current(world, instance, scene)?, instance.loader.clone());
+    let scene = &Arc::new(loader.expand(scene, world, Some(&old)));
+    let (old_nodes, nodes) = (&old.index().entities, &scene.index().entities);
+    let mut unmatched: HashMap<_, _> = (old_nodes.iter().enumerate())
+        .map(|(nth, node)| (identity(&old, node), nth))
+        .collect();
+    let matches: Vec<Option<usize>> = (nodes.iter())
+        .map(|node| unmatched.remove(&identity(scene, node)))
+        .collect();
+    let mut deleted: Vec<usize> = unmatched.into_values().collect();
+    deleted.sort_unstable();
+
+    let (before, resources_before) = old_contents(world, &loader, &old, &entities);
+    let parents = Parents::new(scene);
+    let kept = |nth: usize| matches[nth].map(|old_nth| entities[old_nth]);
+    let orphans = parents.orphans(|nth| kept(nth).map(|entity| world.is_alive(entity)));
+
+    let mut stage = Stage::new(&loader, scene, world, ImportMode::Load);
+    for &nth in &deleted {
+        stage.import.hide(entities[nth]);
+    }
+    for (nth, node) in nodes.iter().enumerate() {
+        match kept(nth) {
+            Some(entity) => stage.bind(node, entity),
+            None if orphans.contains(&nth) => stage.bind(node, absent_entity(scene.key(nth))),
+            None => stage.declare(node),
+        }
+    }
+    for (nth, matched) in matches.iter().enumerate() {
+        let Some(old_nth) = *matched else {
+            if orphans.contains(&nth) {
+                let entries = stage.entries(nth);
+                stage.check(entries, None);
+            } else {
+                stage.fill(nth);
+            }
+            continue;
+        };
+        let (entity, before) = (entities[old_nth], &before[old_nth]);
+        let after = Contents::of(&mut stage, scene, nth, Some(before));
+        if after.edit(&mut stage.import, entity, before) && !stage.import.world().is_alive(entity) {
+            report_lost(&mut stage, scene, &nodes[nth], nodes[nth].key.span());
+        }
+    }
+    parents.link(&mut stage, |nth| {
+        matches[nth].is_none() && !orphans.contains(&nth)
+    });
+    if !parents.refuse_cycles(&mut stage.problems) {
+        parents.relink(&mut stage, &parents.changed(&Parents::new(&old), &matches));
+    }
+    let entries = stage.resource_entries();
+    let resources = Values::of(&mut stage, entries, Some(&resources_before));
+    resources.edit(
+        &mut stage.import,
+        None,
+        &resources_before,
+        UnknownEdits::default(),
+    );
+    for &nth in &deleted {
+        // A named one that cannot be found is gone, as the edit wants.
+        if !old_nodes[nth].named && !stage.import.world().is_alive(entities[nth]) {
+            report_lost(&mut stage, &old, &old_nodes[nth], 0..0);
+        }
+    }
+    let deleted = Vec::from_iter(deleted.into_iter().map(|nth| entities[nth]));
+    stage
+        .import
+        .before_hooks(move |world| unload(world, &deleted));
+    instance.warnings = stage.finish()?;
+
+    let mut edited = LoadedScene::new(scene, &loader.prefix, stage.entities[..].into());
+    edited.is_restored_save = scene.index().is_save;
+    let (id, entities) = (instance.id, edited.entities.clone());
+    (stage.import).before_systems(move |world| {
+        change_scenes(world, |all: &mut LoadedScenes| all.reload(id, edited))
+    });
+    // Before the commit for a hook that panics, and after it to free the old version.
+    instance.update(scene.clone(), entities.clone());
+    stage.commit(None);
+    instance.update(scene.clone(), entities);
+    Ok(())
+}
+
+#[cold]
+fn report_lost(stage: &mut Stage, scene: &Scene, node: &EntityNode, span: Range<usize>) {
+    let key = scene.text_of(node.key);
+    let message = format!(
+        "the edit of {} is not applied: the entity cannot be found",
+        quoted(key)
+    );
+    let (list, help) = if node.named {
+        (
+            &mut stage.notes,
+            "the game has destroyed it, or the restored save does not have it",
+        )
+    } else {
+        (
+            &mut stage.problems,
+            "only an entity with a name is found again after a restore",
+        )
+    };
+    let note = Problem::warning(span, message).with_path(clipped(key));
+    list.push(note.with_help(help.to_owned()));
+}
+
+/// An entity cannot gain or lose a name, so an edit that does that replaces it.
+fn identity<'s>(scene: &'s Scene, node: &EntityNode) -> (&'s str, bool) {
+    (scene.text_of(node.key), node.named)
+}
+
+/// Reads the old scene's entities and resources with those entities in sight, deleted ones too.
+/// Nothing is committed.
+fn old_contents<'s>(
+    world: &mut World,
+    loader: &'s SceneLoader,
+    old: &'s Expanded,
+    entities: &[Entity],
+) -> (Vec<Contents<'s>>, Values) {
+    let mut stage = Stage::new(loader, old, world, ImportMode::Load);
+    for (node, &entity) in old.index().entities.iter().zip(entities) {
+        stage.bind(node, entity);
+    }
+    let all = (0..entities.len()).map(|nth| Contents::of(&mut stage, old, nth, None));
+    let (all, resources) = (all.collect(), stage.resource_entries());
+    (all, Values::of(&mut stage, resources, None))
+}

@@ -1,0 +1,109 @@
+//! What the schema asks of format 1 alone, and of format 2 alone.
+
+use super::Node;
+use crate::parse::{ENTITY_KEYS, OLD_ENTITY_KEYS};
+
+const ANY_ENTITY: &str = "properties/entities/additionalProperties";
+const WHOLE: &str = "wholeComponents";
+const NESTED: &str = "prefabOrChild";
+
+fn definition(name: &str) -> Node {
+    Node::reference(&format!("definitions/{name}"))
+}
+
+fn with_property(key: &str, value: Node) -> Node {
+    Node::new().with("properties", Node::new().with(key, value))
+}
+
+fn by_name(doc: &str, member: Node) -> Node {
+    Node::typed("object")
+        .described(doc)
+        .with("additionalProperties", member)
+}
+
+fn strings(doc: &str) -> Node {
+    Node::typed("array")
+        .described(doc)
+        .with("items", Node::typed("string"))
+}
+
+/// An object with `properties`, and if `strict`, with no others but those of format 1.
+fn entity(properties: Node, strict: bool) -> Node {
+    let old = ENTITY_KEYS[..OLD_ENTITY_KEYS].iter();
+    let properties = old.fold(properties, |all, key| all.with(key, true));
+    Node::new()
+        .with("properties", properties)
+        .with("additionalProperties", !strict)
+}
+
+/// The keys of format 2 that entities, prefabs and children all have.
+fn inheritance() -> Node {
+    let children = "Children by name. One with the name of an inherited child overrides that.";
+    Node::new()
+        .with(
+            "prefab",
+            Node::typed("string").described("The prefab that it inherits from."),
+        )
+        .with("omit", strings("Components that it does not inherit."))
+        .with("children", by_name(children, definition(NESTED)))
+}
+
+/// Adds the definitions that [`distinguish`] refers to.
+pub(super) fn define(definitions: Node, whole_components: Node, strict: bool) -> Node {
+    let whole = with_property(
+        "components",
+        Node::new().with("properties", whole_components),
+    );
+    let nested =
+        entity(inheritance(), strict).with("allOf", Node::list([Node::reference(ANY_ENTITY)]));
+    definitions.with(WHOLE, whole).with(NESTED, nested)
+}
+
+pub(super) fn distinguish(schema: Node, resources: Node, strict: bool) -> Node {
+    let has = |key| Node::list([key]);
+    let is_format_2 = with_property("formatVersion", Node::new().with("const", Node::json(2)));
+    let old_entity = entity(Node::new(), strict).with("allOf", Node::list([definition(WHOLE)]));
+    let format_1 =
+        with_property("entities", by_name("", old_entity)).with("required", has("entities"));
+
+    let parent = Node::new().with("type", Node::list(["string", "null"]));
+    let sibling_index = Node::typed("integer").with("minimum", Node::json(0));
+    let keys = inheritance()
+        .with(
+            "parent",
+            parent.described("The name of the entity that it belongs to."),
+        )
+        .with(
+            "siblingIndex",
+            sibling_index.described("Its place among its parent's children."),
+        );
+    let new_entity = entity(keys, strict)
+        .with("if", Node::new().with("required", has("prefab")))
+        .with("else", definition(WHOLE));
+    let format_2 = Node::new()
+        .with(
+            "save",
+            Node::typed("boolean")
+                .described("Saves have this. Leave it out of a scene that you write."),
+        )
+        .with(
+            "include",
+            strings("Files whose prefabs the scene uses, relative to this one."),
+        )
+        .with(
+            "prefabs",
+            by_name("Templates for entities, by name.", definition(NESTED)),
+        )
+        .with(
+            "resources",
+            Node::typed("object")
+                .described("Saved resources by name.")
+                .with("properties", resources)
+                .with("additionalProperties", !strict),
+        )
+        .with("entities", by_name("", new_entity));
+    schema
+        .with("if", is_format_2.with("required", has("formatVersion")))
+        .with("then", Node::new().with("properties", format_2))
+        .with("else", format_1)
+}

@@ -1,0 +1,183 @@
+//! A JSON Schema of a whole scene, made from the registry.
+
+mod formats;
+mod node;
+mod shapes;
+
+use std::collections::BTreeSet;
+
+use ecs_core::reflect::Lookup;
+use ecs_core::reflect::ValueType;
+use ecs_core::reflect::Writer;
+use node::Node;
+use shapes::Translator;
+
+use crate::parse::FORMAT_VERSION;
+
+/// Describes the scenes that this program loads, for editors and validators.
+///
+/// The schema holds every registered component with its fields, nested types, variants, integer
+/// ranges, defaults and doc comments. It is in draft 7, which editors support in full.
+///
+/// ```
+/// use ecs_scene::SceneSchema;
+/// use ecs_scene::prelude::*;
+///
+/// /// A light to carry.
+/// #[derive(Component)]
+/// struct LanternComponent {
+///     oil: u8,
+/// }
+///
+/// let schema = SceneSchema::new().to_json();
+/// assert!(schema.contains(r#""description": "A light to carry.""#));
+/// assert!(schema.contains(r#""maximum": 255"#));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SceneSchema {
+    strict: bool,
+}
+
+impl SceneSchema {
+    /// A schema that allows unknown components, fields and keys, as the loader does.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Forbids unknown components, fields and keys of entities. Metadata stays free.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// The schema's text. The same components always give the same bytes.
+    pub fn to_json(&self) -> String {
+        let mut translator = Translator::new(self.strict);
+        let (partial, whole) = components(&mut translator);
+        let resources = resources(&mut translator);
+        let entities = Node::typed("object")
+            .described("The entities by name, in the order of their creation.")
+            .with("additionalProperties", self.entity(partial));
+        let format_version = Node::typed("integer")
+            .described("2 allows prefabs and hierarchy. 1 marks a save; leave it out of a scene that you write.")
+            .with("minimum", Node::json(1))
+            .with("maximum", Node::json(FORMAT_VERSION));
+        let properties = Node::new()
+            .with(
+                "$schema",
+                Node::typed("string").described("Where this schema is."),
+            )
+            .with(
+                "name",
+                Node::typed("string").described("The scene's name; else the file's stem."),
+            )
+            .with("formatVersion", format_version)
+            .with("componentVersions", versions())
+            .with("entities", entities);
+        let schema = Node::new()
+            .with("$schema", "http://json-schema.org/draft-07/schema#")
+            .with("title", "Scene")
+            .with("type", "object")
+            .with("properties", properties);
+        let definitions = formats::define(translator.into_definitions(), whole, self.strict);
+        let schema =
+            formats::distinguish(schema, resources, self.strict).with("definitions", definitions);
+
+        let mut writer = Writer::new();
+        schema.write(&mut writer);
+        writer.finish()
+    }
+
+    /// What holds for an entity or a prefab in either format.
+    fn entity(&self, components: Node) -> Node {
+        let components = Node::typed("object")
+            .described("The entity's components by name.")
+            .with("properties", components)
+            .with("additionalProperties", !self.strict);
+        let tags = Node::typed("array")
+            .described("Words that filters can select the entity by.")
+            .with("items", Node::typed("string"));
+        let flag = |doc, default: bool| {
+            Node::typed("boolean")
+                .described(doc)
+                .with("default", default)
+        };
+        let properties = Node::new()
+            .with("components", components)
+            .with("tags", tags)
+            .with("active", flag("An inactive entity matches no query.", true))
+            .with(
+                "unnamed",
+                flag(
+                    "Makes the key serve references within this file only.",
+                    false,
+                ),
+            )
+            .with("componentVersions", versions().unlisted());
+        Node::typed("object").with("properties", properties)
+    }
+}
+
+/// Each component as an override may have it, and again those of which a whole value needs more.
+fn components(translator: &mut Translator) -> (Node, Node) {
+    let keys = spellings(ValueType::components(), "Component");
+    let mut entry =
+        |key: &str, is_partial| member(translator, key, Lookup::component(key), is_partial);
+    let (mut partials, mut wholes) = (Vec::new(), Vec::new());
+    for key in keys {
+        if let Some((partial, whole)) = entry(&key, true).zip(entry(&key, false)) {
+            wholes.extend((whole != partial).then(|| (key.clone(), whole)));
+            partials.push((key, partial));
+        }
+    }
+    (Node::Object(partials), Node::Object(wholes))
+}
+
+fn resources(translator: &mut Translator) -> Node {
+    let types = ValueType::resources();
+    let members = spellings(types, "Resource").into_iter().filter_map(|key| {
+        let node = member(translator, &key, Lookup::resource(&key), false)?;
+        Some((key, node))
+    });
+    Node::Object(members.collect())
+}
+
+fn spellings(types: impl IntoIterator<Item = ValueType>, suffix: &str) -> BTreeSet<String> {
+    let mut keys = BTreeSet::new();
+    for each in types {
+        keys.extend([each.name().to_owned(), [each.name(), suffix].concat()]);
+        keys.extend(each.aliases().iter().map(|&alias| alias.to_owned()));
+    }
+    keys
+}
+
+/// The loader's own look-up settles what a key means when types compete for it.
+fn member(
+    translator: &mut Translator,
+    key: &str,
+    lookup: Lookup,
+    is_partial: bool,
+) -> Option<Node> {
+    match lookup {
+        Lookup::Found(found) => {
+            let node = translator.component(&found.schema(), is_partial);
+            Some(if found.name() == key {
+                node
+            } else {
+                node.unlisted()
+            })
+        }
+        Lookup::Refused(reason) => Some(Node::any_of(Vec::new()).described(&reason).unlisted()),
+        _ => None,
+    }
+}
+
+fn versions() -> Node {
+    Node::typed("object")
+        .described("The version at which each component was saved, if above 1.")
+        .with(
+            "additionalProperties",
+            Node::typed("integer").with("minimum", Node::json(1)),
+        )
+}

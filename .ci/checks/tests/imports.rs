@@ -1,6 +1,7 @@
 //! Imports run one way: no sibling modules import each other, directly or round a circle.
 //!
-//! Only the files of one folder may, such as those that share an `impl World`.
+//! Only the files of one folder may, up to three on a circle. What a folder's `mod.rs` defines
+//! itself, such as `World`, is common to all its files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -9,8 +10,12 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const CORE_LAYERS: &[&str] = &[
-    "entity", "codec", "storage", "query", "dispatch", "world", "persist",
+    "entity", "json", "codec", "storage", "query", "dispatch", "world", "system", "reflect", "transfer", "snapshot",
 ];
+
+const SCENE_LAYERS: &[&str] = &["diagnostic", "parse", "prefab", "load", "reload", "save", "world", "slots", "inspect", "tools"];
+
+const MOST_FILES_ON_A_CIRCLE: usize = 3;
 
 type Segments = Vec<String>;
 
@@ -203,6 +208,14 @@ fn faults(src: &Path, layers: &[&str]) -> BTreeSet<String> {
             faults.extend(imports.iter().map(|import| format!("{import}, but {why}")));
         }
     }
+    for file in code.files.iter().filter(|file| file.len() > 1) {
+        let siblings = code.files.iter().filter(|other| other.len() == file.len());
+        let circle = siblings.filter(|other| reaches(file, other) && reaches(other, file));
+        let circle = Vec::from_iter(circle.map(|other| other.join("::")));
+        if circle.len() > MOST_FILES_ON_A_CIRCLE {
+            faults.insert(format!("these are on one circle: {}", circle.join(", ")));
+        }
+    }
     faults
 }
 
@@ -220,7 +233,7 @@ fn each_layer_of_ecs_core_imports_only_from_those_below() {
 
 #[test]
 fn the_imports_of_ecs_scene_and_ecs_derive_run_one_way() {
-    assert_one_way("ecs-scene", &[]);
+    assert_one_way("ecs-scene", SCENE_LAYERS);
     assert_one_way("ecs-derive", &[]);
 }
 
@@ -236,7 +249,9 @@ fn planted(file: &str, code: &str) -> BTreeSet<String> {
         ("low/c/mod.rs", "use super::a::A;"),
         ("high/mod.rs", "use crate::leaf::Leaf;"),
         ("high/x.rs", "use super::y::Y;"),
-        ("high/y.rs", "use super::x::X;"),
+        ("high/y.rs", "use super::z::Z;"),
+        ("high/z.rs", "use super::x::X;"),
+        ("high/w.rs", "use super::x::X;"),
     ] {
         let path = src.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -266,6 +281,12 @@ fn an_import_that_points_back_is_found_however_it_is_written() {
     ] {
         assert!(!planted(file, code).is_empty(), "{file}: {code}");
     }
+}
+
+#[test]
+fn a_circle_of_four_files_is_found() {
+    let circle = "these are on one circle: high::w, high::x, high::y, high::z".to_owned();
+    assert_eq!(planted("high/z.rs", "use super::w::W;"), [circle].into());
 }
 
 #[test]

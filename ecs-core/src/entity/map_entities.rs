@@ -59,14 +59,19 @@ pub struct EntityMapper<'a> {
     map: &'a dyn Fn(Entity) -> Entity,
     /// Whether a value that is reached only through JSON could not be written or read.
     pub(crate) has_failed: bool,
+    /// Whether nothing is to change, so that the walk can be spared.
+    pub(crate) is_identity: bool,
 }
 
 impl<'a> EntityMapper<'a> {
     /// `map` may be asked about an entity more than once.
     #[inline]
     pub fn new(map: &'a dyn Fn(Entity) -> Entity) -> Self {
-        let has_failed = false;
-        Self { map, has_failed }
+        Self {
+            map,
+            has_failed: false,
+            is_identity: false,
+        }
     }
 
     /// What `entity` becomes.

@@ -62,7 +62,7 @@ pub(crate) struct FreeList {
 #[derive(Clone, Default)]
 pub struct Slots {
     slots: Vec<Slot>,
-    /// For each slot, a number that rises with each entity that joins the world. It stands apart
+    /// For each slot that has been placed, a number that rises with each entity that joins the world. It stands apart
     /// so that look-ups, which never read it, fit more slots in the cache.
     orders: Vec<u32>,
     free: Vec<u32>,
@@ -85,7 +85,6 @@ impl Slots {
         }
         let index = self.fresh_indices(1).start;
         self.slots.push(Slot::FIRST_USE);
-        self.orders.push(0);
         Entity::new(index, 1)
     }
 
@@ -126,6 +125,7 @@ impl Slots {
         for (nth, entity) in (0..).zip(entities) {
             let Some(slot) = self.slots.get_mut(entity.index()) else {
                 let fresh = nth..entities.len() as u32;
+                self.orders.resize(self.slots.len(), 0);
                 self.orders.extend(fresh.clone().map(|nth| order + nth));
                 return self.slots.extend(fresh.map(|nth| Slot {
                     location: location(nth),
@@ -133,8 +133,18 @@ impl Slots {
                 }));
             };
             slot.location = location(nth);
-            self.orders[entity.index()] = order + nth;
+            self.set_order(entity.index(), order + nth);
         }
+    }
+
+    #[inline(always)]
+    fn set_order(&mut self, index: usize, order: u32) {
+        if index == self.orders.len() {
+            return self.orders.push(order);
+        } else if index > self.orders.len() {
+            self.orders.resize(index + 1, 0);
+        }
+        self.orders[index] = order;
     }
 
     #[inline]
@@ -237,12 +247,18 @@ impl Slots {
         self.orders[entity.index()]
     }
 
-    /// Makes the handle of a live or reserved entity stale, and frees its slot. Returns where it was.
+    /// Releases a live entity, and returns where it was.
+    #[inline]
+    pub(crate) fn remove(&mut self, entity: Entity) -> Location {
+        self.alive -= 1;
+        self.release(entity)
+    }
+
+    /// Makes the handle of a reserved entity stale, and frees its slot.
     #[inline]
     pub(crate) fn release(&mut self, entity: Entity) -> Location {
         let slot = &mut self.slots[entity.index()];
         let location = std::mem::replace(&mut slot.location, Location::NOWHERE);
-        self.alive -= usize::from(location.table != Location::NOWHERE.table);
         slot.generation = entity.generation.get().wrapping_add(1);
         // A slot whose generation has wrapped is retired, or old handles would come back to life.
         if slot.generation != 0 {
@@ -270,7 +286,7 @@ mod tests {
         slots.slots[0].generation = u32::MAX - 1;
         let last = spawn(&mut slots);
         assert_eq!(last.index, 0);
-        slots.release(last);
+        slots.remove(last);
         assert_eq!(spawn(&mut slots).index, 1);
         assert_eq!(slots.locate(first), None);
     }

@@ -97,6 +97,16 @@ impl<'t> Node<'t> {
     }
 
     #[inline]
+    pub(crate) fn has_key(self, member: &Member, key: &str) -> bool {
+        match member.has_escapes {
+            false => {
+                self.source.as_bytes()[member.key.start + 1..member.key.end - 1] == *key.as_bytes()
+            }
+            true => self.key(member) == key,
+        }
+    }
+
+    #[inline]
     pub(crate) fn value(self, member: &Member) -> Self {
         self.part(member.value.clone())
     }

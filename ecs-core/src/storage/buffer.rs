@@ -2,25 +2,28 @@
 
 use std::any::Any;
 
+use super::cloning::clone;
 use super::{AnyComponent, ComponentType, Storage};
 use crate::entity::{EntityMapper, Location};
 
-/// Where a clone goes.
-pub(crate) enum Destination<'a> {
-    /// A buffer of the same type.
-    Buffer(&'a mut dyn AnyBuffer),
-    /// The end of a table's column.
-    Table(&'a mut Storage, u32),
-}
-
-/// A [`Buffer`] of any component type. The two methods that clone do nothing unless the type can be.
+/// A [`Buffer`] of any component type. The methods that clone do nothing unless the type can be.
 pub(crate) trait AnyBuffer: Any + Send + Sync {
     fn component(&self) -> ComponentType;
 
     /// Moves the next `count` to the end of a table's column.
     fn store_next(&mut self, storage: &mut Storage, table: usize, count: usize);
 
-    fn clone_to(&self, nth: usize, destination: Destination, mapper: Option<&mut EntityMapper>);
+    /// Pushes mapped clones of `count` values, from the `first` on, to a table's column.
+    fn clone_to_table(
+        &self,
+        first: usize,
+        count: usize,
+        to: (&mut Storage, u32),
+        mapper: &mut EntityMapper,
+    );
+
+    /// Adds a mapped clone of its first value to another buffer of its type.
+    fn clone_to_buffer(&self, other: &mut dyn AnyBuffer, mapper: &mut EntityMapper);
 
     /// Adds a clone of a stored value.
     fn push_clone(&mut self, storage: &mut Storage, location: Location);
@@ -91,30 +94,32 @@ impl<C: AnyComponent> AnyBuffer for Buffer<C> {
 
     // Only a constant condition keeps the compiler from building what a type does not need.
 
-    fn clone_to(&self, nth: usize, destination: Destination, mapper: Option<&mut EntityMapper>) {
-        if const { C::CLONE.is_some() }
-            && let Some(clone) = const { C::CLONE }
-        {
-            let mut value = clone(self.get(nth));
-            if let Some((map, mapper)) = const { C::MAP_ENTITIES }.zip(mapper) {
-                map(&mut value, mapper);
-            }
-            match destination {
-                Destination::Table(storage, table) => {
-                    storage.stored::<C>().push(table as usize, value)
-                }
-                Destination::Buffer(other) => {
-                    let other = (other as &mut dyn Any).downcast_mut::<Self>();
-                    other.expect("both buffers are of one type").push(value);
-                }
+    fn clone_to_table(
+        &self,
+        first: usize,
+        count: usize,
+        (storage, table): (&mut Storage, u32),
+        mapper: &mut EntityMapper,
+    ) {
+        if const { C::CLONE.is_some() } {
+            let store = storage.stored::<C>();
+            for value in &self.values[first..first + count] {
+                store.push(table as usize, mapped_clone(value, mapper));
             }
         }
     }
 
+    fn clone_to_buffer(&self, other: &mut dyn AnyBuffer, mapper: &mut EntityMapper) {
+        if const { C::CLONE.is_some() } {
+            let other = (other as &mut dyn Any).downcast_mut::<Self>();
+            other
+                .expect("both buffers are of one type")
+                .push(mapped_clone(self.get(0), mapper));
+        }
+    }
+
     fn push_clone(&mut self, storage: &mut Storage, location: Location) {
-        if const { C::CLONE.is_some() }
-            && let Some(clone) = const { C::CLONE }
-        {
+        if const { C::CLONE.is_some() } {
             self.push(storage.stored::<C>().with_value(location, clone));
         }
     }
@@ -126,4 +131,13 @@ impl<C: AnyComponent> AnyBuffer for Buffer<C> {
             self.values.iter_mut().for_each(|value| map(value, mapper));
         }
     }
+}
+
+#[inline]
+fn mapped_clone<C: AnyComponent>(value: &C, mapper: &mut EntityMapper) -> C {
+    let mut value = clone(value);
+    if let Some(map) = const { C::MAP_ENTITIES }.filter(|_| !mapper.is_identity) {
+        map(&mut value, mapper);
+    }
+    value
 }

@@ -60,7 +60,7 @@ pub trait CloneableStore {
 const OWN_TYPE: &str = "a store is given values of its own type";
 
 #[inline]
-fn clone<C: AnyComponent>(value: &C) -> C {
+pub(super) fn clone<C: AnyComponent>(value: &C) -> C {
     (const { C::CLONE }).expect("only a type that can be cloned gets here")(value)
 }
 

@@ -43,6 +43,12 @@ pub trait Columns<C>: Send + Sync + 'static {
     fn fields<'a>(columns: Option<&'a Self>, lookup: RowLookup<'a>) -> Self::Fields<'a>;
     fn fields_mut<'a>(&'a mut self, lookup: RowLookup<'a>) -> Self::FieldsMut<'a>;
 
+    /// Moves a value to another table if that takes no call, and returns whether it has.
+    #[inline]
+    fn try_move(&mut self, _from: usize, _row: usize, _to: usize) -> bool {
+        false
+    }
+
     /// Looks at a whole value. It is taken out for that, and put back even after a panic.
     fn with_value<R>(&mut self, table: usize, row: usize, read: impl FnOnce(&C) -> R) -> R {
         let value = self.swap_remove(table, row);
@@ -151,6 +157,20 @@ impl<T: Send + Sync + 'static> Columns<T> for VecColumns<T> {
     #[inline]
     fn swap_remove(&mut self, table: usize, row: usize) -> T {
         self.0[table].swap_remove(row)
+    }
+
+    #[inline]
+    fn try_move(&mut self, from: usize, row: usize, to: usize) -> bool {
+        // As two parameters, the columns are known not to overlap, so `push` needs no second test.
+        #[inline]
+        fn try_move<T>(from: &mut Vec<T>, row: usize, to: &mut Vec<T>) -> bool {
+            let is_possible = row < from.len() && to.len() < to.capacity();
+            if is_possible {
+                to.push(from.swap_remove(row));
+            }
+            is_possible
+        }
+        (self.0.get_disjoint_mut([from, to])).is_ok_and(|[from, to]| try_move(from, row, to))
     }
 
     #[inline]

@@ -24,7 +24,7 @@ mod writes;
 
 use std::any::TypeId;
 
-pub(crate) use buffer::{AnyBuffer, Buffer, Destination};
+pub(crate) use buffer::{AnyBuffer, Buffer};
 pub use bundle::{Bundle, BundleStruct, Sealed};
 pub use cloning::{CloneableStore, ColumnCopy};
 pub use columns::{ColumnCursor, Columns, VecColumns};
@@ -40,7 +40,7 @@ pub(crate) use snapshot::{Rollback, StorageCopy};
 pub(crate) use sparse::{insert_by_name, with_sparse_types};
 pub(crate) use store::BoxedValue;
 pub use store::{AnyStore, Store};
-use table::Role;
+use table::{BundleTable, Role};
 pub use table::{Table, Tables};
 pub use type_info::{ComponentType, Opaque, TypeInfo};
 pub(crate) use writes::ReaderId;
@@ -100,8 +100,11 @@ impl Storage {
     /// sparse, it is a staging table.
     #[inline]
     pub(crate) fn table_for(&mut self, is_active: bool, types: &[ComponentType]) -> u32 {
-        let found = self.tables.of_types(is_active, types);
-        found.unwrap_or_else(|| self.make_table(is_active, types))
+        if !self.tables.is_of(self.tables.last_found, is_active, types) {
+            let found = self.tables.of_types(is_active, types);
+            self.tables.last_found = found.unwrap_or_else(|| self.make_table(is_active, types));
+        }
+        self.tables.last_found
     }
 
     #[cold]
@@ -127,18 +130,25 @@ impl Storage {
     }
 
     #[inline]
-    pub(crate) fn table_for_bundle<B: Bundle>(&mut self) -> u32 {
+    pub(crate) fn table_for_bundle<B: Bundle>(&mut self) -> BundleTable {
         match self.tables.last_bundle {
             Some((last, table)) if last == TypeId::of::<B>() => table,
             _ => self.look_up_bundle(TypeId::of::<B>(), B::list),
         }
     }
 
-    fn look_up_bundle(&mut self, id: TypeId, list: fn(&mut Vec<ComponentType>)) -> u32 {
+    fn look_up_bundle(&mut self, id: TypeId, list: fn(&mut Vec<ComponentType>)) -> BundleTable {
         let table = self.tables.by_bundle.get(&id).copied().unwrap_or_else(|| {
             let mut types = Vec::new();
             list(&mut types);
-            let table = self.table_for(true, &types);
+            let table = self.table_for(true, &types) as usize;
+            let is_plain = self.tables.holds_entities(table)
+                && !self.tables[table].has_hooks
+                && self.tables[table].types().len() == types.len();
+            let table = BundleTable {
+                id: table as u32,
+                is_plain,
+            };
             self.tables.by_bundle.insert(id, table);
             table
         });
@@ -218,6 +228,12 @@ impl Storage {
         if !self.tables.holds_entities(table as usize) {
             table = self.unstage(table, entities);
         }
+        self.place_directly(table, entities);
+    }
+
+    /// The same for a table that is no staging table.
+    #[inline(always)]
+    pub(crate) fn place_directly(&mut self, table: u32, entities: &[Entity]) {
         let first = self.tables.push(table, entities);
         self.slots.place(entities, first);
     }
@@ -237,11 +253,12 @@ impl Storage {
 
     /// Moves a row with all its values, but for the type with the index `except`.
     fn move_row(&mut self, entity: Entity, from: Location, to: u32, except: usize) -> Location {
-        self.remove_row(from, |component, store| {
+        self.for_each_store(from.table(), |component, store| {
             if component.index() != except {
                 store.move_row(from, to as usize);
             }
         });
+        self.remove_row(from);
         let location = self.tables.push(to, &[entity]);
         self.slots.relocate(entity, location);
         location
@@ -254,24 +271,39 @@ impl Storage {
         entity: Entity,
         mut take: impl FnMut(&mut dyn AnyStore, Location),
     ) {
-        let location = self.slots.release(entity);
-        self.remove_row(location, |_, store| take(store, location));
         if !self.tables.sets().is_empty() {
-            self.remove_from_sets(entity, take);
+            self.remove_from_sets(entity, &mut take);
+        }
+        self.despawn_from_table(entity, take);
+    }
+
+    /// The same for an entity that has no sparse component.
+    #[inline]
+    pub(crate) fn despawn_from_table(
+        &mut self,
+        entity: Entity,
+        mut take: impl FnMut(&mut dyn AnyStore, Location),
+    ) {
+        let location = self.slots.remove(entity);
+        self.remove_row(location);
+        self.for_each_store(location.table(), |_, store| take(store, location));
+    }
+
+    #[inline]
+    fn for_each_store(
+        &mut self,
+        table: usize,
+        mut visit: impl FnMut(ComponentType, &mut dyn AnyStore),
+    ) {
+        for &component in self.tables[table].types() {
+            if let Some(store) = &mut self.stores[component.index()] {
+                visit(component, &mut **store);
+            }
         }
     }
 
     #[inline]
-    fn remove_row(
-        &mut self,
-        location: Location,
-        mut take: impl FnMut(ComponentType, &mut dyn AnyStore),
-    ) {
-        for &component in self.tables[location.table()].types() {
-            if let Some(store) = &mut self.stores[component.index()] {
-                take(component, &mut **store);
-            }
-        }
+    fn remove_row(&mut self, location: Location) {
         if let Some(moved) = self.tables.swap_remove(location) {
             self.slots.relocate(moved, location);
         }

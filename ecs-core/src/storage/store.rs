@@ -216,6 +216,13 @@ impl<C: AnyComponent> Store<C> {
         value
     }
 
+    /// Apart, so that the usual move makes no call and saves no registers.
+    #[inline(never)]
+    fn move_row_slowly(&mut self, from: Location, to: usize) {
+        let value = self.swap_remove(from);
+        self.push(to, value);
+    }
+
     /// Undoes `swap_remove`.
     #[inline]
     pub(crate) fn put_back(&mut self, location: Location, value: C) {
@@ -299,8 +306,9 @@ impl<C: AnyComponent> AnyStore for Store<C> {
     }
 
     fn move_row(&mut self, from: Location, to: usize) {
-        let value = self.swap_remove(from);
-        self.push(to, value);
+        if self.log.marks().is_some() || !self.columns.try_move(from.table(), from.row(), to) {
+            self.move_row_slowly(from, to);
+        }
     }
 
     fn take_row(&mut self, location: Location) -> BoxedValue {

@@ -76,6 +76,14 @@ impl Table {
     }
 }
 
+/// Where the entities of one bundle type go.
+#[derive(Clone, Copy)]
+pub(crate) struct BundleTable {
+    pub(crate) id: u32,
+    /// Whether no type has hooks, is sparse or comes twice, so that a spawn need test none of that.
+    pub(crate) is_plain: bool,
+}
+
 /// Every table, oldest first, with an index from types to tables.
 ///
 /// The index has a bit for each table, so a query finds its tables 64 at a time and needs no cache.
@@ -92,9 +100,11 @@ pub struct Tables {
     set_by_type: Vec<u32>,
     /// All but the sets, by a hash that ignores the order of the types.
     by_types: HashTable<u32>,
-    pub(super) by_bundle: HashMap<TypeId, u32>,
+    /// The answer of the last look-up, which a prefab asks for again and again.
+    pub(super) last_found: u32,
+    pub(super) by_bundle: HashMap<TypeId, BundleTable>,
     /// Spawns come in runs of one bundle type, and a comparison is cheaper than a look-up.
-    pub(super) last_bundle: Option<(TypeId, u32)>,
+    pub(super) last_bundle: Option<(TypeId, BundleTable)>,
 }
 
 impl Tables {
@@ -140,15 +150,17 @@ impl Tables {
         &self.occupied
     }
 
-    /// The table of these types, in any order. If one comes twice, none is found.
+    /// Whether it is the table of these types, in any order. If one comes twice, it is not.
     #[inline]
-    pub(super) fn of_types(&self, is_active: bool, types: &[ComponentType]) -> Option<u32> {
-        let is_it = |&id: &u32| {
-            let table = &self.list[id as usize];
-            table.is_active == is_active
-                && table.types.len() == types.len()
+    pub(super) fn is_of(&self, id: u32, is_active: bool, types: &[ComponentType]) -> bool {
+        self.list.get(id as usize).is_some_and(|table| {
+            (table.is_active, table.types.len(), table.is_set()) == (is_active, types.len(), false)
                 && table.types.iter().all(|one| types.contains(one))
-        };
+        })
+    }
+
+    pub(super) fn of_types(&self, is_active: bool, types: &[ComponentType]) -> Option<u32> {
+        let is_it = |&id: &u32| self.is_of(id, is_active, types);
         self.by_types
             .find(hash_of(is_active, types), is_it)
             .copied()
@@ -226,14 +238,16 @@ impl Tables {
         // Not `Vec::swap_remove`: reading the moved entity back from the gap would wait for memory.
         let moved = rows.pop()?;
         let Some(gap) = rows.get_mut(location.row()) else {
-            self.update_occupied(location.table());
+            if rows.is_empty() {
+                self.update_occupied(location.table());
+            }
             return None;
         };
         *gap = moved;
         Some(moved)
     }
 
-    #[inline]
+    #[cold]
     pub(super) fn update_occupied(&mut self, id: usize) {
         let (table, bits) = (&self.list[id], &mut self.occupied[id / 64]);
         let is_occupied = table.is_active && !table.entities.is_empty();

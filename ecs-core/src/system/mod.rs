@@ -55,9 +55,11 @@ impl AnySystems for Systems {
 impl World {
     #[inline]
     fn systems_mut(&mut self) -> &mut Systems {
-        let systems = self
-            .systems
-            .get_or_insert_with(|| Box::<Systems>::default());
+        #[cold]
+        fn none() -> Box<dyn AnySystems> {
+            Box::<Systems>::default()
+        }
+        let systems = self.systems.get_or_insert_with(none);
         let systems = (&mut **systems as &mut dyn Any).downcast_mut();
         systems.expect("one type holds a world's systems")
     }

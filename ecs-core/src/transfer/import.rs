@@ -12,7 +12,7 @@ use crate::entity::{Entity, FreeList};
 use crate::json::{Problem, Raw, Reader, Resolve, look_up};
 use crate::reflect::{DynamicValue, Lookup, ValueType};
 use crate::storage::ComponentType;
-use crate::world::{EntityBatch, UnknownData, UnknownValue, Values, World};
+use crate::world::{EntityBatch, UnknownData, UnknownValue, World};
 
 /// What an [`Import`] does with the entities that the world has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -308,7 +308,7 @@ impl<'w> Import<'w> {
             stages.world().add_prefabs(take(&mut self.prefabs));
             stages.start_scene_systems(|name| self.used_names.contains(name));
             stages.run(|world| {
-                let placed = world.place_batch(Values::Moved(&mut batch), &handles, &|it| it, None);
+                let placed = world.place_batch(&mut batch, &handles, &|it| it, None);
                 batch.unknown.clear();
                 self.keys.pin(world, &handles, load);
                 run_all(world, &mut self.before_hooks);

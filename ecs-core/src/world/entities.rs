@@ -29,7 +29,7 @@ impl World {
 
     /// Creates an unnamed entity for each item. All are in place before the first hook runs.
     pub fn spawn_batch<B: Bundle>(&mut self, batch: impl IntoIterator<Item = B>) -> Vec<Entity> {
-        let table = self.storage.table_for_bundle::<B>();
+        let table = self.storage.table_for_bundle::<B>().id;
         let (entities, is_observed);
         if self.storage.tables[table as usize].types().len() == B::LEN {
             let count = self.push_batch(table as usize, batch.into_iter());

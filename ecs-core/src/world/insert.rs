@@ -1,7 +1,7 @@
 //! The one path by which entities and components come.
 
 use super::callbacks::Phase;
-use super::{ComponentId, World, WorldError};
+use super::{ComponentId, World};
 use crate::dispatch::{
     Cause, ComponentAdded, ComponentRemoved, EntityCreated, SceneLoaderEvents, TagAdded,
 };
@@ -28,18 +28,20 @@ impl World {
     #[inline]
     pub(crate) fn place_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
         let table = self.storage.table_for_bundle::<B>();
-        let may_repeat = B::LEN > 1 && self.storage.tables[table as usize].types().len() < B::LEN;
-        self.push_bundle(table, bundle, may_repeat);
-        self.place(table, &[entity])
+        bundle.store(&mut self.storage, table.id as usize);
+        if !table.is_plain {
+            return self.place_stored_bundle(table.id, entity, B::LEN);
+        }
+        self.storage.place_directly(table.id, &[entity]);
+        self.is_observed()
     }
 
-    /// Pushes values for a table's next row. Of a type that comes twice, the last stays.
-    #[inline]
-    pub(crate) fn push_bundle<B: Bundle>(&mut self, table: u32, bundle: B, may_repeat: bool) {
-        bundle.store(&mut self.storage, table as usize);
-        if may_repeat {
+    fn place_stored_bundle(&mut self, table: u32, entity: Entity, values: usize) -> bool {
+        if self.storage.tables[table as usize].types().len() < values {
+            // Of a type that comes twice, the last stays.
             self.storage.drop_unplaced(table, 1, &mut self.panic);
         }
+        self.place(table, &[entity])
     }
 
     pub(crate) fn notify_bundles(
@@ -90,6 +92,7 @@ impl World {
         self.deliver(ComponentAdded { entity, component });
     }
 
+    /// The error is the entity, if it is dead. It fits a register, as a `WorldError` would not.
     #[inline]
     pub(crate) fn add_now<C: AnyComponent>(
         &mut self,
@@ -97,9 +100,9 @@ impl World {
         mut value: C,
         enabled: bool,
         cause: Cause,
-    ) -> Result<(), WorldError> {
+    ) -> Result<(), Entity> {
         let Some(from) = self.storage.slots.locate(entity) else {
-            return Err(WorldError::DeadEntity { entity });
+            return Err(entity);
         };
         let component = ComponentType::of::<C>();
         let Some(location) = self.storage.add_type(entity, from, component) else {

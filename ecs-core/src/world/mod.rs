@@ -25,7 +25,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub(crate) use batch::{Annotations, Link, Overrides, Values};
+pub(crate) use batch::{Annotations, Link, Overrides};
 pub use batch::{EntityBatch, EntityBuilder};
 pub(crate) use callbacks::{CommandBuffer, Reservations, Stages, queued_verbs, reading_verbs};
 pub use callbacks::{

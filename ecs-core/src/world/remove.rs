@@ -89,13 +89,23 @@ impl World {
     /// Returns whether the entity was alive.
     #[inline]
     pub(crate) fn destroy_now(&mut self, entity: Entity, cause: Cause) -> bool {
-        let is_alive = self.is_alive(entity);
-        if is_alive && self.hierarchy.is_empty() {
+        let Some(location) = self.storage.slots.locate(entity) else {
+            return false;
+        };
+        let is_plain = self.hierarchy.is_empty()
+            && self.storage.tables.sets().is_empty()
+            && !self.storage.tables[location.table()].has_hooks
+            && !self.is_observed();
+        if is_plain {
+            self.note_death(entity);
+            (self.storage)
+                .despawn_from_table(entity, |store, at| store.drop_row(at, &mut self.panic));
+        } else if self.hierarchy.is_empty() {
             self.destroy_one(entity, cause);
-        } else if is_alive {
+        } else {
             self.children_first(entity, |world, entity| world.destroy_one(entity, cause));
         }
-        is_alive
+        true
     }
 
     /// Calls `destroy` for every descendant of a live entity, children first, and then for it.
@@ -112,7 +122,6 @@ impl World {
         }
     }
 
-    #[inline]
     fn destroy_one(&mut self, entity: Entity, cause: Cause) {
         let table = self.storage.slots.location(entity).table();
         let has_hooks = self.storage.tables[table].has_hooks

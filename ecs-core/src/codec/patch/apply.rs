@@ -15,13 +15,58 @@ type Applied = Result<(), Problem>;
 #[inline]
 pub(super) fn outermost(patch: &Patch, value: &Tree, out: &mut Patched) -> Applied {
     let (old, guide) = (Node::new(value.as_str()), Guide::new(patch.shape, None));
-    let mut writer = Applier { patch, out };
     match patch.change {
-        Change::Override(given) | Change::Assign(given) => {
-            writer.component((old, &value.members), given, guide)
+        Change::Override(given) if let Some(overridden) = flat_override(given, value, guide) => {
+            out.given(given.part(given.start..given.end - 1));
+            for (_, member) in (0..)
+                .zip(&value.members)
+                .filter(|(nth, _)| overridden >> nth & 1 == 0)
+            {
+                if !out.as_str().trim_ascii_end().ends_with([',', '{']) {
+                    out.punctuation(",");
+                }
+                out.old(old.part(member.key.start..member.value.end));
+            }
+            out.punctuation("}");
+            Ok(())
         }
-        change => writer.value(old, change, guide),
+        Change::Override(given) | Change::Assign(given) => {
+            Applier { patch, out }.component((old, &value.members), given, guide)
+        }
+        change => Applier { patch, out }.value(old, change, guide),
     }
+}
+
+/// For the usual override, a few fields with no object, comment or escape among them: a bit for
+/// each old member that it replaces. Its quotes alone then show its keys, which spares a fifth of the
+/// load of a prefab's instance. The decoder checks its syntax.
+#[inline]
+fn flat_override(given: Node, value: &Tree, guide: Guide) -> Option<u64> {
+    let (old, members, record) = (Node::new(value.as_str()), &value.members, guide.record()?);
+    let inside = given.text().strip_prefix('{')?.strip_suffix('}')?;
+    let is_plain =
+        old.is_object() && members.len() <= 64 && reserved(old, members, VALUE_KEY).is_none();
+    if !is_plain || memchr::memchr3(b'{', b'/', b'\\', inside.as_bytes()).is_some() {
+        return None;
+    }
+    let (mut quotes, mut overridden) = (memchr::memchr_iter(b'"', inside.as_bytes()), 0);
+    while let Some(start) = quotes.next() {
+        let end = quotes.next()?;
+        if inside[end + 1..].trim_ascii_start().starts_with(':') {
+            let key = &inside[start + 1..end];
+            let replaced = match members.iter().position(|it| old.has_key(it, key)) {
+                None => {
+                    let field = Some(field_index(record, key)?);
+                    members
+                        .iter()
+                        .position(|it| field_index(record, &old.key(it)) == field)
+                }
+                exact => exact,
+            };
+            overridden |= replaced.map_or(0, |nth| 1 << nth);
+        }
+    }
+    Some(overridden)
 }
 
 #[cold]
@@ -32,7 +77,7 @@ fn gone() -> Problem {
 /// One of the keys that stand beside a component's own fields.
 #[inline]
 fn reserved<'m>(node: Node, members: &'m [Member], key: &str) -> Option<&'m Member> {
-    members.iter().find(|member| node.key(member) == key)
+    members.iter().find(|member| node.has_key(member, key))
 }
 
 /// Whether two objects are two variants of an enum, which do not mix.

@@ -9,7 +9,7 @@ use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::json::unknown_name;
 use crate::storage::{Bundle, ComponentType};
-use crate::world::{EntityBatch, Overrides, UnknownData, Values, World};
+use crate::world::{EntityBatch, Overrides, UnknownData, World};
 
 /// What one spawn of a prefab makes.
 #[derive(Default)]
@@ -43,7 +43,6 @@ pub(super) struct Plan {
     blueprint: Blueprint,
     /// Whether a value lacks a required field.
     is_incomplete: bool,
-    has_references: bool,
     /// If every value can be cloned, an instance with placeholders for its handles, once it is made.
     instance: Option<OnceLock<EntityBatch>>,
 }
@@ -68,7 +67,6 @@ impl Plan {
         };
         Self {
             is_incomplete: values().any(|value| value.lacks.is_some()),
-            has_references: values().any(|value| value.references() > 0),
             instance: values().all(|value| value.is_cloned()).then(OnceLock::new),
             blueprint,
         }
@@ -124,6 +122,7 @@ impl Plan {
         mut replaced: &[ComponentType],
     ) -> Result<EntityBatch, String> {
         let mut batch = EntityBatch::default();
+        batch.has_no_references = true;
         for (row, entity) in self.blueprint.entities.iter().enumerate() {
             batch.push_row(handle(row), entity.is_active);
             entity.tags.iter().for_each(|tag| batch.add_tag(tag));
@@ -134,6 +133,7 @@ impl Plan {
                 batch.add_link(handle(row), handle(parent));
             }
             for (value, targets) in entity.values(std::mem::take(&mut replaced)) {
+                batch.has_no_references &= targets.is_empty();
                 value.add_to(
                     &mut batch,
                     &Handles::from_iter(targets.iter().map(|&nth| handle(nth))),
@@ -164,10 +164,13 @@ impl Plan {
         }
         let mut bundle = Some(bundle);
         let push = &mut |world: &mut World, table| {
-            bundle
-                .take()
-                .into_iter()
-                .for_each(|bundle| world.push_bundle(table, bundle, B::LEN > 1));
+            if let Some(bundle) = bundle.take() {
+                bundle.store(&mut world.storage, table as usize);
+            }
+            if B::LEN > 1 {
+                // Of a type that comes twice, the last stays.
+                world.storage.drop_unplaced(table, 1, &mut world.panic);
+            }
         };
         self.place(
             world,
@@ -186,35 +189,32 @@ impl Plan {
         handles: &[Entity],
         mut overrides: Option<&mut Overrides>,
     ) -> Result<(), String> {
-        let (own, mut made) = (&handles[..self.len()], None);
-        let mut kept = self.instance.as_ref().and_then(OnceLock::get);
-        if kept.is_none() {
-            let mut result = Ok(());
-            world.catching(|_| {
-                result = match &self.instance {
-                    Some(cell) => (self.batch(&placeholder, &[]))
-                        .map(|it| kept = Some(cell.get_or_init(|| it))),
+        let (own, map) = (&handles[..self.len()], |entity| target_of(entity, handles));
+        let made;
+        let (batch, is_observed) = match &self.instance {
+            Some(kept) => {
+                let batch = match kept.get() {
+                    Some(batch) => batch,
                     None => {
-                        let given = overrides.as_ref().map_or(&[][..], |it| it.given);
-                        (self.batch(&|nth| handles[nth], given)).map(|it| made = Some(Box::new(it)))
+                        let batch = self.batch_or_cancel(world, own, &placeholder, &[])?;
+                        kept.get_or_init(|| batch)
                     }
                 };
-            });
-            if kept.is_none() && made.is_none() {
-                // After a panic, the flush that follows does not return.
-                world.cancel_reservations(own);
-                return result;
+                (
+                    batch,
+                    world.place_batch(batch, own, &map, overrides.as_deref_mut()),
+                )
             }
-        }
-        let values = match (kept, &mut made) {
-            (Some(batch), _) => Values::Cloned(batch, self.has_references),
-            (None, made) => Values::Moved(made.as_mut().expect("one of the two is there")),
+            None => {
+                let given = overrides.as_ref().map_or(&[][..], |it| it.given);
+                let mut batch = self.batch_or_cancel(world, own, &|nth| handles[nth], given)?;
+                let is_observed =
+                    world.place_batch(&mut batch, own, &map, overrides.as_deref_mut());
+                made = batch;
+                (&made, is_observed)
+            }
         };
-        let map = |entity| target_of(entity, handles);
-        let is_observed = world.place_batch(values, own, &map, overrides.as_deref_mut());
-        if is_observed.ok_or("a value with references could not be copied")?
-            && let Some(batch) = kept.or(made.as_deref())
-        {
+        if is_observed.ok_or(UNCOPYABLE)? {
             world.notify_spawn(
                 own[0],
                 overrides.map_or(batch.types(0), |it| it.all),
@@ -224,4 +224,21 @@ impl Plan {
         }
         Ok(())
     }
+
+    /// [`batch`](Self::batch), which runs user code. If that fails, the reserved handles go back.
+    #[inline(never)]
+    fn batch_or_cancel(
+        &self,
+        world: &mut World,
+        reserved: &[Entity],
+        handle: &dyn Fn(usize) -> Entity,
+        replaced: &[ComponentType],
+    ) -> Result<EntityBatch, String> {
+        let mut batch = None;
+        world.catching(|_| batch = Some(self.batch(handle, replaced)));
+        let batch = batch.unwrap_or_else(|| Err(UNCOPYABLE.to_owned()));
+        batch.inspect_err(|_| world.cancel_reservations(reserved))
+    }
 }
+
+const UNCOPYABLE: &str = "one of its values could not be copied";

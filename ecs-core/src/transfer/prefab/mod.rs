@@ -140,7 +140,11 @@ impl World {
         components: B,
     ) -> Result<Entity, WorldError> {
         let prefab = self.prefab(name)?;
-        let mut given = std::mem::take(&mut self.listed);
+        let mut given = if B::LEN > 0 {
+            std::mem::take(&mut self.listed)
+        } else {
+            Vec::new()
+        };
         B::list(&mut given);
         let root = prefab.prepare(self, &given).and_then(|mut handles| {
             handles[..prefab.plan().len()].fill_with(|| self.storage.slots.reserve());
@@ -149,8 +153,10 @@ impl World {
                 .map(|()| handles[0])
                 .map_err(|reason| prefab.refusal(reason))
         });
-        given.clear();
-        self.listed = given;
+        if B::LEN > 0 {
+            given.clear();
+            self.listed = given;
+        }
         self.flush();
         root
     }

@@ -11,7 +11,7 @@ use crate::codec::is_missing_field;
 use crate::entity::{Entity, EntityMapper};
 use crate::json::{Problem, Reader, Resolve, UnknownFields};
 use crate::reflect::ValueType;
-use crate::storage::{AnyBuffer, ComponentType, Destination};
+use crate::storage::{AnyBuffer, ComponentType};
 use crate::world::{Annotations, EntityBatch};
 
 /// No handle that a world gives out before it has reused a slot two billion times has this.
@@ -144,8 +144,8 @@ impl PrefabValue {
         let mut mapper = EntityMapper::new(&map);
         let is_added = batch.add_value(self.component, |column| match &self.form {
             Form::Cloned(value, annotations) => {
-                let mapper = (!targets.is_empty()).then_some(&mut mapper);
-                value.clone_to(0, Destination::Buffer(column), mapper);
+                mapper.is_identity = targets.is_empty();
+                value.clone_to_buffer(column, &mut mapper);
                 Some(annotations.clone())
             }
             Form::Text(text) => {
@@ -182,6 +182,6 @@ fn reaches(value: &mut dyn AnyBuffer, references: usize) -> bool {
     };
     let mut mapper = EntityMapper::new(&swap);
     let mut copy = value.component().info().new_buffer();
-    value.clone_to(0, Destination::Buffer(&mut *copy), Some(&mut mapper));
+    value.clone_to_buffer(&mut *copy, &mut mapper);
     !mapper.has_failed && found.borrow().len() == references
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use builder::EntityBuilder;
-pub(crate) use place::{Overrides, Values};
+pub(crate) use place::Overrides;
 
 use super::UnknownData;
 use crate::entity::Entity;
@@ -43,6 +43,8 @@ pub struct EntityBatch {
     pub(crate) unknown: Vec<(usize, Arc<UnknownData>)>,
     /// In the order that siblings are to have.
     pub(crate) links: Vec<Link>,
+    /// Whether that is known of its values.
+    pub(crate) has_no_references: bool,
     pub(crate) left_out: Vec<ComponentType>,
     /// The world in which these entities have died, if they were taken and not copied.
     pub(crate) taken_from: Option<u64>,

@@ -8,24 +8,58 @@ use smallvec::SmallVec;
 use super::{EntityBatch, Link};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, EntityMapper};
-use crate::storage::{ComponentType, Destination, Storage};
+use crate::storage::{ComponentType, Storage};
 use crate::world::World;
 
-/// Where the values of a batch come from.
-pub(crate) enum Values<'a> {
-    /// They are moved out, and refer to the world's entities already.
-    Moved(&'a mut EntityBatch),
-    /// They are cloned, and mapped if the flag is set. The batch can be placed again.
-    Cloned(&'a EntityBatch, bool),
+/// A batch, and how its values leave it.
+pub(crate) trait Values {
+    fn batch(&self) -> &EntityBatch;
+
+    /// Pushes the value in a cell, and the next ones of its column, to a table.
+    fn push(
+        &mut self,
+        cell: usize,
+        count: usize,
+        to: (&mut Storage, u32),
+        mapper: &mut EntityMapper,
+    );
 }
 
-impl Values<'_> {
+const FILLED: &str = "a row's types have columns";
+
+/// They are moved out, and refer to the world's entities already.
+impl Values for &mut EntityBatch {
+    fn batch(&self) -> &EntityBatch {
+        self
+    }
+
+    fn push(&mut self, cell: usize, count: usize, to: (&mut Storage, u32), _: &mut EntityMapper) {
+        let (column, _) = self.columns[self.types[cell].index()]
+            .as_mut()
+            .expect(FILLED);
+        column.store_next(to.0, to.1 as usize, count);
+    }
+}
+
+/// They are cloned and mapped, so the batch can be placed again.
+impl Values for &EntityBatch {
     #[inline]
     fn batch(&self) -> &EntityBatch {
-        match self {
-            Self::Moved(batch) => batch,
-            Self::Cloned(batch, _) => batch,
-        }
+        self
+    }
+
+    #[inline]
+    fn push(
+        &mut self,
+        cell: usize,
+        count: usize,
+        to: (&mut Storage, u32),
+        mapper: &mut EntityMapper,
+    ) {
+        let (column, _) = self.columns[self.types[cell].index()]
+            .as_ref()
+            .expect(FILLED);
+        column.clone_to_table(self.positions[cell] as usize, count, to, mapper);
     }
 }
 
@@ -49,7 +83,7 @@ impl World {
     #[inline]
     pub(crate) fn place_batch(
         &mut self,
-        mut values: Values,
+        mut values: impl Values,
         handles: &[Entity],
         map: &dyn Fn(Entity) -> Entity,
         mut overrides: Option<&mut Overrides>,
@@ -57,6 +91,7 @@ impl World {
         let (mut runs, mut is_pushed) = (Runs::new(), false);
         self.catching(|world| {
             let mapper = &mut EntityMapper::new(map);
+            mapper.is_identity = values.batch().has_no_references;
             world.push_runs(&mut values, mapper, overrides.as_deref_mut(), &mut runs);
             is_pushed = !mapper.has_failed;
         });
@@ -69,7 +104,11 @@ impl World {
         }
         let (mut start, mut is_observed) = (0, false);
         for &(table, end) in &runs {
-            is_observed |= self.place(table, &handles[start..end]);
+            is_observed |= match handles[start..end] {
+                // The usual instance of a prefab, for which the compiler leaves out the loops.
+                [only] => self.place(table, &[only]),
+                ref run => self.place(table, run),
+            };
             start = end;
         }
         let batch = values.batch();
@@ -85,7 +124,7 @@ impl World {
     #[inline]
     fn push_runs(
         &mut self,
-        values: &mut Values,
+        values: &mut impl Values,
         mapper: &mut EntityMapper,
         mut overrides: Option<&mut Overrides>,
         runs: &mut Runs,
@@ -108,7 +147,7 @@ impl World {
             runs.push((table, start + count));
             for cell in batch.cells(start) {
                 if !given.contains(&values.batch().types[cell]) {
-                    values.push(cell, count, &mut self.storage, table, mapper);
+                    values.push(cell, count, (&mut self.storage, table), mapper);
                 }
             }
             if let Some(overrides) = overrides {
@@ -170,38 +209,8 @@ impl World {
         map: &dyn Fn(Entity) -> Entity,
         cause: Cause,
     ) {
-        if self.place_batch(Values::Moved(&mut batch), handles, map, None) == Some(true) {
+        if self.place_batch(&mut batch, handles, map, None) == Some(true) {
             self.notify_placed(&batch, handles, 0, cause);
-        }
-    }
-}
-
-impl Values<'_> {
-    /// Pushes the value in a cell, and the next ones of its column, to a table.
-    #[inline]
-    fn push(
-        &mut self,
-        cell: usize,
-        count: usize,
-        storage: &mut Storage,
-        table: u32,
-        mapper: &mut EntityMapper,
-    ) {
-        const FILLED: &str = "a row's types have columns";
-        let index = self.batch().types[cell].index();
-        match self {
-            Self::Moved(batch) => {
-                let (column, _) = batch.columns[index].as_mut().expect(FILLED);
-                column.store_next(storage, table as usize, count);
-            }
-            Self::Cloned(batch, is_mapped) => {
-                let (column, _) = batch.columns[index].as_ref().expect(FILLED);
-                let first = batch.positions[cell] as usize;
-                for nth in first..first + count {
-                    let mapper = is_mapped.then_some(&mut *mapper);
-                    column.clone_to(nth, Destination::Table(storage, table), mapper);
-                }
-            }
         }
     }
 }

@@ -23,12 +23,14 @@ pub(crate) use queued_verbs;
 /// Writes each verb for `World`, where it acts at once, and for the types that queue it.
 ///
 /// An argument that is borrowed says how it is `kept` for the queue. A queued verb may `reserve`
-/// something first, and may `report` the result that its caller does not get.
+/// something first, and may `report` the result that its caller does not get. `error` makes the
+/// error that the caller of a direct one gets.
 macro_rules! verbs {
     ($(
         $(#[$attribute:meta])*
         fn $name:ident$(<$T:ident: $bound:ident>)?($($arg:ident: $ty:ty $(, kept: $keep:path)?);*)
-            $(-> $output:ty)? = |$world:ident| $body:expr $(, reserve: $reserve:expr)? $(, report: $report:path)?;
+            $(-> $output:ty)? = |$world:ident| $body:expr $(, reserve: $reserve:expr)? $(, report: $report:path)?
+            $(, error: $error:expr)?;
     )*) => {
         impl World {$(
             $(#[$attribute])*
@@ -37,7 +39,7 @@ macro_rules! verbs {
                 let $world = self;
                 let result = $body;
                 $world.flush();
-                result
+                result$(.map_err($error))?
             }
         )*}
 
@@ -79,7 +81,8 @@ verbs! {
     /// If the entity is dead.
     #[doc(alias = "insert")]
     fn add<C: AnyComponent>(entity: Entity; component: C) -> Result<(), WorldError> =
-        |world| world.add_now(entity, component, true, Cause::Added);
+        |world| world.add_now(entity, component, true, Cause::Added),
+        error: |entity| WorldError::DeadEntity { entity };
 
     /// Takes a component off an entity, after its `on_detach`.
     fn remove<C: AnyComponent>(entity: Entity) -> Option<C> = |world| world.remove_now::<C>(entity);

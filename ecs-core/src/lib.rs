@@ -124,8 +124,8 @@ pub mod __private {
     pub use crate::dispatch::{Pass, Rule, Subject};
     pub use crate::entity::{EntityMapper, Leaf, MapEntities, NoWalk, Own, WalkProbe, Walker};
     pub use crate::query::{
-        Accesses, Condition, FromItem, Lender, QueryStruct, Row, Sealed as SealedQuery, SealedView,
-        Values,
+        Accesses, Condition, FromItem, QueryStruct, Row, Sealed as SealedQuery, SealedView,
+        StoreSource, ValueLookup,
     };
     pub use crate::reflect::definition::{Definition, Json, Migrated, Saved, migrated};
     pub use crate::reflect::events::EventSubmission;

@@ -3,7 +3,6 @@
 
 use std::collections::VecDeque;
 
-use ecs_scene::Snapshot;
 use ecs_scene::prelude::*;
 
 use crate::game;

@@ -1,7 +1,7 @@
 //! `#[derive(Query)]` and `#[derive(Bundle)]`.
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Bundle, Mut, Or, Query, Ref, View};
+use ecs_scene::{Mut, Ref};
 
 #[derive(Component, Debug, PartialEq)]
 struct Mass(u32);

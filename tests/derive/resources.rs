@@ -2,7 +2,6 @@
 
 use ecs_core::prelude::*;
 use ecs_core::reflect::{Patch, Tree, ValueType};
-use ecs_core::{Resource, register_resource};
 
 /// What the player has earned.
 #[derive(Resource, Clone, Debug, PartialEq)]
@@ -65,7 +64,7 @@ fn a_resource_is_read_and_set_as_json() {
     assert_eq!(purse.to_json(&world, Entity::NONE).unwrap(), None);
     assign(&mut world, purse, r#"{ "keeper": "Ann" }"#).unwrap();
     world.resource_mut::<PurseResource>().unwrap().glint = 9;
-    let live = Tree::new(purse.to_json(&world, Entity::NONE).unwrap().unwrap());
+    let live = Tree::parse(&purse.to_json(&world, Entity::NONE).unwrap().unwrap()).unwrap();
     let patched = Patch::assigning(r#"{ "coins": 5 }"#, None)
         .unwrap()
         .apply(&live)

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use ecs_scene::Snapshot;
 use ecs_scene::prelude::*;
 use shipyard::sparse_set::SparseSet;
 

@@ -210,11 +210,11 @@ walk! {
         map(mapper) match this { Ok(it) => it.map(mapper), Err(it) => it.map(mapper) };
     }
     [T: Walk<R>, R] Mutex<T>: (R,) => { |this|
-        each(visit) this.lock().unwrap_or_else(PoisonError::into_inner).each(visit);
+        each(visit) T::each(&*this.lock().unwrap_or_else(PoisonError::into_inner), visit);
         map(mapper) this.get_mut().unwrap_or_else(PoisonError::into_inner).map(mapper);
     }
     [T: Walk<R>, R] RwLock<T>: (R,) => { |this|
-        each(visit) this.read().unwrap_or_else(PoisonError::into_inner).each(visit);
+        each(visit) T::each(&*this.read().unwrap_or_else(PoisonError::into_inner), visit);
         map(mapper) this.get_mut().unwrap_or_else(PoisonError::into_inner).map(mapper);
     }
 }

@@ -31,7 +31,7 @@ pub fn migrate_text(
     Ok(numbers.write(value, wrapping, &text[offset..]))
 }
 
-/// Lends `migrate` one object of all these names and texts, each as [`migrate_text`] would.
+/// Calls `migrate` with one object of all these names and texts, each as [`migrate_text`] would.
 ///
 /// Returns the components that it leaves, the old ones first. One that it has not changed has no
 /// new text.

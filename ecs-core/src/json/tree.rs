@@ -128,18 +128,27 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Takes a value with no space around it. One whose syntax is broken has no members.
-    pub fn new(text: String) -> Self {
-        let members = Node::new(&text).members().unwrap_or_default();
-        Self {
-            text,
-            members: members.into_boxed_slice(),
-        }
+    /// Checks a text's syntax. Spaces and comments around the value are dropped.
+    ///
+    /// # Errors
+    ///
+    /// If `json` is not one value.
+    pub fn parse(json: &str) -> Result<Self, Problem> {
+        Ok(unchecked_tree(Node::parse(json)?.text().to_owned()))
     }
 
     /// The text.
     #[inline]
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+}
+
+/// Takes a value with no space around it. One whose syntax is broken has no members.
+pub fn unchecked_tree(text: String) -> Tree {
+    let members = Node::new(&text).members().unwrap_or_default();
+    Tree {
+        text,
+        members: members.into_boxed_slice(),
     }
 }

@@ -42,23 +42,23 @@ fn sort_and_check(accesses: &mut Accesses, query: &str) {
 }
 
 /// Hands a query the stores that it reads and writes, by type index.
-pub trait Lender<'w> {
+pub trait StoreSource<'w> {
     /// A store to read, if the world has it.
     fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore>;
 
     /// A store to write, if the world has it.
     fn unique(&mut self, index: usize) -> Option<&'w mut dyn AnyStore>;
 
-    /// Whether the query marks each table that it lends mutably. If not, the lender has marked.
+    /// Whether the query marks each table that it borrows mutably. If not, the source has done so.
     fn marks_tables(&self) -> bool {
         true
     }
 }
 
-/// Lends for one row only, and marks just that one.
+/// Borrows one row only, and marks just that one.
 pub(crate) struct OneRow<'w>(pub(crate) Borrows<'w>, pub(crate) Location);
 
-impl<'w> Lender<'w> for OneRow<'w> {
+impl<'w> StoreSource<'w> for OneRow<'w> {
     #[inline]
     fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
         self.0.shared(index)
@@ -76,7 +76,7 @@ impl<'w> Lender<'w> for OneRow<'w> {
     }
 }
 
-impl<'w> Lender<'w> for &'w [Option<Box<dyn AnyStore>>] {
+impl<'w> StoreSource<'w> for &'w [Option<Box<dyn AnyStore>>] {
     #[inline]
     fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
         self.get(index)?.as_deref()
@@ -131,7 +131,7 @@ impl<'w> Borrows<'w> {
     }
 }
 
-impl<'w> Lender<'w> for Borrows<'w> {
+impl<'w> StoreSource<'w> for Borrows<'w> {
     #[inline]
     fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
         match self.0.iter().find(|loan| loan.0 == index)?.1 {

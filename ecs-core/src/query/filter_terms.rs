@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::sealed::Sealed;
 use super::sparse::{is_in_set, tables_with};
-use super::{Accesses, FilterTerm, Lender, Or, Query, ReadOnlyQuery, Values};
+use super::{Accesses, FilterTerm, Or, Query, ReadOnlyQuery, StoreSource, ValueLookup};
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Tables};
 
@@ -30,7 +30,7 @@ macro_rules! valueless_term {
             $($matching)*
 
             #[inline]
-            fn cursor<'w>(_: &mut impl Lender<'w>) -> Self::Cursor<'w> {}
+            fn cursor<'w>(_: &mut impl StoreSource<'w>) -> Self::Cursor<'w> {}
 
             #[inline]
             fn chunk<'w>(_: &mut Self::Cursor<'w>, _: usize, _: &Tables, _: &'w [Entity]) -> Self::Chunk<'w> {}
@@ -48,7 +48,7 @@ macro_rules! valueless_term {
         }
 
         impl<$($params)*> ReadOnlyQuery for $term {
-            fn read<'w>(_: &'w impl Values, _: Entity) -> Option<Self::Item<'w>> {
+            fn read<'w>(_: &'w impl ValueLookup, _: Entity) -> Option<Self::Item<'w>> {
                 Some(())
             }
         }

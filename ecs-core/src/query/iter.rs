@@ -211,7 +211,7 @@ impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
     pub(super) const fn refuse_sparse() {
         assert!(
             !<(Q, F)>::SPARSE,
-            "`chunks` lends whole tables as slices, and a sparse component is in no table; walk the \
+            "`chunks` borrows whole tables as slices, and a sparse component is in no table; walk the \
              query itself, or remove `sparse`"
         );
     }

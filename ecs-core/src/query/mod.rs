@@ -19,7 +19,7 @@ mod view;
 mod view_terms;
 
 pub(crate) use borrows::{Access, Borrows, OneRow, accesses_of};
-pub use borrows::{Accesses, Lender};
+pub use borrows::{Accesses, StoreSource};
 pub use condition::Condition;
 pub(crate) use filter::Facet;
 pub use filter::Filter;
@@ -112,7 +112,7 @@ pub trait Query: sealed::Sealed + 'static {
     }
 
     #[doc(hidden)]
-    fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w>;
+    fn cursor<'w>(source: &mut impl StoreSource<'w>) -> Self::Cursor<'w>;
 
     /// Tables must match, and come in rising order.
     #[doc(hidden)]
@@ -141,11 +141,11 @@ pub trait Query: sealed::Sealed + 'static {
 pub trait ReadOnlyQuery: Query {
     /// `None` only where a hook holds the very value that is asked for.
     #[doc(hidden)]
-    fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>>;
+    fn read<'w>(values: &'w impl ValueLookup, entity: Entity) -> Option<Self::Item<'w>>;
 }
 
 /// Looks values up one by one, for a query that cannot borrow their columns.
-pub trait Values {
+pub trait ValueLookup {
     /// Whether a live entity matches `Q`.
     fn matches<Q: Query>(&self, entity: Entity) -> bool;
 

@@ -89,8 +89,8 @@ macro_rules! __query_struct {
             }
 
             #[inline]
-            fn cursor<'__w>(__lender: &mut impl $crate::__private::Lender<'__w>) -> Self::Cursor<'__w> {
-                <$terms as $crate::Query>::cursor(__lender)
+            fn cursor<'__w>(__source: &mut impl $crate::__private::StoreSource<'__w>) -> Self::Cursor<'__w> {
+                <$terms as $crate::Query>::cursor(__source)
             }
 
             #[inline(always)]
@@ -126,7 +126,7 @@ macro_rules! __query_struct {
         where $($bounds)* for<'__a> $terms: $crate::ReadOnlyQuery
         {
             fn read<'__w>(
-                __values: &'__w impl $crate::__private::Values,
+                __values: &'__w impl $crate::__private::ValueLookup,
                 __entity: $crate::Entity,
             ) -> ::core::option::Option<Self::Item<'__w>> {
                 <$terms as $crate::ReadOnlyQuery>::read(__values, __entity)
@@ -150,7 +150,7 @@ macro_rules! __view_struct {
 
             $crate::__view_methods! {
                 condition => <$terms as $crate::ViewQuery>::condition(),
-                stores(__lender) => <$terms as $crate::ViewQuery>::stores(__lender),
+                stores(__source) => <$terms as $crate::ViewQuery>::stores(__source),
                 reading(__stores) => <$terms as $crate::ViewQuery>::reading(__stores),
                 writing(__stores) => <$terms as $crate::ViewQuery>::writing(__stores),
                 get(__stores, __tables, __row) => {

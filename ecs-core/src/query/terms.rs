@@ -4,7 +4,7 @@ use std::slice::Iter;
 
 use super::sealed::Sealed;
 use super::sparse::{is_in_set, tables_with};
-use super::{Access, Accesses, Lender, Query, ReadOnlyQuery, Values};
+use super::{Access, Accesses, Query, ReadOnlyQuery, StoreSource, ValueLookup};
 use crate::entity::Entity;
 use crate::storage::{
     AnyComponent, Columns, ComponentType, Mut, Ref, RowSet, STORED, Store, Tables, VecColumns,
@@ -27,7 +27,7 @@ impl Query for Entity {
     }
 
     #[inline]
-    fn cursor<'w>(_: &mut impl Lender<'w>) -> Self::Cursor<'w> {}
+    fn cursor<'w>(_: &mut impl StoreSource<'w>) -> Self::Cursor<'w> {}
 
     #[inline]
     fn chunk<'w>(
@@ -56,7 +56,7 @@ impl Query for Entity {
 }
 
 impl ReadOnlyQuery for Entity {
-    fn read<'w>(_: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
+    fn read<'w>(_: &'w impl ValueLookup, entity: Entity) -> Option<Self::Item<'w>> {
         Some(entity)
     }
 }
@@ -105,8 +105,8 @@ impl<T: AnyComponent> Query for &'static T {
     }
 
     #[inline]
-    fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
-        Some(lender.shared(index_of::<T>())?.typed::<T>()?.columns())
+    fn cursor<'w>(source: &mut impl StoreSource<'w>) -> Self::Cursor<'w> {
+        Some(source.shared(index_of::<T>())?.typed::<T>()?.columns())
     }
 
     #[inline]
@@ -141,14 +141,14 @@ impl<T: AnyComponent> Query for &'static T {
 }
 
 impl<T: AnyComponent> ReadOnlyQuery for &'static T {
-    fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
+    fn read<'w>(values: &'w impl ValueLookup, entity: Entity) -> Option<Self::Item<'w>> {
         values.value::<T>(entity)
     }
 }
 
 type SliceMut<'w, T> = <<T as AnyComponent>::Columns as Columns<T>>::SliceMut<'w>;
 
-/// What `&mut T` has not lent yet.
+/// What `&mut T` has not borrowed yet.
 pub struct WriteCursor<'w, T: AnyComponent> {
     columns: <T::Columns as Columns<T>>::Cursor<'w>,
     marks: Option<&'w mut RowSet>,
@@ -228,9 +228,9 @@ impl<T: AnyComponent> Query for &'static mut T {
     }
 
     #[inline]
-    fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
-        let store = lender.unique(index_of::<T>())?.typed_mut::<T>()?;
-        Some(WriteCursor::new(store, T::SPARSE || lender.marks_tables()))
+    fn cursor<'w>(source: &mut impl StoreSource<'w>) -> Self::Cursor<'w> {
+        let store = source.unique(index_of::<T>())?.typed_mut::<T>()?;
+        Some(WriteCursor::new(store, T::SPARSE || source.marks_tables()))
     }
 
     #[inline]
@@ -323,8 +323,8 @@ impl<Q: Query> Query for Option<Q> {
     }
 
     #[inline]
-    fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
-        Q::cursor(lender)
+    fn cursor<'w>(source: &mut impl StoreSource<'w>) -> Self::Cursor<'w> {
+        Q::cursor(source)
     }
 
     #[inline]
@@ -357,7 +357,7 @@ impl<Q: Query> Query for Option<Q> {
 }
 
 impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
-    fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
+    fn read<'w>(values: &'w impl ValueLookup, entity: Entity) -> Option<Self::Item<'w>> {
         let matches = values.matches::<Q>(entity);
         Some(matches.then(|| Q::read(values, entity)).flatten())
     }

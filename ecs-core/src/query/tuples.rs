@@ -1,7 +1,7 @@
 use std::iter::{Zip, zip};
 
 use super::sealed::Sealed;
-use super::{Accesses, Lender, Query, ReadOnlyQuery, Values};
+use super::{Accesses, Query, ReadOnlyQuery, StoreSource, ValueLookup};
 use crate::entity::Entity;
 use crate::storage::Tables;
 
@@ -66,8 +66,8 @@ macro_rules! tuple_query {
             }
 
             #[inline]
-            fn cursor<'w>(lender: &mut impl Lender<'w>) -> Self::Cursor<'w> {
-                ($($term::cursor(lender),)+)
+            fn cursor<'w>(source: &mut impl StoreSource<'w>) -> Self::Cursor<'w> {
+                ($($term::cursor(source),)+)
             }
 
             #[inline(always)]
@@ -99,7 +99,7 @@ macro_rules! tuple_query {
         }
 
         impl<$($term: ReadOnlyQuery),+> ReadOnlyQuery for ($($term,)+) {
-            fn read<'w>(values: &'w impl Values, entity: Entity) -> Option<Self::Item<'w>> {
+            fn read<'w>(values: &'w impl ValueLookup, entity: Entity) -> Option<Self::Item<'w>> {
                 Some(($($term::read(values, entity)?,)+))
             }
         }

@@ -1,13 +1,13 @@
 use std::fmt;
 
-use super::{Chunks, Lender, Query, QueryIter, Row, ViewQuery};
+use super::{Chunks, Query, QueryIter, Row, StoreSource, ViewQuery};
 use crate::entity::Entity;
 use crate::storage::Storage;
 
 type Item<'a, Q> = <<Q as ViewQuery>::Query as Query>::Item<'a>;
 type ReadItem<'a, Q> = <<Q as ViewQuery>::ReadOnly as Query>::Item<'a>;
 
-/// A parameter that lends the entities that match a query, to walk or to look up.
+/// A parameter that borrows the entities that match a query, to walk or to look up.
 ///
 /// Where one view writes a type that another has too, [`With`](crate::With) and
 /// [`Without`](crate::Without) must show that no entity is in both.
@@ -35,8 +35,8 @@ pub struct View<'w, Q: ViewQuery> {
 
 impl<'w, Q: ViewQuery> View<'w, Q> {
     #[inline]
-    pub(crate) fn new(storage: &'w Storage, lender: &mut impl Lender<'w>) -> Self {
-        let stores = Q::stores(lender);
+    pub(crate) fn new(storage: &'w Storage, source: &mut impl StoreSource<'w>) -> Self {
+        let stores = Q::stores(source);
         Self { storage, stores }
     }
 

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::{
-    Condition, FilterTerm, Lender, Or, Query, ReadOnlyQuery, Row, With, Without, WriteCursor,
+    Condition, FilterTerm, Or, Query, ReadOnlyQuery, Row, StoreSource, With, Without, WriteCursor,
     for_tuples,
 };
 use crate::entity::Entity;
@@ -35,7 +35,7 @@ pub trait ViewQuery: SealedView {
 
     /// Asks for the stores in the order of `Query::accesses`.
     #[doc(hidden)]
-    fn stores<'w>(lender: &mut impl Lender<'w>) -> Self::Stores<'w>;
+    fn stores<'w>(source: &mut impl StoreSource<'w>) -> Self::Stores<'w>;
 
     #[doc(hidden)]
     fn reading<'a>(stores: &'a Self::Stores<'_>) -> <Self::ReadOnly as Query>::Cursor<'a>;
@@ -73,7 +73,7 @@ pub trait ViewQuery: SealedView {
 macro_rules! __view_methods {
     (
         condition => $condition:expr,
-        stores($lender:pat) => $stores:expr,
+        stores($source:pat) => $stores:expr,
         reading($r:pat) => $reading:expr,
         writing($w:pat) => $writing:expr,
         get($g:pat, $g_tables:pat, $g_row:pat) => $get:expr,
@@ -85,7 +85,9 @@ macro_rules! __view_methods {
         }
 
         #[inline]
-        fn stores<'__w>($lender: &mut impl $crate::__private::Lender<'__w>) -> Self::Stores<'__w> {
+        fn stores<'__w>(
+            $source: &mut impl $crate::__private::StoreSource<'__w>,
+        ) -> Self::Stores<'__w> {
             $stores
         }
 
@@ -140,7 +142,7 @@ impl<T: AnyComponent> ViewQuery for &T {
 
     __view_methods! {
         condition => With::<T>::condition(),
-        stores(lender) => lender.shared(index_of::<T>())?.typed(),
+        stores(source) => source.shared(index_of::<T>())?.typed(),
         reading(store) => store.map(Store::columns),
         writing(store) => store.map(Store::columns),
         get(store, tables, row) => (*store)?.get(row.locate::<T>(tables)?),
@@ -158,7 +160,7 @@ impl<T: AnyComponent> ViewQuery for &mut T {
 
     __view_methods! {
         condition => With::<T>::condition(),
-        stores(lender) => lender.unique(index_of::<T>())?.typed_mut(),
+        stores(source) => source.unique(index_of::<T>())?.typed_mut(),
         reading(store) => store.as_deref().map(Store::columns),
         writing(store) => Some(WriteCursor::new(store.as_deref_mut()?, true)),
         get(store, tables, row) => store.as_deref()?.get(row.locate::<T>(tables)?),
@@ -179,7 +181,7 @@ impl<Q: ViewQuery> ViewQuery for Option<Q> {
 
     __view_methods! {
         condition => Condition::always(),
-        stores(lender) => Q::stores(lender),
+        stores(source) => Q::stores(source),
         reading(stores) => Q::reading(stores),
         writing(stores) => Q::writing(stores),
         get(stores, tables, row) => Some(Q::get(stores, tables, row)),
@@ -235,7 +237,7 @@ macro_rules! tuple_view {
 
             __view_methods! {
                 condition => Condition::always()$(.and($term::condition()))+,
-                stores(lender) => ($($term::stores(lender),)+),
+                stores(source) => ($($term::stores(source),)+),
                 reading(($($value,)+)) => ($($term::reading($value),)+),
                 writing(($($value,)+)) => ($($term::writing($value),)+),
                 get(($($value,)+), tables, row) => Some(($($term::get($value, tables, row)?,)+)),

@@ -28,7 +28,7 @@
 //! let hero = world.spawn(BagComponent { coins: vec![1, 2] });
 //!
 //! let bag = ComponentType::named("Bag")?.value_type();
-//! let before = Tree::new(bag.to_json(&world, hero)?.unwrap());
+//! let before = Tree::parse(&bag.to_json(&world, hero)?.unwrap())?;
 //! let path = ["coins", "1"].map(String::from);
 //! let after = Patch::at(&path, Operation::Set("9"))?.apply(&before)?;
 //! bag.parse(&world, after.as_str())?.assign(&mut world, hero, Cause::Added)?;
@@ -52,7 +52,7 @@ pub use slots::{entity_in_slot, slot_count};
 pub use value::DynamicValue;
 pub use value_type::ValueType;
 
-pub use crate::codec::patch::{Operation, Patch, Patched};
+pub use crate::codec::patch::{Operation, Patch, Patched, Piece};
 pub use crate::entity::{EntityMapper, MapEntities};
 pub use crate::json::{Kind, MAX_DEPTH, Problem, Raw, Reader, Tree, Writer};
 pub use crate::system::info::{SystemInfo, set_system_enabled, step, systems, time_systems};

@@ -7,7 +7,7 @@ use super::{DynamicValue, ValueType};
 use crate::codec::patch::{Patch, placed};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
-use crate::json::{ENABLED_KEY, Node, Problem, Reader, Tree, Writer};
+use crate::json::{ENABLED_KEY, Node, Problem, Reader, Tree, Writer, unchecked_tree};
 use crate::storage::{AnyComponent, ComponentType};
 use crate::world::{World, WorldError};
 
@@ -86,7 +86,7 @@ impl World {
         let component = self.writable(entity, name)?;
         let of = component.value_type();
         let live = of.to_json(self, entity)?;
-        let live = Tree::new(live.ok_or(WorldError::MissingComponent { entity, component })?);
+        let live = unchecked_tree(live.ok_or(WorldError::MissingComponent { entity, component })?);
         let mut given = Vec::new();
         let value = read_all(of.name(), json, |_, problems| {
             given = Node::parse(json).ok()?.children();

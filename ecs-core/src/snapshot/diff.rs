@@ -4,7 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 
-use crate::codec::patch::Patch;
+use crate::codec::patch::for_each_difference;
 use crate::json::{Names, WriteError, Writer, clip_to};
 use crate::reflect::references::ByName;
 use crate::transfer::{Export, write_entity, write_value};
@@ -142,8 +142,9 @@ pub(super) fn differences(before: &[(Key, String)], after: &[(Key, String)]) -> 
         after.iter().map(|(key, json)| (key, &**json)).collect();
     for (key, old) in before {
         match unpaired.remove(key) {
-            Some(new) => Patch::between(old, new, None)
-                .for_each_difference(&mut |steps, old, new| add(key, steps, old, new)),
+            Some(new) => {
+                for_each_difference(old, new, &mut |steps, old, new| add(key, steps, old, new))
+            }
             None => add(key, &[], Some(old), None),
         }
     }

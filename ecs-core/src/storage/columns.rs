@@ -14,7 +14,7 @@ pub trait Columns<C>: Send + Sync + 'static {
     type SliceMut<'a>: Send;
     type Rows<'a>: Iterator<Item = Self::Ref<'a>>;
     type RowsMut<'a>: Iterator<Item = Self::Mut<'a>>;
-    /// Lends columns mutably, each at most once and in rising order, so that all can be out at once.
+    /// Borrows columns mutably, each at most once and in rising order, so that all can be out at once.
     type Cursor<'a>;
     type Fields<'a>;
     type FieldsMut<'a>;
@@ -80,14 +80,14 @@ pub trait Columns<C>: Send + Sync + 'static {
 /// The columns of a whole component, or of one field.
 pub struct VecColumns<T>(pub(super) Vec<Vec<T>>);
 
-/// The columns of a [`VecColumns`] that have not been lent yet.
+/// The columns of a [`VecColumns`] that have not been borrowed yet.
 pub struct ColumnCursor<'a, T> {
     rest: IterMut<'a, Vec<T>>,
     next_table: usize,
 }
 
 impl<'a, T> ColumnCursor<'a, T> {
-    /// Lends the column of `table`, and gives up all before it.
+    /// Borrows the column of `table`, and gives up all before it.
     #[inline]
     pub fn advance(&mut self, table: usize, len: usize) -> &'a mut [T] {
         let column = self.rest.nth(table - self.next_table);

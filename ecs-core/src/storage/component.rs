@@ -54,7 +54,7 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
     }
 }
 
-/// A component that is stored whole, so that the world lends it as `&T` and `&mut T`.
+/// A component that is stored whole, so that it is borrowed as `&T` and `&mut T`.
 ///
 /// `#[derive(Component)]` implements it, unless the type says `#[component(columns)]`.
 #[diagnostic::on_unimplemented(

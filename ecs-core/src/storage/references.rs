@@ -127,7 +127,7 @@ impl ReferenceIndex {
         store.log().clear(reader);
     }
 
-    /// Reads the marked values again. Most that were lent still have the same targets.
+    /// Reads the marked values again. Most that were borrowed still have the same targets.
     pub(super) fn read<C: AnyComponent>(
         &mut self,
         columns: &C::Columns,

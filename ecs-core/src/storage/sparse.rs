@@ -239,7 +239,7 @@ impl Storage {
         target
     }
 
-    /// Puts a set in the order in which queries meet its entities. Safe code can then lend its
+    /// Puts a set in the order in which queries meet its entities. Safe code can then borrow its
     /// values mutably, by splitting them off one after another.
     pub(crate) fn sort_set(&mut self, component: ComponentType) {
         let Some(id) = self.tables.set_of(component.index()) else {

@@ -170,7 +170,7 @@ impl<C: AnyComponent> Store<C> {
         values
     }
 
-    /// The caller marks what it changes or lends mutably, if there is a set to mark it in.
+    /// The caller marks what it changes or borrows mutably, if there is a set to mark it in.
     #[inline]
     pub(crate) fn columns_and_marks(&mut self) -> (&mut C::Columns, Option<&mut RowSet>) {
         (&mut self.columns, self.log.marks())

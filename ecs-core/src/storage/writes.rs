@@ -1,7 +1,7 @@
 //! Which rows of one type may have changed since somebody last looked.
 //!
 //! Tracking watches, self-clearing references and snapshots each read this log at their own pace.
-//! It marks places, not entities: a row is marked when it is lent mutably, and when a value moves
+//! It marks places, not entities: a row is marked when it is borrowed mutably, and when a value moves
 //! into it. With no reader it records nothing.
 
 use super::Tables;
@@ -197,7 +197,7 @@ impl WriteLog {
         self.recent.clear();
     }
 
-    /// For a column that is lent to a second store, or comes back from it: that store records marks
+    /// For a column that is moved to a second store, or comes back from it: that store records marks
     /// if this one does, and hands them over.
     pub(super) fn adopt_marks(&mut self, other: &mut Self, table: usize) {
         if !self.readers.is_empty() {

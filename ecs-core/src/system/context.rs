@@ -33,7 +33,7 @@ impl<'w, S: System> SystemContext<'w, S> {
         let id = self.id;
         self.world
             .subscribe(None, Owner::System(id), move |event, world| {
-                world.lend_system(id, |system, world| {
+                world.with_system(id, |system, world| {
                     if let Some(this) = (system as &mut dyn Any).downcast_mut() {
                         listener(this, event, &mut WorldContext::new(world));
                     }

@@ -2,9 +2,8 @@ use std::any::type_name;
 use std::fmt;
 use std::panic::Location;
 
-use super::AnySystem;
 use super::param::ParamFnMut;
-use super::{ParamSource, Signature, System};
+use super::{AnySystem, ParamSource, Signature, System};
 use crate::dispatch::{Pass, Rule};
 use crate::json::type_head;
 

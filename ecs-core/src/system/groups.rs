@@ -45,7 +45,7 @@ impl Member {
         let mut source = plans[pass as usize]
             .as_mut()
             .expect(PLANNED)
-            .lend(world, dt);
+            .borrow(world, dt);
         let start = now();
         self.panic = PendingPanic::catch(|| system.call(pass, &mut source));
         self.time = start.map_or(Duration::ZERO, |start| start.elapsed());

@@ -160,7 +160,7 @@ impl World {
             .map_or("", |entry| entry.settings.name);
         self.in_stages(|stages| {
             stages.run(|world| {
-                world.lend_system(id, |system, world| system.initialize(world, id));
+                world.with_system(id, |system, world| system.initialize(world, id));
                 world.deliver_deferred();
             });
             stages.run(|world| world.deliver(SystemAdded { system }));
@@ -170,7 +170,7 @@ impl World {
 
     /// Takes a system out of the schedule for the length of a call, which so has both the system
     /// and the world. Does nothing if the system is out already.
-    pub(super) fn lend_system(
+    pub(super) fn with_system(
         &mut self,
         id: SystemId,
         code: impl FnOnce(&mut dyn AnySystem, &mut World),

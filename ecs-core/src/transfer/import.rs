@@ -31,7 +31,7 @@ pub struct ValueText<'a> {
     pub rename: Option<Rename<'a>>,
 }
 
-type Step = Box<dyn FnOnce(&mut World)>;
+type Deferred = Box<dyn FnOnce(&mut World)>;
 
 /// A batch that is being read from a file, and the other changes that come with it.
 ///
@@ -48,8 +48,8 @@ pub struct Import<'w> {
     /// The component names that the file uses, which start systems.
     used_names: HashSet<Box<str>>,
     prefabs: Vec<Loaded>,
-    before_systems: Vec<Step>,
-    before_hooks: Vec<Step>,
+    before_systems: Vec<Deferred>,
+    before_hooks: Vec<Deferred>,
     /// Present in a restore, until it is committed.
     free_before: Option<FreeList>,
 }
@@ -286,7 +286,7 @@ impl<'w> Import<'w> {
         self.free_before = None;
         let (is_restore, mut names) =
             (self.mode == ImportMode::Restore, take(&mut self.keys.named));
-        let run_all = |world: &mut World, steps: &mut Vec<Step>| {
+        let run_all = |world: &mut World, steps: &mut Vec<Deferred>| {
             steps.drain(..).for_each(|step| world.holding_queue(step));
         };
         self.world.in_stages(|stages| {

@@ -10,13 +10,13 @@ pub use super::import::{Import, ImportMode, ValueText};
 pub use super::keys::{AmbiguousReference, Clash, Rename, absent_entity};
 pub use super::prefab::{Blueprint, BlueprintEntity, Prefab, PrefabValue, prefab_named};
 pub use crate::codec::is_missing_field;
-pub use crate::codec::patch::{Piece, piece_at, placed};
+pub use crate::codec::patch::{apply_override, piece_at, placed};
 use crate::dispatch::{Cause, SceneLoaderEvents};
 use crate::entity::Entity;
 use crate::json::{ByHandle, Reader};
 pub use crate::json::{
     ENABLED_KEY, VALUE_KEY, clip, clip_to, line_and_column, migrate_components, migrate_text,
-    suggest,
+    suggest, unchecked_tree,
 };
 pub use crate::reflect::definition::Migrate;
 use crate::reflect::{DynamicValue, ValueType};

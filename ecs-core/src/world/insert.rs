@@ -116,7 +116,7 @@ impl World {
             self.set_disabled(entity, component, true);
         }
         if const { C::INFO.hooks.is_some() } {
-            // To a hook, a value that is not pushed yet looks just like one that is lent.
+            // To a hook, a value that is not pushed yet looks just like one that is taken out.
             self.run_hook_on(&mut value, entity, location, Phase::Attach, cause);
         }
         self.storage.stored::<C>().push(location.table(), value);

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::{World, WorldContext};
 use crate::entity::Entity;
 use crate::query::{
-    Access, Borrows, Filter, Lender, MatchedTables, OneRow, Query, QueryIter, ReadOnlyQuery,
-    RowWalk, accesses_of,
+    Access, Borrows, Filter, MatchedTables, OneRow, Query, QueryIter, ReadOnlyQuery, RowWalk,
+    StoreSource, accesses_of,
 };
 use crate::storage::AnyStore;
 

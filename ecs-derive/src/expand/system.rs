@@ -70,14 +70,14 @@ fn resolve_query(input: &mut FnArg, root: &Path) {
 
 /// The hidden twin of a method, whose body first fetches the parameters.
 fn fetching(method: &ImplItemFn, private: &TokenStream) -> ImplItemFn {
-    let lent = Ident::new("__source", Span::mixed_site());
+    let source = Ident::new("__source", Span::mixed_site());
     let fetch = |PatType { attrs, pat, ty, .. }: &PatType| {
-        let value = call(ty, private, quote_spanned!(ty.span()=> fetch(#lent)));
+        let value = call(ty, private, quote_spanned!(ty.span()=> fetch(#source)));
         parse_quote!(#(#attrs)* let #pat = #value;)
     };
     let (mut twin, receiver) = (method.clone(), method.sig.receiver());
     twin.sig.ident = format_ident!("__{}", method.sig.ident);
-    twin.sig.inputs = parse_quote!(#receiver, #lent: &mut #private::ParamSource<'_>);
+    twin.sig.inputs = parse_quote!(#receiver, #source: &mut #private::ParamSource<'_>);
     twin.block.stmts.splice(..0, params(method).map(fetch));
     twin
 }

@@ -6,9 +6,9 @@ use serde_json::json;
 use tokio::sync::Mutex;
 
 use super::catalog::catalog;
-use super::change::Outcome;
+use super::command::Outcome;
 use super::edit::{Control, Edit, Progress};
-use super::history::Source;
+use super::history::StepOrigin;
 use super::id::Id;
 use super::jobs::Game;
 use super::list::{Line, Row, Scan, position};
@@ -97,21 +97,25 @@ impl Api {
                 let begun = game.run(|session, world| edit.begin(world, &mut session.history));
                 text(match begun.await?? {
                     Progress::Done(outcome) => outcome,
-                    Progress::Planned(step) => self.take_step(Source::New(Some(step))).await?,
+                    Progress::Planned(step) => self.take_step(StepOrigin::New(Some(step))).await?,
                 })
             }
             Request::Undo | Request::Redo => {
                 let _turn = self.editing.lock().await;
                 let is_undo = matches!(request, Request::Undo);
                 text(
-                    self.take_step(if is_undo { Source::Undo } else { Source::Redo })
-                        .await?,
+                    self.take_step(if is_undo {
+                        StepOrigin::Undo
+                    } else {
+                        StepOrigin::Redo
+                    })
+                    .await?,
                 )
             }
         }
     }
 
-    async fn take_step(&self, mut source: Source) -> Result<Outcome> {
+    async fn take_step(&self, mut source: StepOrigin) -> Result<Outcome> {
         let mut scan = None;
         (self.game)
             .run_sliced(move |session, world| {

@@ -1,12 +1,10 @@
 //! What the page may ask the game to do.
 
-use ecs_core::reflect::set_system_enabled;
-use ecs_core::reflect::step;
-use ecs_core::reflect::{self, Patch, Tree};
+use ecs_core::reflect::{self, Patch, Tree, set_system_enabled, step};
 use ecs_core::{ComponentType, Entity, World};
 use serde::Deserialize;
 
-use super::change::{Change, Outcome};
+use super::command::{Command, Outcome};
 use super::history::{History, Step};
 use super::id::{Id, alive, title};
 use super::refusal::{Refusal, Result};
@@ -75,7 +73,7 @@ impl Edit {
     /// Makes an edit whose reverse is known only afterwards, and plans any other.
     pub fn begin(self, world: &mut World, history: &mut History) -> Result<Progress> {
         let name_of = |entity| alive(world, entity).map(|entity| title(world, entity));
-        let (title, change) = match self {
+        let (title, command) = match self {
             Self::Change {
                 entity,
                 name,
@@ -94,19 +92,19 @@ impl Edit {
                     of: ComponentType::named(&name)?.value_type(),
                     entity,
                 };
-                let change = Change::Add {
+                let command = Command::Add {
                     target,
                     json,
                     enabled: true,
                 };
-                (format!("Add {name} to {}", name_of(entity)?), change)
+                (format!("Add {name} to {}", name_of(entity)?), command)
             }
             Self::Remove {
                 entity: Id(entity),
                 name,
             } => {
-                let change = Change::Remove(Target::named(world, Some(entity), &name)?);
-                (format!("Remove {name} from {}", name_of(entity)?), change)
+                let command = Command::Remove(Target::named(world, Some(entity), &name)?);
+                (format!("Remove {name} from {}", name_of(entity)?), command)
             }
             Self::Enable {
                 entity: Id(entity),
@@ -117,7 +115,7 @@ impl Edit {
                 let verb = if on { "Enable" } else { "Disable" };
                 let is_news = target.is_enabled(world) != on;
                 let title = format!("{verb} {}.{name}", name_of(entity)?);
-                return Ok(planned_if(is_news, title, Change::Enable(target, on)));
+                return Ok(planned_if(is_news, title, Command::Enable(target, on)));
             }
             Self::Tag {
                 entity: Id(entity),
@@ -127,7 +125,7 @@ impl Edit {
                 let verb = if on { "Tag" } else { "Untag" };
                 let is_news = world.has_tag(entity, &tag) != on;
                 let title = format!("{verb} {} as {tag}", name_of(entity)?);
-                return Ok(planned_if(is_news, title, Change::Tag(entity, tag, on)));
+                return Ok(planned_if(is_news, title, Command::Tag(entity, tag, on)));
             }
             Self::Activate {
                 entity: Id(entity),
@@ -138,7 +136,7 @@ impl Edit {
                 return Ok(planned_if(
                     world.is_active(entity) != on,
                     title,
-                    Change::Activate(entity, on),
+                    Command::Activate(entity, on),
                 ));
             }
             Self::Reparent {
@@ -150,7 +148,7 @@ impl Edit {
                 return Ok(planned_if(
                     world.parent(entity) != parent,
                     title,
-                    Change::Reparent {
+                    Command::Reparent {
                         entity,
                         parent,
                         before,
@@ -159,7 +157,7 @@ impl Edit {
             }
             Self::Destroy(Id(entity)) => (
                 format!("Destroy {}", name_of(entity)?),
-                Change::Destroy(entity),
+                Command::Destroy(entity),
             ),
             Self::Create(name) => {
                 let entity = match name {
@@ -184,21 +182,21 @@ impl Edit {
                 ));
             }
         };
-        Ok(Progress::Planned(Step { title, change }))
+        Ok(Progress::Planned(Step { title, command }))
     }
 }
 
 /// An edit that changes nothing must leave no step, whose undo would change something.
-fn planned_if(is_news: bool, title: String, change: Change) -> Progress {
+fn planned_if(is_news: bool, title: String, command: Command) -> Progress {
     match is_news {
-        true => Progress::Planned(Step { title, change }),
+        true => Progress::Planned(Step { title, command }),
         false => Progress::Done(Outcome::default()),
     }
 }
 
 fn created(history: &mut History, title: String, entity: Entity) -> Progress {
-    let change = Change::Destroy(entity);
-    history.record(Step { title, change });
+    let command = Command::Destroy(entity);
+    history.record(Step { title, command });
     Progress::Done(Outcome {
         select: Some(Id(entity)),
         notice: None,
@@ -222,23 +220,19 @@ fn change_value(
         Operation::Insert(json) => reflect::Operation::Insert(json),
         Operation::Remove => reflect::Operation::Remove,
     };
-    target.write(
-        world,
-        Patch::at(path, operation)?
-            .apply(&Tree::new(before.clone()))?
-            .as_str(),
-    )?;
+    let patched = Patch::at(path, operation)?.apply(&Tree::parse(&before)?)?;
+    target.write(world, patched.as_str())?;
     // The type spells the new value in its own way, and its hook may have changed it again.
     if let Ok(after) = target.read(world)
         && after != before
     {
-        let change = Change::Value {
+        let command = Command::Value {
             target,
             from: after,
             to: before,
             game_wins: false,
         };
-        history.record(Step { title, change });
+        history.record(Step { title, command });
     }
     Ok(Progress::Done(Outcome::default()))
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use ecs_core::World;
 
-use super::change::{Change, Changer, Outcome};
+use super::command::{Command, Executor, Outcome};
 use super::references::{ReferrerScan, Successors};
 use super::refusal::{Refusal, Result};
 
@@ -14,11 +14,11 @@ const LENGTH: usize = 200;
 pub(super) struct Step {
     /// What the edit was, such as "Destroy Orc".
     pub title: String,
-    pub change: Change,
+    pub command: Command,
 }
 
 /// Where a step comes from.
-pub(super) enum Source {
+pub(super) enum StepOrigin {
     New(Option<Step>),
     Undo,
     Redo,
@@ -52,37 +52,37 @@ impl History {
     pub fn advance(
         &mut self,
         world: &mut World,
-        source: &mut Source,
+        source: &mut StepOrigin,
         scan: &mut Option<ReferrerScan>,
     ) -> Option<Result<Outcome>> {
         let next = match source {
-            Source::New(step) => step.as_ref(),
-            Source::Undo => self.undo.back(),
-            Source::Redo => self.redo.back(),
+            StepOrigin::New(step) => step.as_ref(),
+            StepOrigin::Undo => self.undo.back(),
+            StepOrigin::Redo => self.redo.back(),
         };
         let Some(next) = next else {
             return Some(Ok(Outcome::default()));
         };
-        let start = || ReferrerScan::new(next.change.subjects(world, &self.successors));
+        let start = || ReferrerScan::new(next.command.subjects(world, &self.successors));
         let referrers = scan.get_or_insert_with(start).advance(world)?;
 
-        let Step { title, change } = match source {
-            Source::New(step) => step.take(),
-            Source::Undo => self.undo.pop_back(),
-            Source::Redo => self.redo.pop_back(),
+        let Step { title, command } = match source {
+            StepOrigin::New(step) => step.take(),
+            StepOrigin::Undo => self.undo.pop_back(),
+            StepOrigin::Redo => self.redo.pop_back(),
         }?;
-        let mut changer = Changer {
+        let mut executor = Executor {
             world,
             successors: &mut self.successors,
             outcome: Outcome::default(),
         };
-        let (reverse, outcome) = (changer.make(change, &referrers), changer.outcome);
+        let (reverse, outcome) = (executor.execute(command, &referrers), executor.outcome);
         match (reverse, source) {
             (Ok(None), _) => {}
-            (Ok(Some(change)), Source::New(_)) => self.record(Step { title, change }),
-            (Ok(Some(change)), Source::Undo) => self.redo.push_back(Step { title, change }),
-            (Ok(Some(change)), Source::Redo) => self.undo.push_back(Step { title, change }),
-            (Err(refusal), Source::New(_)) => return Some(Err(refusal)),
+            (Ok(Some(command)), StepOrigin::New(_)) => self.record(Step { title, command }),
+            (Ok(Some(command)), StepOrigin::Undo) => self.redo.push_back(Step { title, command }),
+            (Ok(Some(command)), StepOrigin::Redo) => self.undo.push_back(Step { title, command }),
+            (Err(refusal), StepOrigin::New(_)) => return Some(Err(refusal)),
             (Err(Refusal(why)), _) => {
                 return Some(Err(Refusal(format!("Skipped \"{title}\": {why}"))));
             }

@@ -5,7 +5,7 @@
 
 mod api;
 mod catalog;
-mod change;
+mod command;
 mod edit;
 mod event_log;
 mod history;

@@ -1,7 +1,6 @@
 //! All that the page shows at one moment, but for the entity tree.
 
-use ecs_core::reflect::Raw;
-use ecs_core::reflect::systems;
+use ecs_core::reflect::{Raw, systems};
 use ecs_core::{Entity, World};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};

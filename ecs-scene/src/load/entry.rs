@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use ecs_core::reflect::{Patch, Patched, Problem, Raw, UnknownValue, ValueType};
-use ecs_core::scene_support::{PrefabValue, is_missing_field};
+use ecs_core::reflect::{Patched, Problem, Raw, UnknownValue, ValueType};
+use ecs_core::scene_support::{PrefabValue, apply_override, is_missing_field};
 
 use super::inherit::InheritedEntry;
 use super::migrate::{self, Decode, Migrated, text_at};
@@ -195,8 +195,10 @@ impl<'s> Entry<'s> {
                     "a migration needs the whole value; write the override in the current form";
                 Err(Problem::error(node.key(), message).with_help(help.to_owned()))
             }
-            None => Patch::overriding(self.text(node), node.value().start, base.shape())
-                .apply_into(&base.json, patched),
+            None => {
+                let given = (self.text(node), node.value().start);
+                apply_override(given, base.shape(), &base.json, patched)
+            }
         };
         merged
             .map_err(|problem| problems.push(problem.with_path(self.path())))

@@ -1,8 +1,6 @@
 //! Brings a component from an old save up to date: text, `Value`, the user's `migrate`, text.
 
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Reader;
-use ecs_core::reflect::ValueType;
+use ecs_core::reflect::{Problem, Reader, ValueType};
 use ecs_core::scene_support::{ValueText, migrate_text, migrations};
 
 use crate::parse::ComponentNode;

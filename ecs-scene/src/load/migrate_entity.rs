@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use ecs_core::reflect::Lookup;
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::ValueType;
+use ecs_core::reflect::{Lookup, Problem, ValueType};
 use ecs_core::scene_support::{migrate_components, migrations};
 use foldhash::{HashMap, HashSet};
 

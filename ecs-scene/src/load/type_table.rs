@@ -17,7 +17,7 @@ const WHOLE_SCENE: usize = usize::MAX;
 
 /// What is known of one type, under all of its spellings.
 #[derive(Clone, Default)]
-struct State<'s> {
+struct TypeUse<'s> {
     /// The entity that had it last, and where.
     used: Option<(usize, &'s ComponentNode)>,
     /// The `componentVersions` that named it last, and its entry there.
@@ -30,7 +30,7 @@ pub(crate) struct TypeTable<'s> {
     scene: &'s Scene,
     /// For each spelling, its meaning and its index in `states`.
     spellings: Vec<(Lookup, usize)>,
-    states: Vec<State<'s>>,
+    states: Vec<TypeUse<'s>>,
     /// What messages call a value.
     kind: &'static str,
     /// Whether any of the types has a `migrate_entity`.
@@ -82,9 +82,9 @@ impl<'s> TypeTable<'s> {
             (lookup, first)
         });
         // A save leaves version 1 unsaid.
-        let state = State {
+        let state = TypeUse {
             version: index.is_save.then_some(1),
-            ..State::default()
+            ..TypeUse::default()
         };
         let mut table = Self {
             scene,

@@ -1,9 +1,6 @@
 //! The top level of a file: a scene, or a save slot that holds one.
 
-use ecs_core::reflect::Kind;
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Raw;
-use ecs_core::reflect::Reader;
+use ecs_core::reflect::{Kind, Problem, Raw, Reader};
 use ecs_core::scene_support::suggest;
 use foldhash::HashMap;
 

@@ -5,9 +5,7 @@ use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
-use ecs_core::reflect::Kind;
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Raw;
+use ecs_core::reflect::{Kind, Problem, Raw};
 use ecs_core::scene_support::suggest;
 use foldhash::HashMap;
 

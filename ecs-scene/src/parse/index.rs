@@ -3,8 +3,7 @@
 use std::num::NonZeroU32;
 use std::ops::Range;
 
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Raw;
+use ecs_core::reflect::{Problem, Raw};
 
 /// A JSON string in the text, quotes included.
 #[derive(Clone, Copy)]

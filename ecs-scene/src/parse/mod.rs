@@ -19,8 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use document::ReadFailure;
-use ecs_core::reflect::Raw;
-use ecs_core::reflect::Reader;
+use ecs_core::reflect::{Raw, Reader};
 use include::Includes;
 pub(crate) use include::{Files, shifted};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version, narrow};

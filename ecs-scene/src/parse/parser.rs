@@ -7,10 +7,7 @@ use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
-use ecs_core::reflect::Kind;
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Raw;
-use ecs_core::reflect::Reader;
+use ecs_core::reflect::{Kind, Problem, Raw, Reader};
 use foldhash::HashMap;
 
 use super::words::NewKeys;

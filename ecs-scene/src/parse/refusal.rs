@@ -1,9 +1,6 @@
 //! Explains valid JSON that has no `entities` where they belong.
 
-use ecs_core::reflect::Kind;
-use ecs_core::reflect::MAX_DEPTH;
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Reader;
+use ecs_core::reflect::{Kind, MAX_DEPTH, Problem, Reader};
 use ecs_core::scene_support::suggest;
 
 use super::parser::{Span, mismatch};

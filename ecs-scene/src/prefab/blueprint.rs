@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use ecs_core::reflect::{UnknownData, UnknownValue};
-use ecs_core::scene_support::Blueprint;
-use ecs_core::scene_support::BlueprintEntity;
-use ecs_core::scene_support::Prefab;
+use ecs_core::scene_support::{Blueprint, BlueprintEntity, Prefab};
 use foldhash::HashMap;
 
 use super::{Form, Reference, Template};

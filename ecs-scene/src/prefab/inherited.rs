@@ -5,12 +5,8 @@ use std::ops::Range;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Raw;
-use ecs_core::reflect::Reader;
-use ecs_core::reflect::{Patched, Tree, ValueType};
-use ecs_core::scene_support::PrefabValue;
-use ecs_core::scene_support::{Piece, piece_at};
+use ecs_core::reflect::{Patched, Piece, Problem, Raw, Reader, Tree, ValueType};
+use ecs_core::scene_support::{PrefabValue, piece_at, unchecked_tree};
 use ecs_core::schema::Shape;
 
 use super::Lineage;
@@ -163,7 +159,7 @@ impl Draft {
         Inherited {
             name: name.to_owned(),
             form,
-            json: Tree::new(self.text),
+            json: unchecked_tree(self.text),
             references,
             pieces: self.pieces,
         }

@@ -10,8 +10,7 @@ mod inherited;
 
 use std::sync::Arc;
 
-use ecs_core::reflect::Raw;
-use ecs_core::reflect::ValueType;
+use ecs_core::reflect::{Raw, ValueType};
 pub(crate) use expanded::{Definitions, Expanded, Expander};
 use foldhash::{HashMap, HashSet};
 pub(crate) use inherited::{Draft, Form, Inherited, Layer, Reference};

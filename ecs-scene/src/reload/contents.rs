@@ -31,12 +31,12 @@ pub(super) struct Contents<'s> {
     active: bool,
     tags: Vec<(&'s str, ())>,
     keys: Vec<(&'s str, &'s Raw)>,
-    components: Values,
+    components: SceneValues,
 }
 
 /// The components of an entity, or the resources.
 #[derive(Default)]
-pub(super) struct Values {
+pub(super) struct SceneValues {
     /// `None` for a value that cannot be read.
     known: Vec<(ValueType, Option<Exact>)>,
     unknown: Vec<(Box<str>, UnknownValue)>,
@@ -65,7 +65,7 @@ impl<'s> Contents<'s> {
             active: node.active,
             tags: tags.map(|&tag| (scene.text_of(tag), ())).collect(),
             keys: keys.map(|(key, value)| (key.as_str(), value)).collect(),
-            components: Values::of(stage, entries, before.map(|before| &before.components)),
+            components: SceneValues::of(stage, entries, before.map(|before| &before.components)),
         }
     }
 
@@ -95,7 +95,7 @@ impl<'s> Contents<'s> {
     }
 }
 
-impl Values {
+impl SceneValues {
     pub fn of(stage: &mut Stage, entries: Vec<Entry>, before: Option<&Self>) -> Self {
         let mut values = Self::default();
         for entry in entries {
@@ -208,8 +208,8 @@ impl Exact {
         if before.json != self.json {
             let merged = of.to_json(world, entity).ok().flatten().and_then(|live| {
                 let shape = of.shape();
-                let patched =
-                    Patch::between(&before.json, &self.json, Some(&shape)).apply(&Tree::new(live));
+                let patch = Patch::between(&before.json, &self.json, Some(&shape)).ok()?;
+                let patched = patch.apply(&Tree::parse(&live).ok()?);
                 // A type that hides its shape can have its variants mixed. The edit then wins whole.
                 read_exact(of, patched.ok()?.as_str()).or_else(|| read_exact(of, &self.json))
             });

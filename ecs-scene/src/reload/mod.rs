@@ -9,7 +9,7 @@ mod contents;
 use std::ops::Range;
 use std::sync::Arc;
 
-use contents::{Contents, Values};
+use contents::{Contents, SceneValues};
 use ecs_core::reflect::Problem;
 use ecs_core::scene_support::{ImportMode, absent_entity, change_scenes, scenes, unload, world_id};
 use ecs_core::{Entity, World};
@@ -128,7 +128,7 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
         parents.relink(&mut stage, &parents.changed(&Parents::new(&old), &matches));
     }
     let entries = stage.resource_entries();
-    let resources = Values::of(&mut stage, entries, Some(&resources_before));
+    let resources = SceneValues::of(&mut stage, entries, Some(&resources_before));
     resources.edit(
         &mut stage.import,
         None,
@@ -194,12 +194,12 @@ fn old_contents<'s>(
     loader: &'s SceneLoader,
     old: &'s Expanded,
     entities: &[Entity],
-) -> (Vec<Contents<'s>>, Values) {
+) -> (Vec<Contents<'s>>, SceneValues) {
     let mut stage = Stage::new(loader, old, world, ImportMode::Load);
     for (node, &entity) in old.index().entities.iter().zip(entities) {
         stage.bind(node, entity);
     }
     let all = (0..entities.len()).map(|nth| Contents::of(&mut stage, old, nth, None));
     let (all, resources) = (all.collect(), stage.resource_entries());
-    (all, Values::of(&mut stage, resources, None))
+    (all, SceneValues::of(&mut stage, resources, None))
 }

@@ -7,11 +7,8 @@ mod os;
 use std::path::Path;
 
 pub(crate) use atomic::create_folder;
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Raw;
-use ecs_core::reflect::Writer;
-use ecs_core::scene_support::Export;
-use ecs_core::scene_support::write_versions;
+use ecs_core::reflect::{Problem, Raw, Writer};
+use ecs_core::scene_support::{Export, write_versions};
 use ecs_core::{World, WriteError};
 use format::Format;
 pub(crate) use os::retry_while_held;

@@ -1,8 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Reader;
+use ecs_core::reflect::{Problem, Reader};
 use serde_json::Value;
 
 use super::file_name;

@@ -12,9 +12,7 @@ use std::{fs, io};
 
 pub use autosave::AutosaveSystem;
 use ecs_core::World;
-use ecs_core::reflect::Problem;
-use ecs_core::reflect::Reader;
-use ecs_core::reflect::Writer;
+use ecs_core::reflect::{Problem, Reader, Writer};
 pub use events::SaveLoadEvents;
 pub use list::{SlotInfo, SlotList};
 use serde_json::Value;

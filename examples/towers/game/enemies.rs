@@ -1,7 +1,6 @@
 //! Enemies come in waves, walk the road, and die or get through.
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Commands, ResMut, View};
 
 use super::ScoreResource;
 use super::map::{LocationComponent, RoadComponent};

@@ -10,7 +10,6 @@ pub mod towers;
 
 use std::io::ErrorKind;
 
-use ecs_scene::Resource;
 use ecs_scene::prelude::*;
 
 use enemies::{EnemyComponent, WaveComponent};

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Commands, Entities, Query, Res, Resource, View};
 
 use super::ScoreResource;
 use super::enemies::{EnemyEvents, HitPointsComponent, MarchComponent, MarchSystem};

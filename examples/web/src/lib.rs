@@ -9,7 +9,6 @@ pub mod game;
 mod picture;
 
 use ecs_scene::prelude::*;
-use ecs_scene::{ResMut, Resource, Snapshot, SystemFn};
 
 /// How long the game has run.
 #[derive(Resource, Clone, Default)]

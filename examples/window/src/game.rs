@@ -1,7 +1,6 @@
 //! The components of a level, and the systems that it starts by using them.
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Commands, Res, View};
 use macroquad::math::{Rect, Vec2, vec2};
 
 /// The size of the field, in the units of the level.

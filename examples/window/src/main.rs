@@ -16,8 +16,8 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use ecs_scene::SceneWatcher;
 use ecs_scene::prelude::*;
-use ecs_scene::{SceneWatcher, Snapshot};
 use macroquad::prelude::{
     Conf, KeyCode, get_frame_time, is_key_down, is_key_pressed, next_frame, vec2,
 };

@@ -201,7 +201,7 @@ impl<'a> Encoder<'a> {
         self.count("entity")
     }
 
-    /// Lends `read` the JSON of a value that is not to be written as it is.
+    /// Calls `read` with the JSON of a value that is not to be written as it is.
     fn inspect<T: Serialize + ?Sized, R>(
         &mut self,
         value: &T,

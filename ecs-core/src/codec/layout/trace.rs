@@ -32,7 +32,7 @@ pub fn trace<T: DeserializeOwned>(tracer: Tracer<'_>) {
 }
 
 /// One level of a type.
-pub(crate) enum Node {
+pub(crate) enum Level {
     Leaf(Shape),
     /// The data of a variant that has none.
     NoData,
@@ -49,7 +49,7 @@ pub(crate) enum Node {
 }
 
 pub(crate) struct Found {
-    pub(crate) node: Node,
+    pub(crate) node: Level,
     /// The type that made the request: `T` for a `Box<T>`.
     pub(crate) visited_type: Name,
     /// The type of the field or item that the route ends at.
@@ -61,7 +61,7 @@ pub(crate) struct Found {
 /// What a type asks for at the end of `route`.
 pub(crate) fn probe(trace: Trace, route: &[usize]) -> Found {
     let mut found = Found {
-        node: Node::Leaf(Shape::Any),
+        node: Level::Leaf(Shape::Any),
         visited_type: "",
         declared_type: "",
         key: None,
@@ -99,7 +99,7 @@ impl serde::de::Error for Stop {
 
 impl<'a> Tracer<'a> {
     /// Notes `node` and stops if the route ends here. Otherwise goes on to the node's parts.
-    fn enter(self, node: Node, visited_type: Name) -> Traced<Parts<'a>> {
+    fn enter(self, node: Level, visited_type: Name) -> Traced<Parts<'a>> {
         let (picked, mode) = match self.0 {
             Mode::Probe([], found) => {
                 (found.node, found.visited_type) = (node, visited_type);
@@ -120,12 +120,12 @@ impl<'a> Tracer<'a> {
     }
 
     fn leaf(self, shape: Shape) -> Traced<()> {
-        self.enter(Node::Leaf(shape), "").map(drop)
+        self.enter(Level::Leaf(shape), "").map(drop)
     }
 
     fn items<'de, V: Visitor<'de>>(
         self,
-        node: Node,
+        node: Level,
         length: usize,
         visitor: V,
     ) -> Traced<V::Value> {
@@ -137,7 +137,7 @@ impl<'a> Tracer<'a> {
 
     fn fields<'de, V: Visitor<'de>>(
         self,
-        node: Node,
+        node: Level,
         names: &'static [Name],
         visitor: V,
     ) -> Traced<V::Value> {
@@ -155,8 +155,8 @@ impl<'a> Tracer<'a> {
 }
 
 /// The node of a `Data` type, or else `foreign`.
-fn derived_or(name: Name, foreign: Node) -> Node {
-    take_layout(name).map_or(foreign, Node::Derived)
+fn derived_or(name: Name, foreign: Level) -> Level {
+    take_layout(name).map_or(foreign, Level::Derived)
 }
 
 /// The inside of a container.
@@ -249,7 +249,7 @@ impl<'de> VariantAccess<'de> for Parts<'_> {
     type Error = Stop;
 
     fn unit_variant(mut self) -> Traced<()> {
-        self.tracer().enter(Node::NoData, "").map(drop)
+        self.tracer().enter(Level::NoData, "").map(drop)
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Traced<S::Value> {
@@ -257,7 +257,7 @@ impl<'de> VariantAccess<'de> for Parts<'_> {
     }
 
     fn tuple_variant<V: Visitor<'de>>(mut self, length: usize, visitor: V) -> Traced<V::Value> {
-        self.tracer().items(Node::Tuple(length), length, visitor)
+        self.tracer().items(Level::Tuple(length), length, visitor)
     }
 
     fn struct_variant<V: Visitor<'de>>(
@@ -265,7 +265,7 @@ impl<'de> VariantAccess<'de> for Parts<'_> {
         fields: &'static [Name],
         visitor: V,
     ) -> Traced<V::Value> {
-        let node = Node::StructVariant(self.name()?, fields);
+        let node = Level::StructVariant(self.name()?, fields);
         self.tracer().fields(node, fields, visitor)
     }
 }
@@ -317,7 +317,7 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Traced<V::Value> {
-        let mut parts = self.enter(Node::Option, "")?;
+        let mut parts = self.enter(Level::Option, "")?;
         if parts.picked.is_some() {
             visitor.visit_some(parts.tracer())
         } else {
@@ -326,7 +326,7 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, name: Name, visitor: V) -> Traced<V::Value> {
-        self.enter(Node::Struct(name, &[]), type_name::<V::Value>())?;
+        self.enter(Level::Struct(name, &[]), type_name::<V::Value>())?;
         visitor.visit_unit()
     }
 
@@ -339,16 +339,16 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
             self.leaf(Shape::Entity)?;
             return visitor.visit_u64(0);
         }
-        let mut parts = self.enter(derived_or(name, Node::Newtype), type_name::<V::Value>())?;
+        let mut parts = self.enter(derived_or(name, Level::Newtype), type_name::<V::Value>())?;
         visitor.visit_newtype_struct(parts.tracer())
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Traced<V::Value> {
-        self.items(Node::List, 0, visitor)
+        self.items(Level::List, 0, visitor)
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Traced<V::Value> {
-        self.items(Node::Tuple(length), length, visitor)
+        self.items(Level::Tuple(length), length, visitor)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -357,11 +357,15 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         length: usize,
         visitor: V,
     ) -> Traced<V::Value> {
-        self.items(derived_or(name, Node::TupleStruct(length)), length, visitor)
+        self.items(
+            derived_or(name, Level::TupleStruct(length)),
+            length,
+            visitor,
+        )
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Traced<V::Value> {
-        visitor.visit_map(self.enter(Node::Map, "")?)
+        visitor.visit_map(self.enter(Level::Map, "")?)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -371,7 +375,7 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         visitor: V,
     ) -> Traced<V::Value> {
         self.fields(
-            derived_or(name, Node::Struct(name, fields)),
+            derived_or(name, Level::Struct(name, fields)),
             fields,
             visitor,
         )
@@ -383,7 +387,7 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         names: &'static [Name],
         visitor: V,
     ) -> Traced<V::Value> {
-        let node = derived_or(name, Node::Enum(name, names));
+        let node = derived_or(name, Level::Enum(name, names));
         visitor.visit_enum(Parts {
             names,
             ..self.enter(node, type_name::<V::Value>())?

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::change::{Part, Parts};
-use super::{Change, Guide, Patch, Patched, Step};
+use super::{Change, CheckedOperation, Guide, Patch, Patched};
 use crate::codec::layout::field_index;
 use crate::json::{ENABLED_KEY, Member, Node, Problem, Raw, Tree, VALUE_KEY};
 
@@ -114,7 +114,7 @@ impl Applier<'_> {
         if old.is_object() && given.is_object() && (merges || keeps_all) {
             let mut parts = Parts::new();
             Part::add_given(&mut parts, given, &own, |value| match is_assigned {
-                true => Change::At(&[], Step::Set(value)),
+                true => Change::At(&[], CheckedOperation::Set(value)),
                 false => Change::Override(value),
             });
             self.out.given(brace);
@@ -165,7 +165,7 @@ impl Applier<'_> {
             }
             Change::Override(given)
             | Change::Assign(given)
-            | Change::At([], Step::Set(given) | Step::Insert(given)) => {
+            | Change::At([], CheckedOperation::Set(given) | CheckedOperation::Insert(given)) => {
                 self.out.given(given);
                 Ok(())
             }
@@ -242,8 +242,8 @@ impl Applier<'_> {
                 // The old value has the key twice, which has been reported there.
                 Some(part) if part.is_done => continue,
                 Some(part) => match part.take() {
-                    Change::At([], Step::Remove) | Change::Between(_, None) => continue,
-                    Change::At([], Step::Insert(_)) => {
+                    Change::At([], CheckedOperation::Remove) | Change::Between(_, None) => continue,
+                    Change::At([], CheckedOperation::Insert(_)) => {
                         return Err(Problem::error(
                             0..0,
                             "there is an item with that key already",
@@ -265,7 +265,7 @@ impl Applier<'_> {
             match part.change {
                 Change::Override(given)
                 | Change::Assign(given)
-                | Change::At([], Step::Set(given) | Step::Insert(given))
+                | Change::At([], CheckedOperation::Set(given) | CheckedOperation::Insert(given))
                 | Change::Between(None, Some(given)) => self.add(part, given),
                 Change::Between(..) => continue,
                 Change::At(..) => return Err(gone()),
@@ -291,17 +291,17 @@ impl Applier<'_> {
         &mut self,
         old: Node,
         index: &str,
-        (rest, step): (&[String], Step),
+        (rest, step): (&[String], CheckedOperation),
         guide: Guide,
     ) -> Applied {
         let items = items_of(old);
         let index = index.parse().ok().filter(|&index| index < items.len());
         match (index, rest, step) {
-            (_, [], Step::Insert(new)) => {
+            (_, [], CheckedOperation::Insert(new)) => {
                 let at = index.unwrap_or(items.len());
                 self.splice(&items, at..at, &[new])
             }
-            (Some(at), [], Step::Remove) => self.splice(&items, at..at + 1, &[]),
+            (Some(at), [], CheckedOperation::Remove) => self.splice(&items, at..at + 1, &[]),
             (Some(at), ..) => self.array(&items, guide, |nth| {
                 (nth == at).then_some(Change::At(rest, step))
             }),
@@ -365,7 +365,7 @@ impl Applier<'_> {
         let items = [&items[..going.start], coming, &items[going.end..]].concat();
         self.array(&items, Guide::new(None, None), |nth| {
             let new = *coming.get(nth.checked_sub(going.start)?)?;
-            Some(Change::At(&[], Step::Set(new)))
+            Some(Change::At(&[], CheckedOperation::Set(new)))
         })
     }
 }

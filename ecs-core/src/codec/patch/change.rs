@@ -20,7 +20,7 @@ pub enum Operation<'t> {
 
 /// An [`Operation`] whose JSON has been checked.
 #[derive(Clone, Copy)]
-pub(super) enum Step<'t> {
+pub(super) enum CheckedOperation<'t> {
     Set(Node<'t>),
     Insert(Node<'t>),
     Remove,
@@ -28,7 +28,7 @@ pub(super) enum Step<'t> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Change<'t> {
-    At(&'t [String], Step<'t>),
+    At(&'t [String], CheckedOperation<'t>),
     Override(Node<'t>),
     Assign(Node<'t>),
     /// Before and after. `None` for a member that is absent.

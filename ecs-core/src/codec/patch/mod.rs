@@ -9,7 +9,7 @@ mod guide;
 mod patched;
 
 pub use change::Operation;
-use change::{Change, Step};
+use change::{Change, CheckedOperation};
 use guide::Guide;
 pub use patched::{Patched, Piece, piece_at, placed};
 
@@ -24,8 +24,8 @@ use crate::json::{Node, Problem, Tree};
 /// ```
 /// use ecs_core::reflect::{Patch, Tree};
 ///
-/// let edit = Patch::between(r#"{"max":50,"now":50}"#, r#"{"max":80,"now":50}"#, None);
-/// let live = Tree::new(r#"{"max":50,"now":7}"#.to_owned());
+/// let edit = Patch::between(r#"{"max":50,"now":50}"#, r#"{"max":80,"now":50}"#, None)?;
+/// let live = Tree::parse(r#"{"max":50,"now":7}"#)?;
 /// assert_eq!(edit.apply(&live)?.as_str(), r#"{"max":80,"now":7}"#);
 /// # Ok::<(), ecs_core::reflect::Problem>(())
 /// ```
@@ -50,9 +50,17 @@ impl<'t> Patch<'t> {
 
     /// What differs between two texts of one writer. A list changes whole. A change inside something
     /// that the patched value no longer has, such as another variant, is left out.
-    pub fn between(before: &'t str, after: &'t str, shape: Option<&'t Shape>) -> Self {
-        let [before, after] = [before, after].map(|text| Some(Node::new(text)));
-        Self::new(Change::Between(before, after), shape)
+    ///
+    /// # Errors
+    ///
+    /// If either text is not one value.
+    pub fn between(
+        before: &'t str,
+        after: &'t str,
+        shape: Option<&'t Shape>,
+    ) -> Result<Self, Problem> {
+        let (before, after) = (Node::parse(before)?, Node::parse(after)?);
+        Ok(Self::new(Change::Between(Some(before), Some(after)), shape))
     }
 
     /// Makes [`between`](Self::between) change only the items of a list that differ.
@@ -73,14 +81,14 @@ impl<'t> Patch<'t> {
         }
     }
 
-    /// A partial component, which starts at `offset` and ends with `text`. Its structs are merged at
-    /// any depth, and all else replaces what is there.
-    #[inline]
-    pub fn overriding(text: &'t str, offset: usize, shape: Option<&'t Shape>) -> Self {
-        Self::new(
-            Change::Override(Node::new(text).part(offset..text.len())),
-            shape,
-        )
+    /// A partial component, as a prefab's instance writes one. Its structs are merged at any depth, and
+    /// all else replaces what is there.
+    ///
+    /// # Errors
+    ///
+    /// If `json` is not one value.
+    pub fn overriding(json: &'t str, shape: Option<&'t Shape>) -> Result<Self, Problem> {
+        Ok(Self::new(Change::Override(Node::parse(json)?), shape))
     }
 
     /// A partial component, each of whose own fields replaces the one that is there.
@@ -99,9 +107,9 @@ impl<'t> Patch<'t> {
     /// If the operation's JSON is not one value.
     pub fn at(path: &'t [String], operation: Operation<'t>) -> Result<Self, Problem> {
         let step = match operation {
-            Operation::Set(json) => Step::Set(Node::parse(json)?),
-            Operation::Insert(json) => Step::Insert(Node::parse(json)?),
-            Operation::Remove => Step::Remove,
+            Operation::Set(json) => CheckedOperation::Set(Node::parse(json)?),
+            Operation::Insert(json) => CheckedOperation::Insert(Node::parse(json)?),
+            Operation::Remove => CheckedOperation::Remove,
         };
         Ok(Self::new(Change::At(path, step), None))
     }
@@ -110,28 +118,33 @@ impl<'t> Patch<'t> {
     ///
     /// # Errors
     ///
-    /// If the patch's syntax is broken, the path of [`at`](Self::at) leads nowhere, or an insertion's
-    /// key is taken.
+    /// If the path of [`at`](Self::at) leads nowhere, or an insertion's key is taken.
     pub fn apply(&self, value: &Tree) -> Result<Patched, Problem> {
         let mut patched = Patched::default();
-        self.apply_into(value, &mut patched).map(|()| patched)
+        apply::outermost(self, value, &mut patched).map(|()| patched)
     }
+}
 
-    /// Like [`apply`](Self::apply), and reuses the memory of an earlier result.
-    ///
-    /// # Errors
-    ///
-    /// As `apply`.
-    pub fn apply_into(&self, value: &Tree, patched: &mut Patched) -> Result<(), Problem> {
-        patched.clear();
-        apply::outermost(self, value, patched)
-    }
+/// [`Patch::overriding`] for a load, which has many. The override is the end of `text` from `offset`
+/// on, the decoder will check its syntax, and `patched` is used again.
+///
+/// # Errors
+///
+/// If the merge meets broken syntax.
+pub fn apply_override(
+    (text, offset): (&str, usize),
+    shape: Option<&Shape>,
+    value: &Tree,
+    patched: &mut Patched,
+) -> Result<(), Problem> {
+    let given = Node::new(text).part(offset..text.len());
+    patched.clear();
+    apply::outermost(&Patch::new(Change::Override(given), shape), value, patched)
+}
 
-    /// Shows `visit` each innermost difference of a patch from [`between`](Self::between): the steps
-    /// of its path, such as `.max` and `[2]`, and the value on each side that has one.
-    pub(crate) fn for_each_difference(&self, visit: change::Visit<'_>) {
-        if let Change::Between(before, after) = self.change {
-            change::differences(before, after, &mut Vec::new(), visit);
-        }
-    }
+/// Shows `visit` each innermost difference between two texts of our writer: the steps of its path,
+/// such as `.max` and `[2]`, and the value on each side that has one.
+pub(crate) fn for_each_difference(before: &str, after: &str, visit: change::Visit<'_>) {
+    let [before, after] = [before, after].map(|text| Some(Node::new(text)));
+    change::differences(before, after, &mut Vec::new(), visit);
 }

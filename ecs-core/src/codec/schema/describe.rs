@@ -2,7 +2,7 @@
 
 use super::{Enum, Field, Record, Shape, Variant};
 use crate::codec::decode::Form;
-use crate::codec::layout::trace::{Node, Trace, probe};
+use crate::codec::layout::trace::{Level, Trace, probe};
 use crate::codec::layout::{self, Layout, Style};
 use crate::json::MAX_DEPTH;
 
@@ -12,7 +12,7 @@ pub(super) fn shape_of(form: Form) -> Shape {
     };
     match form {
         Form::Derived(layout, type_name) => {
-            walk.node(Node::Derived(layout), type_name(), |_| {}, &[])
+            walk.node(Level::Derived(layout), type_name(), |_| {}, &[])
         }
         Form::Payload(layout, nth) => walk.body(&layout.variants[nth], "").unwrap_or(Shape::Null),
         Form::Serde(trace) => walk.shape(trace, &[]),
@@ -32,18 +32,20 @@ impl Walk {
 
     fn node(
         &mut self,
-        node: Node,
+        node: Level,
         type_name: &'static str,
         trace: Trace,
         route: &[usize],
     ) -> Shape {
         // Only a named type can hold itself, and a variant's data has its enum's type.
-        let named = matches!(node, Node::Derived(_) | Node::Struct(..) | Node::Enum(..))
-            || matches!(node, Node::Newtype | Node::TupleStruct(_));
+        let named = matches!(
+            node,
+            Level::Derived(_) | Level::Struct(..) | Level::Enum(..)
+        ) || matches!(node, Level::Newtype | Level::TupleStruct(_));
         if self.enclosing.len() > MAX_DEPTH || (named && self.enclosing.contains(&type_name)) {
             return match node {
-                Node::Struct(name, _) | Node::Enum(name, _) => Shape::Recursive(name),
-                Node::Derived(layout)
+                Level::Struct(name, _) | Level::Enum(name, _) => Shape::Recursive(name),
+                Level::Derived(layout)
                     if layout.is_enum || layout.variants[0].style == Style::Record =>
                 {
                     Shape::Recursive(layout.name)
@@ -57,24 +59,24 @@ impl Walk {
         shape
     }
 
-    fn expand(&mut self, node: Node, trace: Trace, route: &[usize]) -> Shape {
+    fn expand(&mut self, node: Level, trace: Trace, route: &[usize]) -> Shape {
         let mut part = |step| Box::new(self.shape(trace, &[route, &[step]].concat()));
         match node {
-            Node::Leaf(shape) => shape,
-            Node::NoData => Shape::Null,
-            Node::Newtype => *part(0),
-            Node::Option => Shape::Option(part(0)),
-            Node::List => Shape::List(part(0)),
-            Node::Map => Shape::Map {
+            Level::Leaf(shape) => shape,
+            Level::NoData => Shape::Null,
+            Level::Newtype => *part(0),
+            Level::Option => Shape::Option(part(0)),
+            Level::List => Shape::List(part(0)),
+            Level::Map => Shape::Map {
                 key: part(0),
                 value: part(1),
             },
-            Node::Tuple(length) | Node::TupleStruct(length) => Shape::Tuple(
+            Level::Tuple(length) | Level::TupleStruct(length) => Shape::Tuple(
                 (0..length)
                     .map(|index| self.field(trace, route, index, None))
                     .collect(),
             ),
-            Node::Struct(name, fields) | Node::StructVariant(name, fields) => {
+            Level::Struct(name, fields) | Level::StructVariant(name, fields) => {
                 let keys: Vec<_> = (0..fields.len())
                     .map(|index| probe(trace, &[route, &[index]].concat()).key)
                     .collect();
@@ -90,11 +92,11 @@ impl Walk {
                     fields: fields.collect(),
                 })
             }
-            Node::Enum(name, variants) => {
+            Level::Enum(name, variants) => {
                 let variants = variants.iter().enumerate().map(|(index, name)| {
                     let route = [route, &[index]].concat();
                     let found = probe(trace, &route);
-                    let data = (!matches!(found.node, Node::NoData))
+                    let data = (!matches!(found.node, Level::NoData))
                         .then(|| self.node(found.node, found.visited_type, trace, &route));
                     Variant {
                         name,
@@ -109,7 +111,7 @@ impl Walk {
                     variants: variants.collect(),
                 })
             }
-            Node::Derived(layout) => self.derived(layout),
+            Level::Derived(layout) => self.derived(layout),
         }
     }
 

@@ -62,7 +62,7 @@ impl Claim {
         match (self, other) {
             (Self::View(a), Self::View(b)) => {
                 let mut contested = a.contested(b).peekable();
-                // A sparse set is lent whole.
+                // A sparse set is borrowed whole.
                 contested.peek().is_some()
                     && (a.condition.overlaps(&b.condition)
                         || contested.any(ComponentType::is_sparse))
@@ -136,7 +136,7 @@ impl Declared {
     }
 }
 
-/// Why these parameters cannot be lent together, and how to mend that.
+/// Why these parameters cannot be borrowed together, and how to mend that.
 pub(crate) fn mistake(params: &[Declared]) -> Option<String> {
     params.iter().enumerate().find_map(|(nth, param)| {
         if let Claim::View(view) = &param.claim
@@ -160,7 +160,7 @@ fn describe_clash(first: &Declared, second: &Declared) -> String {
             if let Some(component) = a.contested(b).find(|one| one.is_sparse()) {
                 return format!(
                     "{both} borrow the sparse {component:?}, and one of them writes it; a sparse \
-                     set is lent whole, so take one view, or remove `sparse`"
+                     set is borrowed whole, so take one view, or remove `sparse`"
                 );
             }
             let component = a.contested(b).next().map_or("", ComponentType::type_name);

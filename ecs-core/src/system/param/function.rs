@@ -7,7 +7,7 @@ use crate::world::{Commands, World, WorldError};
 
 /// A function of up to twelve parameters, which `P` lists, that returns `R`.
 #[diagnostic::on_unimplemented(
-    message = "this is not a function of parameters that the world can lend",
+    message = "this is not a function of parameters that can be borrowed from a world",
     note = "give each parameter a type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands` or `Entities`"
 )]
 pub trait ParamFn<P, R> {
@@ -50,7 +50,7 @@ macro_rules! param_fn {
     ($($param:ident $value:ident)*) => {
         impl<$($param: RunParam),*> RunParam for ($($param,)*) {}
 
-        // The first bound lets the compiler infer the parameters, and the second lends them.
+        // The first bound lets the compiler infer the parameters, and the second borrows them.
         #[allow(unused_mut, unused_variables, clippy::too_many_arguments)]
         impl<Function, R, $($param: Param),*> ParamFn<($($param,)*), R> for Function
         where
@@ -214,7 +214,7 @@ mod tests {
     }
 
     #[test]
-    fn a_view_marks_just_what_it_lends_mutably() {
+    fn a_view_marks_just_what_it_borrows_mutably() {
         let read = marked(|odds, all| _ = (odds.iter().last(), odds.get(all[1])));
         assert_eq!(read, [[0; 0]; 2]);
         assert_eq!(marked(|odds, all| _ = odds.get_mut(all[3])), [[3]; 2]);

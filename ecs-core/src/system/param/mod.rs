@@ -64,7 +64,7 @@ impl Param for &mut World {
 
     #[inline]
     fn fetch<'w>(source: &mut ParamSource<'w>) -> &'w mut World {
-        source.whole.take().expect("the world is lent alone")
+        source.whole.take().expect("the world is borrowed alone")
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::claim::mistake;
 use super::{Claim, Declared, Signature};
 use crate::json::short_name;
-use crate::query::Lender;
+use crate::query::StoreSource;
 use crate::storage::{AnyStore, ComponentType, Storage, Tables};
 use crate::world::{BoxedResource, CommandBuffer, World, WorldError};
 
@@ -201,7 +201,7 @@ impl Plan {
 
     /// For after `take`.
     #[inline]
-    pub(crate) fn lend<'w>(&'w mut self, world: &'w World, dt: f32) -> ParamSource<'w> {
+    pub(crate) fn borrow<'w>(&'w mut self, world: &'w World, dt: f32) -> ParamSource<'w> {
         ParamSource {
             shared: Some(world),
             whole: None,
@@ -216,7 +216,7 @@ impl Plan {
     #[inline]
     pub(crate) fn run(&mut self, world: &mut World, dt: f32, f: impl FnOnce(&mut ParamSource)) {
         self.take(world, true);
-        world.catching(|world| f(&mut self.lend(world, dt)));
+        world.catching(|world| f(&mut self.borrow(world, dt)));
         self.swap(world, true);
         self.submit(world);
     }
@@ -234,7 +234,7 @@ impl Plan {
             plan.swap_resources(world);
         };
         swap(self, world);
-        world.catching(|world| f(&mut self.lend(world, dt)));
+        world.catching(|world| f(&mut self.borrow(world, dt)));
         swap(self, world);
     }
 }
@@ -298,11 +298,11 @@ impl<'w> ParamSource<'w> {
     /// The world, without what is written.
     #[inline]
     pub(crate) fn world(&self) -> &'w World {
-        self.shared.expect("the world is lent alone")
+        self.shared.expect("the world is borrowed alone")
     }
 }
 
-impl<'w> Lender<'w> for ParamSource<'w> {
+impl<'w> StoreSource<'w> for ParamSource<'w> {
     #[inline]
     fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
         self.world().storage.stores.get(index)?.as_deref()

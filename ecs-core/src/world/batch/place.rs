@@ -12,7 +12,7 @@ use crate::storage::{ComponentType, Storage};
 use crate::world::World;
 
 /// A batch, and how its values leave it.
-pub(crate) trait Values {
+pub(crate) trait BatchSource {
     fn batch(&self) -> &EntityBatch;
 
     /// Pushes the value in a cell, and the next ones of its column, to a table.
@@ -28,7 +28,7 @@ pub(crate) trait Values {
 const FILLED: &str = "a row's types have columns";
 
 /// They are moved out, and refer to the world's entities already.
-impl Values for &mut EntityBatch {
+impl BatchSource for &mut EntityBatch {
     fn batch(&self) -> &EntityBatch {
         self
     }
@@ -42,7 +42,7 @@ impl Values for &mut EntityBatch {
 }
 
 /// They are cloned and mapped, so the batch can be placed again.
-impl Values for &EntityBatch {
+impl BatchSource for &EntityBatch {
     #[inline]
     fn batch(&self) -> &EntityBatch {
         self
@@ -83,7 +83,7 @@ impl World {
     #[inline]
     pub(crate) fn place_batch(
         &mut self,
-        mut values: impl Values,
+        mut values: impl BatchSource,
         handles: &[Entity],
         map: &dyn Fn(Entity) -> Entity,
         mut overrides: Option<&mut Overrides>,
@@ -124,7 +124,7 @@ impl World {
     #[inline]
     fn push_runs(
         &mut self,
-        values: &mut impl Values,
+        values: &mut impl BatchSource,
         mapper: &mut EntityMapper,
         mut overrides: Option<&mut Overrides>,
         runs: &mut Runs,

@@ -3,7 +3,7 @@
 use super::{Reservations, reading_verbs};
 use crate::dispatch::{AnyEvent, Event, Subscription};
 use crate::entity::{Entity, Location};
-use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, Values};
+use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, ValueLookup};
 use crate::storage::{AnyComponent, AnyStore, Mut, Ref, Table, index_of};
 use crate::world::World;
 
@@ -242,7 +242,7 @@ impl<'w> WorldContext<'w> {
     }
 }
 
-impl Values for WorldContext<'_> {
+impl ValueLookup for WorldContext<'_> {
     fn matches<Q: Query>(&self, entity: Entity) -> bool {
         let storage = &self.world.storage;
         Q::matches_entity(
@@ -266,7 +266,7 @@ fn held_by_query(access: Access) -> ! {
         "for reading"
     };
     panic!(
-        "the query of `each` holds {} {how}, so the context cannot lend it; loop over \
+        "the query of `each` holds {} {how}, so the context cannot borrow it; loop over \
          `world.matching(&filter)` instead, which leaves the whole world free",
         access.component.type_name()
     )

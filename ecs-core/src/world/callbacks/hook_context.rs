@@ -79,7 +79,7 @@ impl<'w, C: AnyComponent> HookContext<'w, C> {
             .context
             .world
             .subscribe(about, owner, move |event, world| {
-                world.lend(entity, cause, |this, ctx| listener(this, event, ctx));
+                world.with_component(entity, cause, |this, ctx| listener(this, event, ctx));
             });
         self.context.subscribed(subscription)
     }

@@ -1,4 +1,5 @@
-//! Lending a component to its own hooks and listeners, which so have both the value and the world.
+//! Runs a component's own hooks and listeners. The value is taken out of its column meanwhile, so that
+//! they can borrow both it and the world.
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -108,7 +109,7 @@ impl World {
 
     /// Runs a listener of a component that is in its column.
     #[inline]
-    pub(crate) fn lend<C: AnyComponent>(
+    pub(crate) fn with_component<C: AnyComponent>(
         &mut self,
         entity: Entity,
         cause: Cause,

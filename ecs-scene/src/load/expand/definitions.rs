@@ -135,33 +135,33 @@ fn definitions<'a>(files: &mut [File<'a>]) -> Vec<Definition<'a>> {
 /// Orders the definitions so that each follows those that it uses, and reports where none can.
 fn bases_first(definitions: &[Definition], files: &mut [File]) -> Vec<usize> {
     #[derive(Clone, Copy)]
-    enum State {
+    enum Visit {
         Unseen,
         /// With its place in the chain.
         Open(usize),
         Done,
     }
-    let (mut states, mut order) = (vec![State::Unseen; definitions.len()], Vec::new());
+    let (mut states, mut order) = (vec![Visit::Unseen; definitions.len()], Vec::new());
     for first in 0..definitions.len() {
         let mut open = Vec::new();
-        if let State::Unseen = states[first] {
-            states[first] = State::Open(0);
+        if let Visit::Unseen = states[first] {
+            states[first] = Visit::Open(0);
             open.push((first, definitions[first].uses.iter()));
         }
         while let Some((nth, uses)) = open.last_mut() {
             let user = &definitions[*nth];
             let Some(&(key, used)) = uses.next() else {
-                states[*nth] = State::Done;
+                states[*nth] = Visit::Done;
                 order.push(*nth);
                 open.pop();
                 continue;
             };
             match states[used] {
-                State::Unseen => {
-                    states[used] = State::Open(open.len());
+                Visit::Unseen => {
+                    states[used] = Visit::Open(open.len());
                     open.push((used, definitions[used].uses.iter()));
                 }
-                State::Open(start) => {
+                Visit::Open(start) => {
                     let cycle = &open[start..];
                     let names = chain(cycle.len() + 1, |nth| {
                         definitions[cycle[nth % cycle.len()].0].name.to_owned()
@@ -172,7 +172,7 @@ fn bases_first(definitions: &[Definition], files: &mut [File]) -> Vec<usize> {
                         .problems
                         .push(problem.with_path(clipped(user.name)));
                 }
-                State::Done => {}
+                Visit::Done => {}
             }
         }
     }

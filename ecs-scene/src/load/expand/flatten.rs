@@ -3,8 +3,7 @@
 
 use std::sync::Arc;
 
-use ecs_core::reflect::Patched;
-use ecs_core::reflect::Problem;
+use ecs_core::reflect::{Patched, Problem};
 use foldhash::HashSet;
 
 use super::library::{Library, children};

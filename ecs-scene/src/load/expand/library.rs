@@ -5,10 +5,8 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use ecs_core::World;
-use ecs_core::reflect::Lookup;
-use ecs_core::reflect::Problem;
-use ecs_core::scene_support::prefab_named;
-use ecs_core::scene_support::suggest;
+use ecs_core::reflect::{Lookup, Problem};
+use ecs_core::scene_support::{prefab_named, suggest};
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{clipped, quoted};

@@ -1,73 +1,83 @@
 //! What the schema asks of format 1 alone, and of format 2 alone.
 
-use super::Node;
+use super::SchemaNode;
 use crate::parse::{ENTITY_KEYS, OLD_ENTITY_KEYS};
 
 const ANY_ENTITY: &str = "properties/entities/additionalProperties";
 const WHOLE: &str = "wholeComponents";
 const NESTED: &str = "prefabOrChild";
 
-fn definition(name: &str) -> Node {
-    Node::reference(&format!("definitions/{name}"))
+fn definition(name: &str) -> SchemaNode {
+    SchemaNode::reference(&format!("definitions/{name}"))
 }
 
-fn with_property(key: &str, value: Node) -> Node {
-    Node::new().with("properties", Node::new().with(key, value))
+fn with_property(key: &str, value: SchemaNode) -> SchemaNode {
+    SchemaNode::new().with("properties", SchemaNode::new().with(key, value))
 }
 
-fn by_name(doc: &str, member: Node) -> Node {
-    Node::typed("object")
+fn by_name(doc: &str, member: SchemaNode) -> SchemaNode {
+    SchemaNode::typed("object")
         .described(doc)
         .with("additionalProperties", member)
 }
 
-fn strings(doc: &str) -> Node {
-    Node::typed("array")
+fn strings(doc: &str) -> SchemaNode {
+    SchemaNode::typed("array")
         .described(doc)
-        .with("items", Node::typed("string"))
+        .with("items", SchemaNode::typed("string"))
 }
 
 /// An object with `properties`, and if `strict`, with no others but those of format 1.
-fn entity(properties: Node, strict: bool) -> Node {
+fn entity(properties: SchemaNode, strict: bool) -> SchemaNode {
     let old = ENTITY_KEYS[..OLD_ENTITY_KEYS].iter();
     let properties = old.fold(properties, |all, key| all.with(key, true));
-    Node::new()
+    SchemaNode::new()
         .with("properties", properties)
         .with("additionalProperties", !strict)
 }
 
 /// The keys of format 2 that entities, prefabs and children all have.
-fn inheritance() -> Node {
+fn inheritance() -> SchemaNode {
     let children = "Children by name. One with the name of an inherited child overrides that.";
-    Node::new()
+    SchemaNode::new()
         .with(
             "prefab",
-            Node::typed("string").described("The prefab that it inherits from."),
+            SchemaNode::typed("string").described("The prefab that it inherits from."),
         )
         .with("omit", strings("Components that it does not inherit."))
         .with("children", by_name(children, definition(NESTED)))
 }
 
 /// Adds the definitions that [`distinguish`] refers to.
-pub(super) fn define(definitions: Node, whole_components: Node, strict: bool) -> Node {
+pub(super) fn define(
+    definitions: SchemaNode,
+    whole_components: SchemaNode,
+    strict: bool,
+) -> SchemaNode {
     let whole = with_property(
         "components",
-        Node::new().with("properties", whole_components),
+        SchemaNode::new().with("properties", whole_components),
     );
-    let nested =
-        entity(inheritance(), strict).with("allOf", Node::list([Node::reference(ANY_ENTITY)]));
+    let nested = entity(inheritance(), strict).with(
+        "allOf",
+        SchemaNode::list([SchemaNode::reference(ANY_ENTITY)]),
+    );
     definitions.with(WHOLE, whole).with(NESTED, nested)
 }
 
-pub(super) fn distinguish(schema: Node, resources: Node, strict: bool) -> Node {
-    let has = |key| Node::list([key]);
-    let is_format_2 = with_property("formatVersion", Node::new().with("const", Node::json(2)));
-    let old_entity = entity(Node::new(), strict).with("allOf", Node::list([definition(WHOLE)]));
+pub(super) fn distinguish(schema: SchemaNode, resources: SchemaNode, strict: bool) -> SchemaNode {
+    let has = |key| SchemaNode::list([key]);
+    let is_format_2 = with_property(
+        "formatVersion",
+        SchemaNode::new().with("const", SchemaNode::json(2)),
+    );
+    let old_entity =
+        entity(SchemaNode::new(), strict).with("allOf", SchemaNode::list([definition(WHOLE)]));
     let format_1 =
         with_property("entities", by_name("", old_entity)).with("required", has("entities"));
 
-    let parent = Node::new().with("type", Node::list(["string", "null"]));
-    let sibling_index = Node::typed("integer").with("minimum", Node::json(0));
+    let parent = SchemaNode::new().with("type", SchemaNode::list(["string", "null"]));
+    let sibling_index = SchemaNode::typed("integer").with("minimum", SchemaNode::json(0));
     let keys = inheritance()
         .with(
             "parent",
@@ -78,12 +88,12 @@ pub(super) fn distinguish(schema: Node, resources: Node, strict: bool) -> Node {
             sibling_index.described("Its place among its parent's children."),
         );
     let new_entity = entity(keys, strict)
-        .with("if", Node::new().with("required", has("prefab")))
+        .with("if", SchemaNode::new().with("required", has("prefab")))
         .with("else", definition(WHOLE));
-    let format_2 = Node::new()
+    let format_2 = SchemaNode::new()
         .with(
             "save",
-            Node::typed("boolean")
+            SchemaNode::typed("boolean")
                 .described("Saves have this. Leave it out of a scene that you write."),
         )
         .with(
@@ -96,7 +106,7 @@ pub(super) fn distinguish(schema: Node, resources: Node, strict: bool) -> Node {
         )
         .with(
             "resources",
-            Node::typed("object")
+            SchemaNode::typed("object")
                 .described("Saved resources by name.")
                 .with("properties", resources)
                 .with("additionalProperties", !strict),
@@ -104,6 +114,6 @@ pub(super) fn distinguish(schema: Node, resources: Node, strict: bool) -> Node {
         .with("entities", by_name("", new_entity));
     schema
         .with("if", is_format_2.with("required", has("formatVersion")))
-        .with("then", Node::new().with("properties", format_2))
+        .with("then", SchemaNode::new().with("properties", format_2))
         .with("else", format_1)
 }

@@ -6,10 +6,8 @@ mod shapes;
 
 use std::collections::BTreeSet;
 
-use ecs_core::reflect::Lookup;
-use ecs_core::reflect::ValueType;
-use ecs_core::reflect::Writer;
-use node::Node;
+use ecs_core::reflect::{Lookup, ValueType, Writer};
+use node::SchemaNode;
 use shapes::Translator;
 
 use crate::parse::FORMAT_VERSION;
@@ -56,26 +54,26 @@ impl SceneSchema {
         let mut translator = Translator::new(self.strict);
         let (partial, whole) = components(&mut translator);
         let resources = resources(&mut translator);
-        let entities = Node::typed("object")
+        let entities = SchemaNode::typed("object")
             .described("The entities by name, in the order of their creation.")
             .with("additionalProperties", self.entity(partial));
-        let format_version = Node::typed("integer")
+        let format_version = SchemaNode::typed("integer")
             .described("2 allows prefabs and hierarchy. 1 marks a save; leave it out of a scene that you write.")
-            .with("minimum", Node::json(1))
-            .with("maximum", Node::json(FORMAT_VERSION));
-        let properties = Node::new()
+            .with("minimum", SchemaNode::json(1))
+            .with("maximum", SchemaNode::json(FORMAT_VERSION));
+        let properties = SchemaNode::new()
             .with(
                 "$schema",
-                Node::typed("string").described("Where this schema is."),
+                SchemaNode::typed("string").described("Where this schema is."),
             )
             .with(
                 "name",
-                Node::typed("string").described("The scene's name; else the file's stem."),
+                SchemaNode::typed("string").described("The scene's name; else the file's stem."),
             )
             .with("formatVersion", format_version)
             .with("componentVersions", versions())
             .with("entities", entities);
-        let schema = Node::new()
+        let schema = SchemaNode::new()
             .with("$schema", "http://json-schema.org/draft-07/schema#")
             .with("title", "Scene")
             .with("type", "object")
@@ -90,20 +88,20 @@ impl SceneSchema {
     }
 
     /// What holds for an entity or a prefab in either format.
-    fn entity(&self, components: Node) -> Node {
-        let components = Node::typed("object")
+    fn entity(&self, components: SchemaNode) -> SchemaNode {
+        let components = SchemaNode::typed("object")
             .described("The entity's components by name.")
             .with("properties", components)
             .with("additionalProperties", !self.strict);
-        let tags = Node::typed("array")
+        let tags = SchemaNode::typed("array")
             .described("Words that filters can select the entity by.")
-            .with("items", Node::typed("string"));
+            .with("items", SchemaNode::typed("string"));
         let flag = |doc, default: bool| {
-            Node::typed("boolean")
+            SchemaNode::typed("boolean")
                 .described(doc)
                 .with("default", default)
         };
-        let properties = Node::new()
+        let properties = SchemaNode::new()
             .with("components", components)
             .with("tags", tags)
             .with("active", flag("An inactive entity matches no query.", true))
@@ -115,12 +113,12 @@ impl SceneSchema {
                 ),
             )
             .with("componentVersions", versions().unlisted());
-        Node::typed("object").with("properties", properties)
+        SchemaNode::typed("object").with("properties", properties)
     }
 }
 
 /// Each component as an override may have it, and again those of which a whole value needs more.
-fn components(translator: &mut Translator) -> (Node, Node) {
+fn components(translator: &mut Translator) -> (SchemaNode, SchemaNode) {
     let keys = spellings(ValueType::components(), "Component");
     let mut entry =
         |key: &str, is_partial| member(translator, key, Lookup::component(key), is_partial);
@@ -131,16 +129,16 @@ fn components(translator: &mut Translator) -> (Node, Node) {
             partials.push((key, partial));
         }
     }
-    (Node::Object(partials), Node::Object(wholes))
+    (SchemaNode::Object(partials), SchemaNode::Object(wholes))
 }
 
-fn resources(translator: &mut Translator) -> Node {
+fn resources(translator: &mut Translator) -> SchemaNode {
     let types = ValueType::resources();
     let members = spellings(types, "Resource").into_iter().filter_map(|key| {
         let node = member(translator, &key, Lookup::resource(&key), false)?;
         Some((key, node))
     });
-    Node::Object(members.collect())
+    SchemaNode::Object(members.collect())
 }
 
 fn spellings(types: impl IntoIterator<Item = ValueType>, suffix: &str) -> BTreeSet<String> {
@@ -158,7 +156,7 @@ fn member(
     key: &str,
     lookup: Lookup,
     is_partial: bool,
-) -> Option<Node> {
+) -> Option<SchemaNode> {
     match lookup {
         Lookup::Found(found) => {
             let node = translator.component(&found.schema(), is_partial);
@@ -168,16 +166,18 @@ fn member(
                 node.unlisted()
             })
         }
-        Lookup::Refused(reason) => Some(Node::any_of(Vec::new()).described(&reason).unlisted()),
+        Lookup::Refused(reason) => {
+            Some(SchemaNode::any_of(Vec::new()).described(&reason).unlisted())
+        }
         _ => None,
     }
 }
 
-fn versions() -> Node {
-    Node::typed("object")
+fn versions() -> SchemaNode {
+    SchemaNode::typed("object")
         .described("The version at which each component was saved, if above 1.")
         .with(
             "additionalProperties",
-            Node::typed("integer").with("minimum", Node::json(1)),
+            SchemaNode::typed("integer").with("minimum", SchemaNode::json(1)),
         )
 }

@@ -1,18 +1,17 @@
 //! A JSON tree that keeps its keys in order and its numbers as text, whatever serde_json's features.
 
-use ecs_core::reflect::Reader;
-use ecs_core::reflect::Writer;
+use ecs_core::reflect::{Reader, Writer};
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Node {
-    Object(Vec<(String, Node)>),
-    Array(Vec<Node>),
+pub(super) enum SchemaNode {
+    Object(Vec<(String, SchemaNode)>),
+    Array(Vec<SchemaNode>),
     Text(String),
     /// Text that is valid JSON.
     Json(String),
 }
 
-impl Node {
+impl SchemaNode {
     /// An object with no keys: the schema that allows everything.
     pub fn new() -> Self {
         Self::Object(Vec::new())
@@ -26,12 +25,12 @@ impl Node {
         Self::Json(value.to_string())
     }
 
-    pub fn list(items: impl IntoIterator<Item: Into<Node>>) -> Self {
+    pub fn list(items: impl IntoIterator<Item: Into<SchemaNode>>) -> Self {
         Self::Array(items.into_iter().map(Into::into).collect())
     }
 
     /// The schema that allows what any of these allows.
-    pub fn any_of(mut choices: Vec<Node>) -> Self {
+    pub fn any_of(mut choices: Vec<SchemaNode>) -> Self {
         match choices.len() {
             0 => Self::new().with("not", Self::new()),
             1 => choices.remove(0),
@@ -47,7 +46,7 @@ impl Node {
     }
 
     /// Sets a key of an object.
-    pub fn with(mut self, key: &str, value: impl Into<Node>) -> Self {
+    pub fn with(mut self, key: &str, value: impl Into<SchemaNode>) -> Self {
         if let Self::Object(members) = &mut self {
             members.retain(|(name, _)| name != key);
             members.push((key.to_owned(), value.into()));
@@ -99,13 +98,13 @@ impl Node {
     }
 }
 
-impl From<&str> for Node {
+impl From<&str> for SchemaNode {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())
     }
 }
 
-impl From<bool> for Node {
+impl From<bool> for SchemaNode {
     fn from(value: bool) -> Self {
         Self::json(value)
     }

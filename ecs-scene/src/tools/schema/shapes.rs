@@ -1,10 +1,9 @@
 //! From the shape of one component to its schema.
 
-use ecs_core::scene_support::ENABLED_KEY;
-use ecs_core::scene_support::VALUE_KEY;
+use ecs_core::scene_support::{ENABLED_KEY, VALUE_KEY};
 use ecs_core::schema::{Enum, Field, Record, Schema, Shape};
 
-use super::Node;
+use super::SchemaNode;
 
 pub(super) struct Translator {
     strict: bool,
@@ -13,7 +12,7 @@ pub(super) struct Translator {
     /// The named types around the current one. One that turns out to hold itself gets a number.
     enclosing: Vec<(&'static str, Option<usize>)>,
     /// The schemas of those types, by number.
-    definitions: Vec<Node>,
+    definitions: Vec<SchemaNode>,
 }
 
 /// Only a component's outermost object may hold `_enabled`.
@@ -25,11 +24,11 @@ enum Level {
 
 impl Level {
     /// The properties that an object has here beside its own.
-    fn extend(self, properties: Node) -> Node {
+    fn extend(self, properties: SchemaNode) -> SchemaNode {
         let Self::Outermost = self else {
             return properties;
         };
-        let enabled = Node::typed("boolean").described("False loads the component disabled.");
+        let enabled = SchemaNode::typed("boolean").described("False loads the component disabled.");
         properties.with(ENABLED_KEY, enabled.with("default", true))
     }
 }
@@ -44,16 +43,16 @@ impl Translator {
         }
     }
 
-    pub fn into_definitions(self) -> Node {
+    pub fn into_definitions(self) -> SchemaNode {
         let numbered = self.definitions.into_iter().enumerate();
-        Node::Object(
+        SchemaNode::Object(
             numbered
                 .map(|(number, node)| (format!("recursive{number}"), node))
                 .collect(),
         )
     }
 
-    pub fn component(&mut self, schema: &Schema, is_partial: bool) -> Node {
+    pub fn component(&mut self, schema: &Schema, is_partial: bool) -> SchemaNode {
         self.is_partial = is_partial;
         let mut forms = vec![self.shape(schema.shape(), Level::Outermost)];
         let is_plain = |record: &Record| {
@@ -66,22 +65,22 @@ impl Translator {
         if !matches!(schema.shape(), Shape::Record(record) if is_plain(record)) {
             let value = self.shape(schema.shape(), Level::Nested);
             let wrapper = object(
-                Node::new().with(VALUE_KEY, value),
+                SchemaNode::new().with(VALUE_KEY, value),
                 Level::Outermost,
                 !self.strict,
             );
-            forms.push(wrapper.with("required", Node::list([VALUE_KEY])));
+            forms.push(wrapper.with("required", SchemaNode::list([VALUE_KEY])));
             if is_partial || schema.default().is_some() {
-                forms.push(object(Node::new(), Level::Outermost, false));
+                forms.push(object(SchemaNode::new(), Level::Outermost, false));
             }
         }
         with_default(
-            Node::any_of(forms).described(schema.doc()),
+            SchemaNode::any_of(forms).described(schema.doc()),
             schema.default(),
         )
     }
 
-    fn shape(&mut self, shape: &Shape, level: Level) -> Node {
+    fn shape(&mut self, shape: &Shape, level: Level) -> SchemaNode {
         // An override replaces any other shape whole.
         let is_partial = self.is_partial && matches!(shape, Shape::Record(_) | Shape::Option(_));
         let outer = std::mem::replace(&mut self.is_partial, is_partial);
@@ -90,37 +89,37 @@ impl Translator {
         node
     }
 
-    fn translate(&mut self, shape: &Shape, level: Level) -> Node {
+    fn translate(&mut self, shape: &Shape, level: Level) -> SchemaNode {
         match shape {
-            Shape::Null => Node::typed("null"),
-            Shape::Bool => Node::typed("boolean"),
-            Shape::Integer { min, max, .. } => Node::typed("integer")
-                .with("minimum", Node::json(min))
-                .with("maximum", Node::json(max)),
-            Shape::Float => Node::new()
-                .with("type", Node::list(["number", "string"]))
+            Shape::Null => SchemaNode::typed("null"),
+            Shape::Bool => SchemaNode::typed("boolean"),
+            Shape::Integer { min, max, .. } => SchemaNode::typed("integer")
+                .with("minimum", SchemaNode::json(min))
+                .with("maximum", SchemaNode::json(max)),
+            Shape::Float => SchemaNode::new()
+                .with("type", SchemaNode::list(["number", "string"]))
                 .with("pattern", "^(-?Infinity|NaN)$")
                 .with("patternErrorMessage", "Expected a number, without quotes."),
-            Shape::String => Node::typed("string"),
-            Shape::Entity => Node::new()
-                .with("type", Node::list(["string", "null"]))
+            Shape::String => SchemaNode::typed("string"),
+            Shape::Entity => SchemaNode::new()
+                .with("type", SchemaNode::list(["string", "null"]))
                 .described("The name of an entity."),
             Shape::Option(inner) => {
-                Node::any_of(vec![self.shape(inner, level), Node::typed("null")])
+                SchemaNode::any_of(vec![self.shape(inner, level), SchemaNode::typed("null")])
             }
             Shape::List(item) => {
-                Node::typed("array").with("items", self.shape(item, Level::Nested))
+                SchemaNode::typed("array").with("items", self.shape(item, Level::Nested))
             }
             Shape::Tuple(fields) => self.tuple(fields),
             Shape::Map { key, value, .. } => self.map(key, value, level),
             Shape::Record(record) => self.named(record.name(), |this| this.record(record, level)),
             Shape::Enum(choice) => self.named(choice.name(), |this| this.variants(choice, level)),
             Shape::Recursive(name) => self.recursive(name),
-            _ => Node::new(),
+            _ => SchemaNode::new(),
         }
     }
 
-    fn field(&mut self, field: &Field) -> Node {
+    fn field(&mut self, field: &Field) -> SchemaNode {
         with_default(
             self.shape(field.shape(), Level::Nested)
                 .described(field.doc()),
@@ -128,8 +127,8 @@ impl Translator {
         )
     }
 
-    fn tuple(&mut self, fields: &[Field]) -> Node {
-        let array = Node::typed("array").with("maxItems", Node::json(fields.len()));
+    fn tuple(&mut self, fields: &[Field]) -> SchemaNode {
+        let array = SchemaNode::typed("array").with("maxItems", SchemaNode::json(fields.len()));
         if fields.is_empty() {
             return array;
         }
@@ -141,29 +140,31 @@ impl Translator {
         let items = if fields.iter().all(uniform) {
             self.shape(fields[0].shape(), Level::Nested)
         } else {
-            Node::list(fields.iter().map(|field| self.field(field)))
+            SchemaNode::list(fields.iter().map(|field| self.field(field)))
         };
         array
-            .with("minItems", Node::json(least))
+            .with("minItems", SchemaNode::json(least))
             .with("items", items)
     }
 
-    fn map(&mut self, key: &Shape, value: &Shape, level: Level) -> Node {
+    fn map(&mut self, key: &Shape, value: &Shape, level: Level) -> SchemaNode {
         let value = self.shape(value, Level::Nested);
         let names = match key {
-            Shape::Integer { .. } => Node::new().with("pattern", "^-?[0-9]+$"),
+            Shape::Integer { .. } => SchemaNode::new().with("pattern", "^-?[0-9]+$"),
             Shape::Enum(_) => self.shape(key, Level::Nested),
-            _ => return object(Node::new(), level, value),
+            _ => return object(SchemaNode::new(), level, value),
         };
         let names = match level {
-            Level::Outermost => Node::any_of(vec![names, Node::new().with("const", ENABLED_KEY)]),
+            Level::Outermost => {
+                SchemaNode::any_of(vec![names, SchemaNode::new().with("const", ENABLED_KEY)])
+            }
             Level::Nested => names,
         };
-        object(Node::new(), level, value).with("propertyNames", names)
+        object(SchemaNode::new(), level, value).with("propertyNames", names)
     }
 
-    fn record(&mut self, record: &Record, level: Level) -> Node {
-        let (mut properties, mut required) = (Node::new(), Vec::new());
+    fn record(&mut self, record: &Record, level: Level) -> SchemaNode {
+        let (mut properties, mut required) = (SchemaNode::new(), Vec::new());
         for field in record.fields() {
             let node = self.field(field);
             properties = properties.with(field.name(), node.clone());
@@ -174,31 +175,31 @@ impl Translator {
                 let names = [field.name()]
                     .into_iter()
                     .chain(field.aliases().iter().copied());
-                let has = |name| Node::new().with("required", Node::list([name]));
-                required.push(Node::any_of(names.map(has).collect()));
+                let has = |name| SchemaNode::new().with("required", SchemaNode::list([name]));
+                required.push(SchemaNode::any_of(names.map(has).collect()));
             }
         }
         let node = object(properties, level, !self.strict).described(record.doc());
         if required.is_empty() {
             node
         } else {
-            node.with("allOf", Node::Array(required))
+            node.with("allOf", SchemaNode::Array(required))
         }
     }
 
-    fn variants(&mut self, choice: &Enum, level: Level) -> Node {
+    fn variants(&mut self, choice: &Enum, level: Level) -> SchemaNode {
         let mut forms = Vec::new();
         for variant in choice.variants() {
             let data = variant.data().map(|data| self.shape(data, Level::Nested));
             for &name in [variant.name()].iter().chain(variant.aliases()) {
                 let form = match data.clone() {
-                    None => Node::new().with("const", name),
+                    None => SchemaNode::new().with("const", name),
                     Some(data) => object(
-                        Node::new().with(name, data.described(variant.doc())),
+                        SchemaNode::new().with(name, data.described(variant.doc())),
                         level,
                         false,
                     )
-                    .with("required", Node::list([name])),
+                    .with("required", SchemaNode::list([name])),
                 };
                 let form = form.described(variant.doc());
                 forms.push(if name == variant.name() {
@@ -208,11 +209,15 @@ impl Translator {
                 });
             }
         }
-        Node::any_of(forms).described(choice.doc())
+        SchemaNode::any_of(forms).described(choice.doc())
     }
 
     /// Translates a type that may hold itself. If it does, it gets a definition to refer to.
-    fn named(&mut self, name: &'static str, translate: impl FnOnce(&mut Self) -> Node) -> Node {
+    fn named(
+        &mut self,
+        name: &'static str,
+        translate: impl FnOnce(&mut Self) -> SchemaNode,
+    ) -> SchemaNode {
         self.enclosing.push((name, None));
         let node = translate(self);
         if let Some((_, Some(number))) = self.enclosing.pop() {
@@ -221,31 +226,31 @@ impl Translator {
         node
     }
 
-    fn recursive(&mut self, name: &str) -> Node {
+    fn recursive(&mut self, name: &str) -> SchemaNode {
         let Some((_, number)) = self
             .enclosing
             .iter_mut()
             .rfind(|(enclosing, _)| *enclosing == name)
         else {
-            return Node::new();
+            return SchemaNode::new();
         };
         let number = *number.get_or_insert_with(|| {
-            self.definitions.push(Node::new());
+            self.definitions.push(SchemaNode::new());
             self.definitions.len() - 1
         });
-        Node::reference(&format!("definitions/recursive{number}"))
+        SchemaNode::reference(&format!("definitions/recursive{number}"))
     }
 }
 
-fn object(properties: Node, level: Level, others: impl Into<Node>) -> Node {
-    Node::typed("object")
+fn object(properties: SchemaNode, level: Level, others: impl Into<SchemaNode>) -> SchemaNode {
+    SchemaNode::typed("object")
         .with("properties", level.extend(properties))
         .with("additionalProperties", others)
 }
 
-fn with_default(node: Node, default: Option<&str>) -> Node {
+fn with_default(node: SchemaNode, default: Option<&str>) -> SchemaNode {
     match default {
-        Some(json) => node.with("default", Node::json(json)),
+        Some(json) => node.with("default", SchemaNode::json(json)),
         None => node,
     }
 }

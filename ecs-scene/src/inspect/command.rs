@@ -1,4 +1,4 @@
-//! A change to a world. Making one gives the change that reverses it, and nothing else.
+//! A change to a world that can be undone: executing a command returns the one that reverses it.
 
 use ecs_core::reflect::{DynamicValue, EntityBatch, Patch, Tree};
 use ecs_core::{Cause, Entity, World, WorldError};
@@ -10,7 +10,7 @@ use super::references::Successors;
 use super::refusal::{Refusal, Result};
 use super::target::Target;
 
-pub(super) enum Change {
+pub(super) enum Command {
     /// What differs between two texts of a value.
     Value {
         target: Target,
@@ -39,7 +39,7 @@ pub(super) enum Change {
         /// The entity that was destroyed, and then all that died with it.
         batch: Box<EntityBatch>,
         /// These undo what the deaths did to the values that referred to them.
-        repairs: Vec<Change>,
+        repairs: Vec<Command>,
     },
 }
 
@@ -50,8 +50,8 @@ pub(super) struct Outcome {
     pub notice: Option<String>,
 }
 
-impl Change {
-    /// The entities whose referrers [`Changer::make`] must be given.
+impl Command {
+    /// The entities whose referrers [`Executor::execute`] must be given.
     pub fn subjects(&self, world: &World, successors: &Successors) -> HashSet<Entity> {
         match self {
             Self::Destroy(entity) => {
@@ -64,17 +64,17 @@ impl Change {
     }
 }
 
-pub(super) struct Changer<'a> {
+pub(super) struct Executor<'a> {
     pub world: &'a mut World,
     pub successors: &'a mut Successors,
     pub outcome: Outcome,
 }
 
-impl Changer<'_> {
+impl Executor<'_> {
     /// Returns the reverse, unless there is none.
-    pub fn make(&mut self, change: Change, referrers: &[Target]) -> Result<Option<Change>> {
-        Ok(Some(match change {
-            Change::Value {
+    pub fn execute(&mut self, command: Command, referrers: &[Target]) -> Result<Option<Command>> {
+        Ok(Some(match command {
+            Command::Value {
                 target,
                 from,
                 to,
@@ -87,22 +87,22 @@ impl Changer<'_> {
                         .map_err(WorldError::from)
                 };
                 let (from, to) = (renewed(&from)?, renewed(&to)?);
-                let (shape, live) = (target.of.shape(), Tree::new(target.read(self.world)?));
-                let patch = Patch::between(&from, &to, Some(&shape)).item_by_item();
+                let (shape, live) = (target.of.shape(), Tree::parse(&target.read(self.world)?)?);
+                let patch = Patch::between(&from, &to, Some(&shape))?.item_by_item();
                 let patch = if game_wins {
                     patch.keeping_conflicts()
                 } else {
                     patch
                 };
                 target.write(self.world, patch.apply(&live)?.as_str())?;
-                Change::Value {
+                Command::Value {
                     target,
                     from: to,
                     to: from,
                     game_wins,
                 }
             }
-            Change::Add {
+            Command::Add {
                 target,
                 json,
                 enabled,
@@ -115,31 +115,31 @@ impl Changer<'_> {
                 let mut value = self.parse(target, &json)?;
                 value.set_enabled(enabled && value.is_enabled());
                 value.insert(self.world, target.entity, Cause::Added)?;
-                Change::Remove(target)
+                Command::Remove(target)
             }
-            Change::Remove(target) => return self.remove(self.target(target)?),
-            Change::Enable(target, on) => {
+            Command::Remove(target) => return self.remove(self.target(target)?),
+            Command::Enable(target, on) => {
                 target
                     .of
                     .set_enabled(self.world, self.entity(target.entity)?, on);
-                Change::Enable(target, !on)
+                Command::Enable(target, !on)
             }
-            Change::Tag(entity, tag, on) => {
+            Command::Tag(entity, tag, on) => {
                 let set = if on { World::tag } else { World::untag };
                 set(self.world, self.entity(entity)?, tag.clone());
-                Change::Tag(entity, tag, !on)
+                Command::Tag(entity, tag, !on)
             }
-            Change::Activate(entity, on) => {
+            Command::Activate(entity, on) => {
                 self.world.set_active(self.entity(entity)?, on);
-                Change::Activate(entity, !on)
+                Command::Activate(entity, !on)
             }
-            Change::Reparent {
+            Command::Reparent {
                 entity,
                 parent,
                 before,
             } => self.reparent(self.entity(entity)?, parent, before)?,
-            Change::Destroy(entity) => self.destroy(self.entity(entity)?, referrers)?,
-            Change::Revive { batch, repairs } => self.revive(*batch, repairs, referrers)?,
+            Command::Destroy(entity) => self.destroy(self.entity(entity)?, referrers)?,
+            Command::Revive { batch, repairs } => self.revive(*batch, repairs, referrers)?,
         }))
     }
 
@@ -164,7 +164,7 @@ impl Changer<'_> {
         })
     }
 
-    fn remove(&mut self, target: Target) -> Result<Option<Change>> {
+    fn remove(&mut self, target: Target) -> Result<Option<Command>> {
         let (json, enabled) = (target.read(self.world), target.is_enabled(self.world));
         if !target.of.remove(self.world, target.entity) {
             return json.map(|_| None);
@@ -172,7 +172,7 @@ impl Changer<'_> {
         if json.is_err() {
             self.warn_of_loss(vec![target.of.name()]);
         }
-        Ok(json.ok().map(|json| Change::Add {
+        Ok(json.ok().map(|json| Command::Add {
             target,
             json,
             enabled,
@@ -193,8 +193,8 @@ impl Changer<'_> {
         entity: Entity,
         parent: Option<Entity>,
         before: Option<Entity>,
-    ) -> Result<Change> {
-        let reverse = Change::Reparent {
+    ) -> Result<Command> {
+        let reverse = Command::Reparent {
             entity,
             parent: self.world.parent(entity),
             before: self.world.next_sibling(entity),
@@ -211,7 +211,7 @@ impl Changer<'_> {
         Ok(reverse)
     }
 
-    fn destroy(&mut self, entity: Entity, referrers: &[Target]) -> Result<Change> {
+    fn destroy(&mut self, entity: Entity, referrers: &[Target]) -> Result<Command> {
         let world = &mut *self.world;
         let note =
             |&target: &Target| Some((target, target.read(world).ok()?, target.is_enabled(world)));
@@ -219,13 +219,13 @@ impl Changer<'_> {
         let batch = Box::new(world.take_entity(entity)?);
         let repair =
             |(target, to, enabled): (Target, String, bool)| match target.try_read(world).ok()? {
-                Some(from) => (from != to).then_some(Change::Value {
+                Some(from) => (from != to).then_some(Command::Value {
                     target,
                     from,
                     to,
                     game_wins: true,
                 }),
-                None => (world.is_alive(target.entity)).then_some(Change::Add {
+                None => (world.is_alive(target.entity)).then_some(Command::Add {
                     target,
                     json: to,
                     enabled,
@@ -233,15 +233,15 @@ impl Changer<'_> {
             };
         let repairs = before.into_iter().filter_map(repair).collect();
         self.warn_of_loss(batch.left_out().iter().map(|it| it.name()).collect());
-        Ok(Change::Revive { batch, repairs })
+        Ok(Command::Revive { batch, repairs })
     }
 
     fn revive(
         &mut self,
         mut batch: EntityBatch,
-        repairs: Vec<Change>,
+        repairs: Vec<Command>,
         referrers: &[Target],
-    ) -> Result<Change> {
+    ) -> Result<Command> {
         let old = batch.entities().to_vec();
         if old.iter().any(|&entity| self.world.is_alive(entity)) {
             return Err(Refusal("the game has been rolled back since".into()));
@@ -262,9 +262,9 @@ impl Changer<'_> {
         }
         // What the game has removed or replaced since needs no repair, so a refusal is no failure.
         for repair in repairs {
-            let _ = self.make(repair, &[]);
+            let _ = self.execute(repair, &[]);
         }
         self.outcome.select = Some(Id(revived[0]));
-        Ok(Change::Destroy(revived[0]))
+        Ok(Command::Destroy(revived[0]))
     }
 }

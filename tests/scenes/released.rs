@@ -1,5 +1,6 @@
-//! The files in `data/0.1.0` are what that release wrote for [`game`]. They stand for the saves that
-//! players have, so they never change: if a test here fails, mend the reader.
+//! Each folder of `data/` holds what the release at that commit wrote for [`game`], and in format 2 for
+//! [`game_with_hierarchy`]. They stand for the saves that players have, so they never change: if a test
+//! here fails, mend the reader.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
@@ -10,7 +11,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenes/data/0.1.0");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenes/data");
 
 const LEVEL: &str = r##"{
     "clearColor": [0.10, 1e2], "name": "Crypt", "prefabs": { "a": 1 }, "include": 2, "save": "no",
@@ -28,6 +29,25 @@ const LEVEL: &str = r##"{
         "#0": { "components": { "Follow": { "target": "Hero" } } }
     }
 }"##;
+
+const CAMP: &str = r#"{
+    "formatVersion": 2, "weather": "fog", "componentVersions": { "resources.Moon": 4 },
+    "resources": { "Chronicle": { "hero": "Hero", "days": 3, "omen": 0.50 }, "Moon": [1, 2.0] },
+    "prefabs": {
+        "Tent": {
+            "components": { "Health": { "max": 7 } },
+            "children": { "Pole": { "components": { "Follow": { "target": "Tent" } } }, "Flag": {} }
+        }
+    },
+    "entities": { "Home": { "prefab": "Tent", "components": { "Health": { "current": 2 } } } }
+}"#;
+
+#[derive(Resource, Debug, PartialEq)]
+#[resource(version = 2, migrate = never)]
+struct ChronicleResource {
+    hero: Entity,
+    days: u32,
+}
 
 #[derive(Data, Clone, Debug, PartialEq)]
 enum Loot {
@@ -144,10 +164,72 @@ fn game() -> World {
     world
 }
 
+fn game_with_hierarchy() -> World {
+    let mut world = game();
+    let camp = world.instantiate(&parse(CAMP)).unwrap();
+    let &[home, pole, _] = camp.entities() else {
+        panic!("three entities");
+    };
+    let spawned = world.spawn_prefab("Tent").unwrap();
+    world.set_parent(spawned, home).unwrap();
+    world.remove_parent(pole);
+    world.set_parent(pole, home).unwrap();
+    world
+}
+
+#[track_caller]
+fn assert_whole_with_hierarchy(world: &World) {
+    assert_same_as(world, &game_with_hierarchy());
+    let &[hero, _, _, _, home, pole, flag, spawned, its_pole, its_flag] = &world.entities()[..]
+    else {
+        panic!("ten entities");
+    };
+    assert_eq!(Vec::from_iter(world.children(home)), [flag, spawned, pole]);
+    assert_eq!(
+        Vec::from_iter(world.children(spawned)),
+        [its_pole, its_flag]
+    );
+    assert_eq!(world.name(pole), Some("Home/Pole"));
+    let target = |entity| world.get::<FollowComponent>(entity).unwrap().target;
+    assert_eq!([pole, its_pole].map(target), [Some(home), Some(spawned)]);
+    let health = get::<HealthComponent>(world, "Home");
+    assert_eq!((health.current, health.max), (2, 7));
+    assert_eq!(world.resource(), Some(&ChronicleResource { hero, days: 3 }));
+    assert_holds(
+        world,
+        &[
+            r#""_prefabs":{"a":1},"_include":2,"_save":"no""#,
+            r#""_parent":"Nobody","_children":[1]"#,
+            r#""weather":"fog""#,
+            r#""omen":0.50"#,
+            r#""Moon":[1,2.0]"#,
+            r#""resources.Moon":4"#,
+        ],
+    );
+}
+
 #[track_caller]
 fn assert_whole(world: &World) {
-    let &[hero, inactive, numbered, unnamed] = &world.entities()[..] else {
-        panic!("four entities");
+    assert_same_as(world, &game());
+    assert_holds(
+        world,
+        &[
+            r#""clearColor":[0.10,1e2],"name":"Crypt","prefabs":{"a":1},"include":2,"save":"no""#,
+            r#""parent":"Nobody","children":[1]"#,
+        ],
+    );
+}
+
+#[track_caller]
+fn assert_holds(world: &World, parts: &[&str]) {
+    let dense = world.to_json().unwrap().replace(char::is_whitespace, "");
+    parts.iter().for_each(|part| assert_says(&dense, part));
+}
+
+#[track_caller]
+fn assert_same_as(world: &World, original: &World) {
+    let &[hero, inactive, numbered, unnamed, ..] = &world.entities()[..] else {
+        panic!("at least four entities");
     };
     let names = [hero, inactive, numbered, unnamed].map(|entity| world.name(entity));
     assert_eq!(names, [Some("Hero"), Some(""), Some("#0"), None]);
@@ -164,41 +246,54 @@ fn assert_whole(world: &World) {
     let restored = get::<MuseumComponent>(world, "Hero");
     assert_eq!(format!("{restored:?}"), format!("{:?}", museum(world)));
 
-    let json = world.to_json().unwrap();
-    assert_eq!(json, game().to_json().unwrap());
-    let dense = json.replace(char::is_whitespace, "");
-    for unknown in [
-        r#""clearColor":[0.10,1e2],"name":"Crypt","prefabs":{"a":1},"include":2,"save":"no""#,
-        r#""parent":"Nobody","children":[1]"#,
-        r#""regen":{"z":1.50,"a":[null]}"#,
-        r#""slack":3"#,
-        r#""big":123456789012345678901234567890.0,"_enabled":false"#,
-        r#""Modded":7"#,
-        r#""Modded":2"#,
-    ] {
-        assert_says(&dense, unknown);
-    }
+    assert_eq!(world.to_json().unwrap(), original.to_json().unwrap());
+    assert_holds(
+        world,
+        &[
+            r#""regen":{"z":1.50,"a":[null]}"#,
+            r#""slack":3"#,
+            r#""big":123456789012345678901234567890.0,"_enabled":false"#,
+            r#""Modded":7"#,
+            r#""Modded":2"#,
+        ],
+    );
 }
 
-#[test]
-fn a_save_of_the_first_release_opens_whole() {
+fn restored(file: &str) -> World {
     let mut world = World::new();
-    world.restore(format!("{FOLDER}/save.json")).unwrap();
-    assert_whole(&world);
+    world.restore(format!("{FOLDER}/{file}")).unwrap();
+    world
 }
 
-#[test]
-fn a_slot_of_the_first_release_is_listed_and_opens_whole() {
-    let slots = SaveSlots::new(format!("{FOLDER}/slots"));
+#[track_caller]
+fn only_slot(commit: &str, timestamp: u64) -> World {
+    let slots = SaveSlots::new(format!("{FOLDER}/{commit}/slots"));
     let list = slots.list().unwrap();
     let [slot] = list.slots() else {
         panic!("one slot in {list:?}");
     };
     assert_eq!(slot.name(), "Before the boss");
-    assert_eq!(slot.timestamp(), 1_798_210_539_299);
+    assert_eq!(slot.timestamp(), timestamp);
     assert_eq!(slot.metadata(), &json!({ "level": 3 }));
     let mut world = World::new();
     let instance = slots.load(&mut world, slot.name()).unwrap();
     assert_eq!(instance.scene().name(), Some("Crypt"));
-    assert_whole(&world);
+    world
+}
+
+#[test]
+fn released_saves_in_format_1_open_whole() {
+    assert_whole(&restored("44a7883/save.json"));
+    assert_whole(&restored("0a22963/format-1.json"));
+}
+
+#[test]
+fn a_released_save_in_format_2_opens_whole() {
+    assert_whole_with_hierarchy(&restored("0a22963/format-2.json"));
+}
+
+#[test]
+fn released_slots_are_listed_and_open_whole() {
+    assert_whole(&only_slot("44a7883", 1_798_210_539_299));
+    assert_whole_with_hierarchy(&only_slot("0a22963", 1_798_520_026_414));
 }

@@ -1,7 +1,7 @@
 //! Saved resources in the JSON Schema.
 
+use ecs_scene::SceneSchema;
 use ecs_scene::prelude::*;
-use ecs_scene::{Resource, SceneSchema};
 
 use crate::support::json;
 

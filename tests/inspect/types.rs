@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU8;
 
-use ecs_scene::Resource;
 use ecs_scene::prelude::*;
 
 /// Something of everything.

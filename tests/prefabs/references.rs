@@ -138,3 +138,29 @@ fn any_other_name_is_looked_up_in_the_scene_and_then_in_the_world() {
         .spawn_prefab_with("Wolf", WeaponComponent::default())
         .unwrap();
 }
+
+#[test]
+fn a_reference_in_an_untagged_enum_follows_its_instance_unless_overridden() {
+    #[derive(serde::Serialize, serde::Deserialize, Clone, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Goal {
+        Guard { whom: Entity },
+    }
+
+    #[derive(Component, Clone, Debug, PartialEq)]
+    struct DutyComponent {
+        goal: Goal,
+        shift: u8,
+    }
+
+    let mut world = clean(
+        r#""Dog": { "components": { "Duty": { "goal": { "whom": "Dog" }, "shift": 1 } } }"#,
+        r#""Rex": { "prefab": "Dog", "components": { "Duty": { "shift": 2 } } },
+           "Fido": { "prefab": "Dog", "components": { "Duty": { "goal": { "whom": "Rex" } } } }"#,
+    );
+    let (rex, stray) = (id(&world, "Rex"), world.spawn_prefab("Dog").unwrap());
+    for (dog, whom) in [(rex, rex), (id(&world, "Fido"), rex), (stray, stray)] {
+        let duty = world.get::<DutyComponent>(dog).unwrap();
+        assert_eq!(duty.goal, Goal::Guard { whom });
+    }
+}

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ecs_scene::Commands;
 use ecs_scene::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
 

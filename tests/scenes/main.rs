@@ -19,6 +19,7 @@ mod released;
 mod reload;
 mod resources;
 mod restoring;
+mod rollback;
 mod skipped;
 mod slots;
 mod support;

@@ -197,3 +197,23 @@ fn a_rebound_instance_reloads_into_a_restored_game() {
     let health = get::<HealthComponent>(&world, "Player");
     assert_eq!((health.current, health.max), (13, 80));
 }
+
+#[test]
+fn an_edit_inside_a_variant_that_the_game_has_left_is_dropped() {
+    #[derive(Component, Debug, PartialEq)]
+    enum ErrandComponent {
+        Fetch { trips: u8 },
+        Rest { hours: u8 },
+    }
+
+    let fetching = |trips: u8| {
+        player(&format!(
+            r#""Errand": {{ "fetch": {{ "trips": {trips} }} }}"#
+        ))
+    };
+    let (mut world, mut level) = load(&fetching(1));
+    let (entity, resting) = (level.entities()[0], || ErrandComponent::Rest { hours: 8 });
+    world.add(entity, resting()).unwrap();
+    world.reload(&mut level, &parse(&fetching(2))).unwrap();
+    assert_eq!(get::<ErrandComponent>(&world, "Player"), &resting());
+}

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ecs_scene::Resource;
 use ecs_scene::prelude::*;
 use serde_json::json;
 

@@ -1,6 +1,5 @@
 //! `Commands` does what a callback's context does.
 
-use ecs_scene::Commands;
 use ecs_scene::prelude::*;
 
 use crate::support::*;

@@ -1,7 +1,6 @@
 //! `on_fixed_update` and its clock.
 
 use ecs_scene::prelude::*;
-use ecs_scene::{ResMut, SystemFn, View};
 
 use crate::support::*;
 

@@ -1,6 +1,5 @@
 //! Parents and children.
 
-use ecs_scene::ParentChanged;
 use ecs_scene::prelude::*;
 
 use crate::support::*;

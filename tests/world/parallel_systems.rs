@@ -7,7 +7,6 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Commands, Res, ResMut, SystemFn, View};
 use proptest::prelude::*;
 
 use crate::support::*;

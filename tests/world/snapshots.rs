@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Resource, Snapshot};
 
 use crate::support::*;
 

@@ -3,7 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Or, Query, View};
 use proptest::collection::vec;
 use proptest::prelude::*;
 

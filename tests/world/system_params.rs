@@ -2,7 +2,6 @@
 
 use ecs_scene::prelude::*;
 use ecs_scene::reflect::{set_system_enabled, step, systems, time_systems};
-use ecs_scene::{Commands, Res, ResMut, SystemFn, View};
 
 use crate::support::*;
 

@@ -1,7 +1,6 @@
 //! `run`, views, resources as parameters, and what is said when parameters clash.
 
 use ecs_scene::prelude::*;
-use ecs_scene::{Entities, Or, Res, ResMut, View};
 
 use crate::support::*;
 

@@ -10,10 +10,22 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const CORE_LAYERS: &[&str] = &[
-    "entity", "json", "codec", "storage", "query", "dispatch", "world", "system", "reflect", "transfer", "snapshot",
+    "entity", "json", "codec", "storage", "query", "dispatch", "world", "system", "reflect",
+    "transfer", "snapshot",
 ];
 
-const SCENE_LAYERS: &[&str] = &["diagnostic", "parse", "prefab", "load", "reload", "save", "world", "slots", "inspect", "tools"];
+const SCENE_LAYERS: &[&str] = &[
+    "diagnostic",
+    "parse",
+    "prefab",
+    "load",
+    "reload",
+    "save",
+    "world",
+    "slots",
+    "inspect",
+    "tools",
+];
 
 const MOST_FILES_ON_A_CIRCLE: usize = 3;
 
@@ -294,4 +306,23 @@ fn comments_strings_and_imports_that_point_down_are_no_fault() {
     let text = "/// [crate::high]\nconst A: &str = \"crate::high\"; // crate::high";
     assert_eq!(planted("low/mod.rs", text), [].into());
     assert_eq!(planted("high/x.rs", "use crate::low::B;"), [].into());
+}
+
+/// The modules of `ecs-scene` that import from `module` of `ecs-core`.
+fn importers_of(module: &str) -> BTreeSet<String> {
+    let mut code = Crate::default();
+    code.read(Path::new("../../ecs-scene/src"), &[]);
+    let mentions = code.mentions.iter();
+    let found = mentions.filter(|it| it.path.iter().any(|segment| segment == module));
+    found.map(|it| it.module.join("::")).collect()
+}
+
+#[test]
+fn the_inspector_and_the_command_line_use_only_the_public_api() {
+    let importers = importers_of("scene_support");
+    assert!(importers.contains("load"));
+    let is_tool = |it: &&String| it.starts_with("inspect") || it.starts_with("tools::cli");
+    assert_eq!(importers.iter().find(is_tool), None);
+    // The crate root passes it on to macro expansions.
+    assert_eq!(importers_of("__private"), [String::new()].into());
 }

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ecs_scene::Snapshot;
 use ecs_scene::prelude::*;
 use proptest::collection::vec;
 use proptest::prelude::*;

@@ -25,6 +25,7 @@ pages! {
     platforms: "platforms.md",
     prefabs: "prefabs.md",
     queries: "queries.md",
+    reflection: "reflection.md",
     reloading: "reloading.md",
     saves: "saves.md",
     snapshots: "snapshots.md",

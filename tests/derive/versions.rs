@@ -41,7 +41,7 @@ fn an_old_form_goes_through_migrate() {
         world.get::<Fuel>(world.find("It").unwrap()).unwrap().litres,
         318
     );
-    assert_eq!(ComponentType::of::<Fuel>().version(), 2);
+    assert_eq!(ComponentType::of::<Fuel>().value_type().version(), 2);
 }
 
 #[test]

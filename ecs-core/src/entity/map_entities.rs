@@ -293,7 +293,7 @@ impl MapEntities for Entity {
     }
 }
 
-/// One impl of [`Walk`] as a value, so that a derive can take the first that exists.
+/// One impl of `Walk` as a value, so that a derive can take the first that exists.
 pub struct Walker<T: ?Sized> {
     /// See [`MapEntities::for_each_entity`].
     pub each: fn(&T, &mut dyn FnMut(Entity)),

@@ -2,7 +2,6 @@
 
 use super::references::ByName;
 use super::value::read_all;
-use super::value_info::Source;
 use super::{DynamicValue, ValueType};
 use crate::codec::patch::{Patch, placed};
 use crate::dispatch::Cause;
@@ -166,16 +165,7 @@ impl World {
             return Ok(None);
         }
         let mut writer = Writer::new();
-        let beside = (
-            of.is_enabled(self, entity),
-            self.unknown_fields(Some(entity), of.0.id),
-        );
-        of.write(
-            Source::World(self, entity),
-            beside,
-            &ByName(self),
-            &mut writer,
-        )?;
+        of.write_from(self, Some(entity), &ByName(self), &mut writer)?;
         Ok(Some(writer.finish()))
     }
 }

@@ -117,11 +117,8 @@ impl DynamicValue {
         if owner.is_some_and(|entity| !world.is_alive(entity)) {
             return Err(WorldError::DeadEntity { entity });
         }
-        (info.act)(
-            world,
-            entity,
-            Action::Insert(&mut *self.buffer, self.annotations.enabled, cause),
-        );
+        let action = Action::Insert(&mut *self.buffer, self.annotations.enabled, cause);
+        (info.act)(world, entity, action);
         world.set_unknown_fields(owner, info.id, self.annotations.unknown);
         world.flush();
         Ok(())
@@ -146,16 +143,10 @@ impl DynamicValue {
         let (info, text) = (self.value_type.0, self.to_json().ok());
         if text.as_ref() != Some(&live) {
             let change = TextChange::new(&live, text.as_deref());
-            (info.act)(
-                world,
-                entity,
-                Action::Assign(&mut *self.buffer, change, cause),
-            );
-            world.set_unknown_fields(
-                self.value_type.owner(entity),
-                info.id,
-                self.annotations.unknown,
-            );
+            let action = Action::Assign(&mut *self.buffer, change, cause);
+            (info.act)(world, entity, action);
+            let owner = self.value_type.owner(entity);
+            world.set_unknown_fields(owner, info.id, self.annotations.unknown);
             world.flush();
         }
         Ok(())

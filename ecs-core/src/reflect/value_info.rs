@@ -32,7 +32,7 @@ pub(super) enum Action<'a, 'm> {
 }
 
 /// Whether a value is enabled, and its unknown fields.
-pub(crate) type Beside<'a> = (bool, Option<&'a UnknownFields>);
+pub(super) type Beside<'a> = (bool, Option<&'a UnknownFields>);
 
 type Decode = fn(&mut dyn Any, &mut Reader, &dyn Resolve, &mut Vec<Problem>) -> Option<Annotations>;
 type Encode = fn(Source, Beside, &dyn Names, &mut Writer) -> Result<(), WriteError>;

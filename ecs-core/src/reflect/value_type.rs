@@ -91,11 +91,8 @@ impl ValueType {
             return Ok(None);
         }
         let unknown = world.unknown_fields(self.owner(entity), self.0.id);
-        Ok(Some(self.with_json()?.text(
-            Source::World(world, entity),
-            unknown,
-            &ByHandle,
-        )?))
+        let source = Source::World(world, entity);
+        Ok(Some(self.with_json()?.text(source, unknown, &ByHandle)?))
     }
 
     /// Removes the value, as [`World::remove`] or [`World::remove_resource`] does. Returns whether the
@@ -142,11 +139,8 @@ impl ValueType {
             let (owner, id) = (self.owner(entity), self.0.id);
             let unknown = (world.unknown_fields(owner, id))
                 .and_then(|it| self.mapped_unknown(Source::World(world, entity), it, &map));
-            (self.0.act)(
-                world,
-                entity,
-                Action::MapEntities(&mut EntityMapper::new(&map)),
-            );
+            let mapper = &mut EntityMapper::new(&map);
+            (self.0.act)(world, entity, Action::MapEntities(mapper));
             world.set_unknown_fields(owner, id, unknown);
             world.flush();
         }
@@ -167,7 +161,7 @@ impl ValueType {
 
     /// Paths in errors start with the type's name.
     #[inline]
-    pub(crate) fn write(
+    fn write(
         self,
         source: Source,
         beside: Beside,
@@ -178,6 +172,23 @@ impl ValueType {
             error.prefix_path(self.name());
             error
         })
+    }
+
+    /// Writes a component of a live entity, or without one a resource, that the world has.
+    #[inline]
+    pub(crate) fn write_from(
+        self,
+        world: &World,
+        owner: Option<Entity>,
+        names: &dyn Names,
+        writer: &mut Writer,
+    ) -> Result<(), WriteError> {
+        let entity = owner.unwrap_or(Entity::NONE);
+        let disabled = world.disabled.get(entity).filter(|types| !types.is_empty());
+        let enabled =
+            !disabled.is_some_and(|types| self.component().is_some_and(|it| types.contains(&it)));
+        let beside = (enabled, world.unknown_fields(owner, self.0.id));
+        self.write(Source::World(world, entity), beside, names, writer)
     }
 
     pub(crate) fn text(
@@ -264,20 +275,5 @@ impl ComponentType {
     /// Its fields, with their types, defaults and doc comments.
     pub fn schema(self) -> Schema {
         self.value_type().schema()
-    }
-
-    /// See [`ValueType::aliases`].
-    pub fn aliases(self) -> &'static [&'static str] {
-        self.value_type().aliases()
-    }
-
-    /// See [`ValueType::version`].
-    pub fn version(self) -> u32 {
-        self.value_type().version()
-    }
-
-    /// See [`ValueType::is_transient`].
-    pub fn is_transient(self) -> bool {
-        self.value_type().is_transient()
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::codec::patch::for_each_difference;
 use crate::json::{Names, WriteError, Writer, clip_to};
 use crate::reflect::references::ByName;
-use crate::transfer::{Export, write_entity, write_value};
+use crate::transfer::{Export, write_entity};
 use crate::world::World;
 
 /// One way in which two snapshots differ. It displays as `Orc.Health.current: 30 -> 25`.
@@ -97,7 +97,7 @@ pub(super) fn describe_world(
     }
     for &resource in export.known_resources() {
         piece(Section::Resource, resource.name(), &|writer| {
-            write_value(world, None, resource, names, writer)
+            resource.write_from(world, None, names, writer)
         });
     }
     for &entity in export.entities() {

@@ -193,15 +193,9 @@ impl World {
         entities.into_iter().map(change).collect()
     }
 
-    fn before_rollback(
-        &mut self,
-        EntityChange {
-            entity,
-            before,
-            after,
-        }: &EntityChange,
-    ) {
-        let (entity, cause) = (*entity, CAUSE);
+    fn before_rollback(&mut self, change: &EntityChange) {
+        let (entity, cause) = (change.entity, CAUSE);
+        let EntityChange { before, after, .. } = change;
         match (before, after) {
             (Some(before), Some(after)) => {
                 self.notify_filters(entity, false, &|filter, _, _| {
@@ -252,16 +246,9 @@ impl World {
         }
     }
 
-    fn after_rollback(
-        &mut self,
-        EntityChange {
-            entity,
-            before,
-            after,
-        }: &EntityChange,
-        attached: &mut Vec<ComponentId>,
-    ) {
-        let (entity, cause) = (*entity, CAUSE);
+    fn after_rollback(&mut self, change: &EntityChange, attached: &mut Vec<ComponentId>) {
+        let (entity, cause) = (change.entity, CAUSE);
+        let EntityChange { before, after, .. } = change;
         let Some(after) = after else {
             return self.deliver(EntityRemoved { entity, cause });
         };

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::cloning::clone;
+use super::component::clone;
 use super::{AnyComponent, ComponentType, Storage};
 use crate::entity::{EntityMapper, Location};
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::columns::Columns as _;
+use super::component::clone;
 use super::{AnyComponent, BoxedValue, Store};
 use crate::entity::Location;
 use crate::panic::PendingPanic;
@@ -58,11 +59,6 @@ pub trait CloneableStore {
 }
 
 const OWN_TYPE: &str = "a store is given values of its own type";
-
-#[inline]
-pub(super) fn clone<C: AnyComponent>(value: &C) -> C {
-    (const { C::CLONE }).expect("only a type that can be cloned gets here")(value)
-}
 
 fn typed<C: 'static>(values: &(dyn Any + Send + Sync)) -> &[C] {
     values.downcast_ref::<Vec<C>>().expect(OWN_TYPE)

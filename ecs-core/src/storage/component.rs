@@ -107,3 +107,8 @@ impl ComponentType {
         self.index == index_of::<C>()
     }
 }
+
+#[inline]
+pub(super) fn clone<C: AnyComponent>(value: &C) -> C {
+    (const { C::CLONE }).expect("only a type that can be cloned gets here")(value)
+}

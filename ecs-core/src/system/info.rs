@@ -51,7 +51,7 @@ pub fn time_systems(world: &mut World) -> Arc<()> {
     })
 }
 
-/// Runs one update in which no system rests. A paused world stays paused, and says so meanwhile.
+/// Runs one update in which the paused systems run too. The world stays paused, and `is_paused` says so.
 #[track_caller]
 pub fn step(world: &mut World, dt: f32) {
     world.update_or_step(dt, true);

@@ -12,7 +12,6 @@ use crate::entity::{Entity, SparseMap};
 use crate::json::{Names, Raw, WriteError, Writer};
 use crate::reflect::ValueType;
 use crate::reflect::references::ByName;
-use crate::reflect::value_info::Source;
 use crate::world::{EntityRef, SceneState, UnknownValue, World, WorldError};
 
 /// A world as a file sees it. The same world gives the same answers in every process.
@@ -256,16 +255,10 @@ fn write_known_keys(
         .iter()
         .map(|it| it.value_type())
         .filter(|it| !it.is_transient());
+    let owner = Some(entity);
     match export {
-        Some(export) => write_values(
-            world,
-            Some(entity),
-            types,
-            &export.obstacles,
-            export,
-            writer,
-        ),
-        None => write_values(world, Some(entity), types, &[], &ByName(world), writer),
+        Some(export) => write_values(world, owner, types, &export.obstacles, export, writer),
+        None => write_values(world, owner, types, &[], &ByName(world), writer),
     }
 }
 
@@ -308,23 +301,6 @@ fn unknown_values(world: &World, owner: Option<Entity>) -> &[UnknownValue] {
         .map_or(&[], |unknown| &unknown.values)
 }
 
-/// Writes a component of a live entity, or without one a resource, that the world has.
-#[inline]
-pub(crate) fn write_value(
-    world: &World,
-    owner: Option<Entity>,
-    of: ValueType,
-    names: &dyn Names,
-    writer: &mut Writer,
-) -> Result<(), WriteError> {
-    let entity = owner.unwrap_or(Entity::NONE);
-    let disabled = world.disabled.get(entity).filter(|types| !types.is_empty());
-    let enabled =
-        !disabled.is_some_and(|types| of.component().is_some_and(|it| types.contains(&it)));
-    let beside = (enabled, world.unknown_fields(owner, of.0.id));
-    of.write(Source::World(world, entity), beside, names, writer)
-}
-
 /// Writes an entity's components, or the resources, as one object: the `known`, then the others.
 #[inline]
 fn write_values(
@@ -341,7 +317,7 @@ fn write_values(
             return Err(refusal(of.name(), why));
         }
         writer.key(of.name());
-        write_value(world, owner, of, names, writer)?;
+        of.write_from(world, owner, names, writer)?;
     }
     for unknown in unknown_values(world, owner) {
         if known.clone().any(|of| of.name() == &*unknown.name) {

@@ -9,4 +9,4 @@ mod keys;
 mod prefab;
 pub mod scene_support;
 
-pub(crate) use export::{Export, write_entity, write_value};
+pub(crate) use export::{Export, write_entity};

@@ -113,9 +113,9 @@ impl Edit {
             } => {
                 let target = Target::named(world, Some(entity), &name)?;
                 let verb = if on { "Enable" } else { "Disable" };
-                let is_news = target.is_enabled(world) != on;
+                let has_effect = target.is_enabled(world) != on;
                 let title = format!("{verb} {}.{name}", name_of(entity)?);
-                return Ok(planned_if(is_news, title, Command::Enable(target, on)));
+                return Ok(planned_if(has_effect, title, Command::Enable(target, on)));
             }
             Self::Tag {
                 entity: Id(entity),
@@ -123,9 +123,9 @@ impl Edit {
                 on,
             } => {
                 let verb = if on { "Tag" } else { "Untag" };
-                let is_news = world.has_tag(entity, &tag) != on;
+                let has_effect = world.has_tag(entity, &tag) != on;
                 let title = format!("{verb} {} as {tag}", name_of(entity)?);
-                return Ok(planned_if(is_news, title, Command::Tag(entity, tag, on)));
+                return Ok(planned_if(has_effect, title, Command::Tag(entity, tag, on)));
             }
             Self::Activate {
                 entity: Id(entity),
@@ -133,11 +133,8 @@ impl Edit {
             } => {
                 let verb = if on { "Activate" } else { "Deactivate" };
                 let title = format!("{verb} {}", name_of(entity)?);
-                return Ok(planned_if(
-                    world.is_active(entity) != on,
-                    title,
-                    Command::Activate(entity, on),
-                ));
+                let has_effect = world.is_active(entity) != on;
+                return Ok(planned_if(has_effect, title, Command::Activate(entity, on)));
             }
             Self::Reparent {
                 entity: Id(entity),
@@ -145,15 +142,12 @@ impl Edit {
             } => {
                 let (parent, before) = (parent.map(|id| id.0), None);
                 let title = format!("Reparent {}", name_of(entity)?);
-                return Ok(planned_if(
-                    world.parent(entity) != parent,
-                    title,
-                    Command::Reparent {
-                        entity,
-                        parent,
-                        before,
-                    },
-                ));
+                let command = Command::Reparent {
+                    entity,
+                    parent,
+                    before,
+                };
+                return Ok(planned_if(world.parent(entity) != parent, title, command));
             }
             Self::Destroy(Id(entity)) => (
                 format!("Destroy {}", name_of(entity)?),
@@ -164,22 +158,16 @@ impl Edit {
                     Some(name) => world.create_entity(name)?.id(),
                     None => world.spawn(()),
                 };
-                return Ok(created(
-                    history,
-                    format!("Create {}", title(world, entity)),
-                    entity,
-                ));
+                let title = format!("Create {}", title(world, entity));
+                return Ok(created(history, title, entity));
             }
             Self::Duplicate(Id(entity)) => {
                 let title = format!("Duplicate {}", name_of(entity)?);
                 return Ok(created(history, title, world.duplicate(entity)?));
             }
             Self::Spawn(prefab) => {
-                return Ok(created(
-                    history,
-                    format!("Spawn {prefab}"),
-                    world.spawn_prefab(&prefab)?,
-                ));
+                let title = format!("Spawn {prefab}");
+                return Ok(created(history, title, world.spawn_prefab(&prefab)?));
             }
         };
         Ok(Progress::Planned(Step { title, command }))
@@ -187,8 +175,8 @@ impl Edit {
 }
 
 /// An edit that changes nothing must leave no step, whose undo would change something.
-fn planned_if(is_news: bool, title: String, command: Command) -> Progress {
-    match is_news {
+fn planned_if(has_effect: bool, title: String, command: Command) -> Progress {
+    match has_effect {
         true => Progress::Planned(Step { title, command }),
         false => Progress::Done(Outcome::default()),
     }

@@ -134,10 +134,8 @@ impl Plan {
             }
             for (value, targets) in entity.values(std::mem::take(&mut replaced)) {
                 batch.has_no_references &= targets.is_empty();
-                value.add_to(
-                    &mut batch,
-                    &Handles::from_iter(targets.iter().map(|&nth| handle(nth))),
-                )?;
+                let targets = Handles::from_iter(targets.iter().map(|&nth| handle(nth)));
+                value.add_to(&mut batch, &targets)?;
             }
         }
         Ok(batch)
@@ -172,15 +170,8 @@ impl Plan {
                 world.storage.drop_unplaced(table, 1, &mut world.panic);
             }
         };
-        self.place(
-            world,
-            handles,
-            Some(&mut Overrides {
-                all: &all,
-                given,
-                push,
-            }),
-        )
+        let all = &all;
+        self.place(world, handles, Some(&mut Overrides { all, given, push }))
     }
 
     fn place(
@@ -215,11 +206,8 @@ impl Plan {
             }
         };
         if is_observed.ok_or(UNCOPYABLE)? {
-            world.notify_spawn(
-                own[0],
-                overrides.map_or(batch.types(0), |it| it.all),
-                Cause::Added,
-            );
+            let root_types = overrides.map_or(batch.types(0), |it| it.all);
+            world.notify_spawn(own[0], root_types, Cause::Added);
             world.notify_placed(batch, own, 1, Cause::Added);
         }
         Ok(())

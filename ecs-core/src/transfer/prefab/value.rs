@@ -107,16 +107,14 @@ impl PrefabValue {
         for (reference, &nth) in &references {
             names[nth] = reference.clone();
         }
-        (
-            Self {
-                value_type: of,
-                component,
-                references,
-                form,
-                lacks,
-            },
-            names,
-        )
+        let value = Self {
+            value_type: of,
+            component,
+            references,
+            form,
+            lacks,
+        };
+        (value, names)
     }
 
     #[inline]
@@ -150,12 +148,8 @@ impl PrefabValue {
             }
             Form::Text(text) => {
                 let references = Targets(&self.references, targets);
-                (self.value_type.0.decode)(
-                    column,
-                    &mut Reader::new(text),
-                    &references,
-                    &mut problems,
-                )
+                let reader = &mut Reader::new(text);
+                (self.value_type.0.decode)(column, reader, &references, &mut problems)
             }
         });
         if is_added && !mapper.has_failed {

@@ -140,11 +140,9 @@ impl EntityBatch {
 
     #[inline]
     fn label(&mut self, text: &str) -> (usize, Range<usize>) {
+        let start = self.text.len();
         self.text.push_str(text);
-        (
-            self.last_row(),
-            self.text.len() - text.len()..self.text.len(),
-        )
+        (self.last_row(), start..self.text.len())
     }
 
     pub(crate) fn add_name(&mut self, name: &str) {
@@ -161,12 +159,8 @@ impl EntityBatch {
     pub(crate) fn unknown_mut(&mut self) -> &mut UnknownData {
         let row = self.last_row();
         let last = self.unknown.pop_if(|(other, _)| *other == row);
-        Arc::make_mut(
-            &mut self
-                .unknown
-                .push_mut(last.unwrap_or_else(|| (row, Arc::default())))
-                .1,
-        )
+        let entry = last.unwrap_or_else(|| (row, Arc::default()));
+        Arc::make_mut(&mut self.unknown.push_mut(entry).1)
     }
 
     pub(crate) fn add_link(&mut self, child: Entity, parent: Entity) {

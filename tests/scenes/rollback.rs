@@ -10,9 +10,44 @@ struct TideComponent;
 #[derive(Default)]
 struct TideSystem;
 
+#[derive(Resource, Clone, Default)]
+struct GaugeResource(u32);
+
+#[derive(Event)]
+struct WaveBroke;
+
+fn record(gauge: Option<&mut GaugeResource>, digit: u32) {
+    let gauge = gauge.unwrap();
+    gauge.0 = gauge.0 * 10 + digit;
+}
+
 #[system]
 impl System for TideSystem {
-    fn on_update(&mut self, _: &mut World, _: f32) {}
+    fn on_initialize(&mut self, ctx: &mut SystemContext<Self>) {
+        assert!(ctx.resource::<GaugeResource>().is_some());
+        ctx.create_entity("Moon").unwrap();
+        ctx.listen(|_, _: &WaveBroke, ctx| record(ctx.resource_mut(), 1));
+        ctx.on(|_: &WaveBroke, ctx| record(ctx.resource_mut(), 2));
+    }
+
+    fn on_update(&mut self, world: &mut World, _: f32) {
+        record(world.resource_mut(), 4);
+    }
+}
+
+fn shore() -> Scene {
+    let entities = r#"{ "Sea": { "components": { "Tide": {} } } }"#;
+    parse(&format!(
+        r#"{{ "formatVersion": 2, "resources": {{ "Gauge": 0 }}, "entities": {entities} }}"#
+    ))
+}
+
+/// The digits of the listeners and systems, in the order in which they run.
+fn digits(world: &mut World) -> u32 {
+    world.insert_resource(GaugeResource(0));
+    world.emit(WaveBroke);
+    world.update(0.0);
+    world.resource::<GaugeResource>().unwrap().0
 }
 
 fn with_health(fields: &str) -> Scene {
@@ -90,18 +125,45 @@ fn prefabs_are_rolled_back() {
 }
 
 #[test]
-fn a_system_is_rolled_back_if_a_scene_started_it_and_the_program_did_not() {
+fn a_system_that_a_scene_started_goes_and_returns_to_its_place_with_its_listeners() {
     let mut world = World::new();
     let before = world.snapshot().unwrap();
-    world.instantiate(&parse(&player(r#""Tide": {}"#))).unwrap();
-    let after = world.snapshot().unwrap();
+    world.instantiate(&shore()).unwrap();
+    world.on(|_: &WaveBroke, ctx| record(ctx.resource_mut(), 3));
+    world.add_system_fn(|world, _| record(world.resource_mut(), 5));
+    let (after, checksum) = (world.snapshot().unwrap(), world.checksum().unwrap());
+    for _ in 0..2 {
+        assert_eq!(digits(&mut world), 12345);
+        world.rollback(&before).unwrap();
+        assert_eq!(digits(&mut world), 35);
+        world.rollback(&after).unwrap();
+        assert_eq!(world.checksum().unwrap(), checksum);
+    }
+}
 
-    world.rollback(&before).unwrap();
-    assert!(!world.has_system::<TideSystem>());
-    world.rollback(&after).unwrap();
-    assert!(world.has_system::<TideSystem>());
+#[test]
+fn a_system_can_undo_and_redo_a_load_in_the_middle_of_an_update() {
+    let mut world = World::new();
+    let before = world.snapshot().unwrap();
+    world.instantiate(&shore()).unwrap();
+    let mut snapshots = vec![before, world.snapshot().unwrap()];
+    world.add_system_fn(move |world, _| {
+        snapshots
+            .drain(..)
+            .for_each(|it| world.rollback(&it).unwrap())
+    });
+    world.update(0.0);
+    assert_eq!(digits(&mut world), 124);
+    assert_eq!(ecs_scene::reflect::systems(&mut world).len(), 2);
+}
 
-    world.add_system(TideSystem);
+#[test]
+fn a_system_that_the_program_has_taken_over_is_not_rolled_back() {
+    let mut world = World::new();
+    let before = world.snapshot().unwrap();
+    world.instantiate(&shore()).unwrap();
+    world.start_systems();
     world.rollback(&before).unwrap();
     assert!(world.has_system::<TideSystem>());
+    assert_eq!(digits(&mut world), 124);
 }

@@ -185,8 +185,13 @@ impl<W> Bus<W> {
             origin: None,
             pin: None,
         };
+        // The world keeps a signal's filter, which a rollback could not bring back.
+        let is_signal = matches!(listener.topic, Topic::Signal);
         self.insert(subscription, listener);
-        subscription
+        match self.history.starting.filter(|_| !is_signal) {
+            Some(system) => self.add_to_state(subscription, Owner::System(system)),
+            None => subscription,
+        }
     }
 
     /// Adds a listener that is newer than all the others.

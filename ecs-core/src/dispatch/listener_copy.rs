@@ -1,5 +1,5 @@
-//! The listeners that are part of a game's state, for snapshots: those that a callback subscribed,
-//! and those about one entity.
+//! The listeners that are part of a game's state, for snapshots: those that a callback or a starting
+//! scene system subscribed, and those about one entity.
 //!
 //! A closure cannot be cloned. So one that ends is kept for as long as a snapshot lists it.
 
@@ -9,15 +9,14 @@ use std::sync::{Arc, Weak};
 use foldhash::{HashMap, HashSet};
 
 use super::bus::Listener;
-use super::{Bus, Subscription, Topic};
-use crate::entity::Entity;
+use super::{Bus, Owner, Subscription, SystemId, Topic};
 use crate::panic::PendingPanic;
 
 /// Who made a subscription, and for what.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Origin {
-    /// The entity and the type index of the component whose hook or listener was running.
-    component: Option<(Entity, usize)>,
+    /// The component whose hook or listener was running, or the system that a scene was starting.
+    maker: Owner,
     channel: Option<usize>,
 }
 
@@ -29,6 +28,8 @@ pub(super) struct History<W> {
     latest: Weak<ListenerCopy>,
     /// Those that have ended, and that a copy lists. Their slots are not free.
     pub(super) ended: HashMap<Subscription, Listener<W>>,
+    /// The system that a scene is starting just now.
+    pub(super) starting: Option<SystemId>,
     /// While a rollback runs hooks, the subscriptions that it will bring back.
     returning: HashMap<Origin, VecDeque<Subscription>>,
 }
@@ -38,6 +39,7 @@ impl<W> History<W> {
         Self {
             latest: Weak::new(),
             ended: HashMap::default(),
+            starting: None,
             returning: HashMap::default(),
         }
     }
@@ -53,20 +55,34 @@ impl<W> Bus<W> {
     pub(crate) fn add_to_state(
         &mut self,
         subscription: Subscription,
-        component: Option<(Entity, usize)>,
+        maker: Owner,
     ) -> Subscription {
-        let Some(listener) = self.find_mut(subscription) else {
+        let says_more = |it: &&mut Listener<W>| it.origin.is_none() || maker != Owner::Nobody;
+        let Some(listener) = self.find_mut(subscription).filter(says_more) else {
             return subscription;
         };
         let channel = match listener.topic {
             Topic::Channel(channel) | Topic::About(channel, _) => Some(channel),
             _ => None,
         };
-        let origin = *listener.origin.insert(Origin { component, channel });
+        let origin = *listener.origin.insert(Origin { maker, channel });
         self.history.latest = Weak::new();
-        let returning =
-            component.and_then(|_| self.history.returning.get_mut(&origin)?.pop_front());
-        returning.unwrap_or(subscription)
+        let returning = self.history.returning.get_mut(&origin);
+        let returning = returning.filter(|_| maker != Owner::Nobody);
+        (returning.and_then(VecDeque::pop_front)).unwrap_or(subscription)
+    }
+
+    /// Until the next call, what is subscribed counts as made by this system.
+    pub(crate) fn set_starting(&mut self, system: Option<SystemId>) -> Option<SystemId> {
+        std::mem::replace(&mut self.history.starting, system)
+    }
+
+    /// Makes the listeners that a system subscribed as it started the program's own.
+    pub(crate) fn remove_from_state(&mut self, system: Owner) {
+        for listener in self.listeners.iter_mut().flatten() {
+            listener.origin.take_if(|origin| origin.maker == system);
+        }
+        self.history.latest = Weak::new();
     }
 
     /// Keeps a listener that has been removed if a copy lists it. Else frees its slot, and returns it.
@@ -127,6 +143,7 @@ impl<W> Bus<W> {
 
     /// Until [`restore`](Self::restore), hooks that subscribe get the handles that the copy lists.
     pub(crate) fn expect_returning(&mut self, copy: &ListenerCopy) {
+        self.history.returning.clear();
         for &(subscription, origin, _) in &copy.0 {
             self.history
                 .returning

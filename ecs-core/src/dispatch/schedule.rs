@@ -78,6 +78,8 @@ pub(crate) struct Schedule<S> {
     positions: Vec<(SystemId, usize)>,
     is_arranged: bool,
     added: u64,
+    /// The id that the next system is to get again, and with it its old place in the order.
+    pub(crate) returning: Option<SystemId>,
     /// By pass: how many entries are not idle.
     working: [usize; 2],
     /// By pass: how many more may go unmeasured.
@@ -95,6 +97,7 @@ impl<S> Default for Schedule<S> {
             positions: Vec::new(),
             is_arranged: true,
             added: 0,
+            returning: None,
             working: [0; 2],
             #[cfg(feature = "rayon")]
             unmeasured: [0; 2],
@@ -105,10 +108,17 @@ impl<S> Default for Schedule<S> {
 }
 
 impl<S> Schedule<S> {
+    /// The id of the next system to be inserted.
+    pub(crate) fn next_id(&self) -> SystemId {
+        let returning = self.returning.filter(|&id| self.position(id).is_none());
+        returning.unwrap_or(SystemId(self.added))
+    }
+
     pub(crate) fn insert(&mut self, system: S, settings: Settings) -> SystemId {
-        let id = SystemId(self.added);
-        self.added += 1;
-        self.positions.push((id, self.entries.len()));
+        let id = self.next_id();
+        (self.added, self.returning) = (self.added + 1, None);
+        let at = self.positions.partition_point(|&(other, _)| other < id);
+        self.positions.insert(at, (id, self.entries.len()));
         self.entries.push(Entry {
             id,
             settings,
@@ -169,8 +179,9 @@ impl<S> Schedule<S> {
     /// In running order, or in that of priorities while the rules form a cycle.
     pub(crate) fn ids(&mut self) -> Vec<SystemId> {
         _ = self.arrange();
-        let ids = self.entries.iter().map(|entry| entry.id);
-        ids.filter(|&id| self.position(id).is_some()).collect()
+        let ids = self.entries.iter().map(|entry| entry.id).enumerate();
+        let present = ids.filter(|&(nth, id)| self.position(id) == Some(nth));
+        present.map(|(_, id)| id).collect()
     }
 
     #[inline]
@@ -201,7 +212,8 @@ impl<S> Schedule<S> {
     #[cold]
     fn rearrange(&mut self) -> Result<(), Vec<String>> {
         let mut entries = std::mem::take(&mut self.entries);
-        entries.retain(|entry| self.position(entry.id).is_some());
+        let mut positions = 0..;
+        entries.retain(|entry| self.position(entry.id) == positions.next());
         entries.sort_by_key(|entry| (Reverse(entry.settings.priority), entry.id));
         let sorted = order::sort(entries.len(), &edges(&entries));
         if let Ok(order) = &sorted {

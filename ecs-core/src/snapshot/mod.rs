@@ -15,7 +15,7 @@ use crate::entity::Entity;
 use crate::json::Raw;
 use crate::reflect::ValueType;
 use crate::storage::ComponentType;
-use crate::system::SystemSubmission;
+use crate::system::SceneSystem;
 use crate::world::{BoxedResource, World, WorldError};
 
 /// A world at one moment, to [roll back](World::rollback) to. Made by [`World::snapshot`].
@@ -47,7 +47,7 @@ pub struct Snapshot(Arc<Parts>);
 
 struct Parts {
     world: WorldCopy,
-    scene_systems: Vec<&'static SystemSubmission>,
+    scene_systems: Vec<SceneSystem>,
     resources: Resources,
 }
 
@@ -162,7 +162,15 @@ impl World {
         let mut resources = Some(parts.resources.duplicate());
         self.in_stages(|stages| {
             // Before the rest, which undoes what these systems do as they start or stop.
-            stages.set_scene_systems(&parts.scene_systems);
+            let returning = stages.keep_scene_systems(&parts.scene_systems);
+            if !returning.is_empty() {
+                // As in a load, a system starts with the scene's resources and before its entities.
+                stages.run(|world| parts.resources.duplicate().put(world));
+                stages.world().bus.expect_returning(&parts.world.listeners);
+            }
+            for (id, submission) in returning {
+                stages.start_scene_system(submission, Some(id));
+            }
             stages.run(|world| {
                 world.roll_back(&parts.world, &mut |world| {
                     resources

@@ -66,7 +66,9 @@ impl World {
     /// there. A game that calls this first runs the same systems whatever its files hold.
     pub fn start_systems(&mut self) {
         // They are all the program's now, so no rollback stops one.
-        self.systems_mut().started.clear();
+        for (id, _) in std::mem::take(&mut self.systems_mut().started) {
+            self.bus.remove_from_state(Owner::System(id));
+        }
         self.in_stages(|stages| {
             for system in systems_named(|_| true) {
                 if let Some(add) = system.add

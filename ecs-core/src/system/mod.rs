@@ -19,6 +19,7 @@ pub use definition::{DefaultProbe, NoDefault, System, SystemSubmission};
 pub use function::SystemFn;
 pub use param::{Declared, Entities, Param, ParamSource, Res, ResMut, Signature};
 use param::{Plan, Plans};
+pub(crate) use started::SceneSystem;
 
 use crate::dispatch::{Schedule, SystemId};
 use crate::world::{AnySystems, Stages, World};
@@ -35,7 +36,7 @@ struct Systems {
     schedule: Schedule<Scheduled>,
     plans: Plans,
     /// Those that scenes have started, oldest first.
-    started: Vec<(SystemId, &'static SystemSubmission)>,
+    started: Vec<SceneSystem>,
 }
 
 impl AnySystems for Systems {

@@ -1,7 +1,7 @@
 //! What user code is handed while the world is busy.
 
 use super::{Reservations, reading_verbs};
-use crate::dispatch::{AnyEvent, Event, Subscription};
+use crate::dispatch::{AnyEvent, Event, Owner, Subscription};
 use crate::entity::{Entity, Location};
 use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, ValueLookup};
 use crate::storage::{AnyComponent, AnyStore, Mut, Ref, Table, index_of};
@@ -194,8 +194,12 @@ impl<'w> WorldContext<'w> {
 
     /// Makes a listener that a callback has subscribed part of what snapshots hold.
     pub(crate) fn subscribed(&mut self, subscription: Subscription) -> Subscription {
-        let component = self.loan.map(|loan| (loan.owner, loan.index));
-        self.world.bus.add_to_state(subscription, component)
+        let maker = self
+            .loan
+            .map(|loan| Owner::Component(loan.owner, loan.index));
+        self.world
+            .bus
+            .add_to_state(subscription, maker.unwrap_or(Owner::Nobody))
     }
 
     /// See [`World::on`]. The listener starts with the next event.

@@ -40,7 +40,7 @@ impl World {
         let subscription = self.subscribe(Some(entity), Owner::Nobody, move |event, world| {
             listener(event, &mut WorldContext::new(world));
         });
-        self.bus.add_to_state(subscription, None)
+        self.bus.add_to_state(subscription, Owner::Nobody)
     }
 
     /// Listens to events by name. In the pattern, `*` stands for any run of characters, dots

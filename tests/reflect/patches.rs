@@ -99,6 +99,29 @@ fn a_difference_never_mixes_variants() {
 }
 
 #[test]
+fn a_difference_never_mixes_the_variants_of_a_tagged_serde_enum() {
+    macro_rules! check {
+        ($($tag:meta),*; $text:literal) => {{
+            #[derive(Component, serde::Serialize, serde::Deserialize)]
+            #[component(serde, name = $text)]
+            #[serde($($tag),*)]
+            enum Pace {
+                Walk { speed: u8 },
+                Fly { speed: u8 },
+            }
+            let shape = ComponentType::of::<Pace>().value_type().shape();
+            let [slow, fast, flying] = [Pace::Walk { speed: 1 }, Pace::Walk { speed: 2 }, Pace::Fly { speed: 9 }]
+                .map(|pace| serde_json::to_string(&pace).unwrap());
+            let patch = Patch::between(&slow, &fast, Some(&shape)).unwrap();
+            assert_eq!(json(&applied(patch, &flying).unwrap()), flying);
+            assert_eq!(json(&applied(patch, &slow.replace('1', "5")).unwrap()), fast);
+        }};
+    }
+    check!(tag = "t"; "InternalPace");
+    check!(tag = "t", content = "c"; "AdjacentPace");
+}
+
+#[test]
 fn an_override_merges_structs_and_an_assignment_replaces_fields() {
     let live = "{'limits':{'low':1,'high':2},'costs':{'a':1}}";
     let (given, shape) = (json("{'Limits':{'top':9},'costs':{'b':2}}"), mover());
@@ -130,10 +153,11 @@ fn an_operation_acts_at_the_end_of_its_path() {
         assert_eq!(at(path, operation).unwrap(), expected);
     }
     for (path, operation, words) in [
-        ("a.2", Operation::Set("9"), "gone"),
-        ("b.x", Operation::Set("9"), "gone"),
+        ("a.2", Operation::Set("9"), "no part `2`"),
+        ("a.-1", Operation::Insert("9"), "no part `-1`"),
+        ("", Operation::Remove, "the whole value"),
+        ("b.x", Operation::Set("9"), "no part `x`"),
         ("b", Operation::Insert("9"), "already"),
-        ("b", Operation::Set("1, 'c': 2"), ""),
     ] {
         assert!(at(path, operation).unwrap_err().message().contains(words));
     }
@@ -146,6 +170,7 @@ fn text_that_is_not_one_value_is_refused_and_spaces_are_not() {
         assert!(Patch::between(text, "1", None).is_err(), "{text}");
         assert!(Patch::between("1", text, None).is_err(), "{text}");
         assert!(Patch::overriding(text, None).is_err(), "{text}");
+        assert!(Patch::at(&[], Operation::Set(text)).is_err(), "{text}");
         assert!(Patch::assigning(text, None).is_err(), "{text}");
     }
     let patch = Patch::between(r#" {"a":1}"#, r#"/**/{"a":2} "#, None).unwrap();

@@ -6,6 +6,8 @@ use std::borrow::Cow;
 pub enum Shape {
     /// Anything, or a form that the type does not reveal, such as an untagged enum's.
     Any,
+    /// An internally tagged serde enum: an object whose first key gives the variant, and hides the rest.
+    Tagged,
     /// Only `null`.
     Null,
     /// `true` or `false`.

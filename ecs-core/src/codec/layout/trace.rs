@@ -292,7 +292,6 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
     type Error = Stop;
 
     leaves! {
-        deserialize_any: Shape::Any => visit_unit();
         deserialize_ignored_any: Shape::Any => visit_unit();
         deserialize_unit: Shape::Null => visit_unit();
         deserialize_bool: Shape::Bool => visit_bool(false);
@@ -314,6 +313,12 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         deserialize_identifier: Shape::String => visit_str("");
         deserialize_bytes: Shape::Any => visit_bytes(&[]);
         deserialize_byte_buf: Shape::Any => visit_bytes(&[]);
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Traced<V::Value> {
+        let is_tagged = type_name::<V>().contains("TaggedContentVisitor");
+        self.leaf(if is_tagged { Shape::Tagged } else { Shape::Any })?;
+        visitor.visit_unit()
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Traced<V::Value> {

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::change::{Part, Parts};
 use super::{Change, CheckedOperation, Guide, Patch, Patched};
 use crate::codec::layout::field_index;
-use crate::json::{ENABLED_KEY, Member, Node, Problem, Raw, Tree, VALUE_KEY};
+use crate::json::{ENABLED_KEY, Member, Node, Problem, Raw, Tree, VALUE_KEY, clip};
 
 /// Among more parts than this, a key is found through a map.
 const FEW_PARTS: usize = 8;
@@ -70,19 +70,18 @@ fn flat_override(given: Node, value: &Tree, guide: Guide) -> Option<u64> {
 }
 
 #[cold]
-fn gone() -> Problem {
-    Problem::error(0..0, "the value has changed, and that part of it is gone")
+fn gone(key: &str) -> Problem {
+    let message = format!(
+        "the value has no part `{}`, or that part is gone",
+        clip(key)
+    );
+    Problem::error(0..0, message)
 }
 
 /// One of the keys that stand beside a component's own fields.
 #[inline]
 fn reserved<'m>(node: Node, members: &'m [Member], key: &str) -> Option<&'m Member> {
     members.iter().find(|member| node.has_key(member, key))
-}
-
-/// Whether two objects are two variants of an enum, which do not mix.
-fn is_other_variant(before: Node, after: Node) -> bool {
-    matches!((&before.children()[..], &after.children()[..]), ([old], [new]) if old.0 != new.0)
 }
 
 struct Applier<'a> {
@@ -177,7 +176,10 @@ impl Applier<'_> {
                 self.item(old, index, (rest, step), guide)
             }
             Change::Between(before, Some(after)) => self.between(old, before, after, guide),
-            Change::At(..) | Change::Between(_, None) => Err(gone()),
+            Change::At([key, ..], _) => Err(gone(key)),
+            Change::At([], _) | Change::Between(_, None) => {
+                Err(Problem::error(0..0, "the whole value cannot be removed"))
+            }
         }
     }
 
@@ -188,9 +190,9 @@ impl Applier<'_> {
             Some(before)
                 if before.is_object()
                     && after.is_object()
-                    && !(guide.may_be_enum() && is_other_variant(before, after)) =>
+                    && !guide.are_other_variants(before, after, true) =>
             {
-                if old.is_object() && !(guide.is_enum() && is_other_variant(before, old)) {
+                if old.is_object() && !guide.are_other_variants(before, old, false) {
                     return self.object(old, Part::between(before, after), guide);
                 }
                 true
@@ -268,7 +270,7 @@ impl Applier<'_> {
                 | Change::At([], CheckedOperation::Set(given) | CheckedOperation::Insert(given))
                 | Change::Between(None, Some(given)) => self.add(part, given),
                 Change::Between(..) => continue,
-                Change::At(..) => return Err(gone()),
+                Change::At(..) => return Err(gone(&part.key)),
             }
             self.out.punctuation(",");
         }
@@ -290,22 +292,24 @@ impl Applier<'_> {
     fn item(
         &mut self,
         old: Node,
-        index: &str,
+        key: &str,
         (rest, step): (&[String], CheckedOperation),
         guide: Guide,
     ) -> Applied {
         let items = items_of(old);
-        let index = index.parse().ok().filter(|&index| index < items.len());
-        match (index, rest, step) {
+        let Ok(index) = key.parse::<usize>() else {
+            return Err(gone(key));
+        };
+        match (Some(index).filter(|&index| index < items.len()), rest, step) {
             (_, [], CheckedOperation::Insert(new)) => {
-                let at = index.unwrap_or(items.len());
+                let at = index.min(items.len());
                 self.splice(&items, at..at, &[new])
             }
             (Some(at), [], CheckedOperation::Remove) => self.splice(&items, at..at + 1, &[]),
             (Some(at), ..) => self.array(&items, guide, |nth| {
                 (nth == at).then_some(Change::At(rest, step))
             }),
-            (None, ..) => Err(gone()),
+            (None, ..) => Err(gone(key)),
         }
     }
 

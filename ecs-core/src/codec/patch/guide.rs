@@ -1,7 +1,8 @@
 //! Following a type's shape down a value.
 
 use crate::codec::layout::field_index;
-use crate::codec::layout::shape::{Record, Shape};
+use crate::codec::layout::shape::{Field, Record, Shape};
+use crate::json::Node;
 
 /// The shape of one value, if a type claims it, and the shapes around it.
 #[derive(Clone, Copy)]
@@ -46,12 +47,30 @@ impl<'s> Guide<'s> {
         matches!(self.shape, Some(Shape::Enum(_)))
     }
 
-    /// Whether an object with one key may be a variant.
-    pub(super) fn may_be_enum(self) -> bool {
-        !matches!(
+    /// Whether two objects are two variants of an enum, which do not mix. If the type hides its shape,
+    /// `guesses` takes any object with one key for a variant.
+    pub(super) fn are_other_variants(self, a: Node, b: Node, guesses: bool) -> bool {
+        let is_tagged = match self.shape {
+            Some(Shape::Tagged) => true,
+            // serde gives an adjacently tagged enum as a struct whose tag has the same name.
+            Some(Shape::Record(record)) => matches!(
+                record.fields().first().map(Field::shape),
+                Some(Shape::Enum(tag)) if tag.name() == record.name()
+            ),
+            _ => false,
+        };
+        let is_hidden = !matches!(
             self.shape,
             None | Some(Shape::Record(_) | Shape::Map { .. })
-        )
+        );
+        if !(is_tagged || self.is_enum() || guesses && is_hidden) {
+            return false;
+        }
+        match (&a.children()[..], &b.children()[..]) {
+            ([a, ..], [b, ..]) if is_tagged => a.1.text() != b.1.text(),
+            ([a], [b]) => a.0 != b.0,
+            _ => false,
+        }
     }
 
     /// The guide of the member with this key, or of the item with this index.

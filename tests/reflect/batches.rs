@@ -66,7 +66,7 @@ fn a_batch_carries_all_of_an_entity_to_another_world() {
     let (mut world, _, orc) = camp();
     world.get_mut::<AimComponent>(orc).unwrap().heat = 9;
     let axe = world.find("Orc/Axe").unwrap();
-    let batch = world.copy_entities([axe, orc, orc]).unwrap();
+    let mut batch = world.copy_entities([axe, orc, orc]).unwrap();
     assert_eq!(
         Vec::from_iter(batch.names()),
         ["Orc", "Orc/Axe", "Orc/Cape"]
@@ -77,7 +77,9 @@ fn a_batch_carries_all_of_an_entity_to_another_world() {
     let spare = other.spawn(());
     let tree = other.create_entity("Tree").unwrap().id();
     other.remove_entity(spare);
-    let placed = other.insert_batch(batch, Cause::Loaded, |_| tree).unwrap();
+    let placed = other
+        .insert_batch(&mut batch, Cause::Loaded, |_| tree)
+        .unwrap();
     assert_eq!(other.to_json().unwrap(), world.to_json().unwrap());
     assert_eq!(
         other.get::<AimComponent>(placed[0]),
@@ -93,10 +95,16 @@ fn a_batch_with_a_name_that_is_taken_changes_nothing() {
     let mut batch = world.copy_entities([orc]).unwrap();
     batch.retain_names(|name| name == "Orc/Cape");
     let error = world
-        .insert_batch(batch, Cause::Added, |it| it)
+        .insert_batch(&mut batch, Cause::Added, |it| it)
         .unwrap_err();
     assert!(error.to_string().contains("Orc/Cape"), "{error}");
     assert_eq!(world.to_json().unwrap(), before);
+
+    batch.retain_names(|_| false);
+    let placed = world
+        .insert_batch(&mut batch, Cause::Added, |it| it)
+        .unwrap();
+    assert_eq!((placed.len(), batch.entities().len()), (3, 0));
 }
 
 #[test]
@@ -107,10 +115,12 @@ fn what_is_taken_comes_back_with_all_that_died_with_it() {
     let before = world.to_json().unwrap();
     world.add(orc, SocketComponent(80)).unwrap();
 
-    let batch = world.take_entity(orc).unwrap();
+    let mut batch = world.take_entity(orc).unwrap();
     assert_eq!(world.entities().len(), 1);
     assert_eq!(batch.left_out(), [ComponentType::of::<SocketComponent>()]);
-    let placed = world.insert_batch(batch, Cause::Restored, |it| it).unwrap();
+    let placed = world
+        .insert_batch(&mut batch, Cause::Restored, |it| it)
+        .unwrap();
     assert_eq!(world.to_json().unwrap(), before);
     assert_eq!(world.referrers::<BoundComponent>(placed[0]), [placed[3]]);
 
@@ -121,13 +131,17 @@ fn what_is_taken_comes_back_with_all_that_died_with_it() {
 #[test]
 fn a_taken_child_returns_to_its_place_or_to_no_parent() {
     let (mut world, _, orc) = camp();
-    let batch = world.take_entity(world.find("Orc/Axe").unwrap()).unwrap();
-    let axe = world.insert_batch(batch, Cause::Restored, |it| it).unwrap()[0];
+    let mut batch = world.take_entity(world.find("Orc/Axe").unwrap()).unwrap();
+    let axe = world
+        .insert_batch(&mut batch, Cause::Restored, |it| it)
+        .unwrap()[0];
     assert_eq!(world.children(orc).next(), Some(axe));
 
-    let batch = world.take_entity(axe).unwrap();
+    let mut batch = world.take_entity(axe).unwrap();
     world.remove_entity(orc);
-    let axe = world.insert_batch(batch, Cause::Restored, |it| it).unwrap()[0];
+    let axe = world
+        .insert_batch(&mut batch, Cause::Restored, |it| it)
+        .unwrap()[0];
     assert_eq!(world.parent(axe), None);
 }
 
@@ -147,8 +161,10 @@ fn a_watch_sees_a_batch_and_a_rollback_undoes_it() {
     let mut aims = world.watch(Filter::new().with::<AimComponent>());
     aims.poll(&mut world);
     let (snapshot, checksum) = (world.snapshot().unwrap(), world.checksum().unwrap());
-    let batch = world.take_entity(orc).unwrap();
-    let placed = world.insert_batch(batch, Cause::Restored, |it| it).unwrap();
+    let mut batch = world.take_entity(orc).unwrap();
+    let placed = world
+        .insert_batch(&mut batch, Cause::Restored, |it| it)
+        .unwrap();
     assert_eq!(aims.poll(&mut world).added(), [placed[0]]);
     world.rollback(&snapshot).unwrap();
     assert_eq!(world.checksum().unwrap(), checksum);
@@ -161,9 +177,85 @@ fn a_panic_while_mapping_leaves_the_world_as_it_was() {
     let before = world.to_json().unwrap();
     let mut batch = world.copy_entities([orc]).unwrap();
     batch.retain_names(|_| false);
-    let insert = || world.insert_batch(batch, Cause::Added, |_| panic!("no counterpart"));
+    let insert = || world.insert_batch(&mut batch, Cause::Added, |_| panic!("no counterpart"));
     assert!(catch_unwind(AssertUnwindSafe(insert)).is_err());
     assert_eq!(world.to_json().unwrap(), before);
     let twin = world.duplicate(orc).unwrap();
     assert_eq!(world.children(twin).count(), 2);
+}
+
+#[test]
+fn those_that_die_in_turn_come_back_as_they_were_before_the_first_death() {
+    #[derive(Component)]
+    struct GrudgeComponent {
+        #[component(on_dead = clear)]
+        against: Option<Entity>,
+        #[component(on_dead = remove)]
+        judge: Entity,
+    }
+
+    #[derive(Component)]
+    struct LampComponent(u8);
+
+    impl Lifecycle for LampComponent {
+        fn on_detach(&mut self, _: &mut HookContext<Self>) {
+            self.0 = 0;
+        }
+    }
+
+    let mut world = World::new();
+    let [hall, heir, witch] = [(); 3].map(|()| world.spawn(()));
+    let imp = world.spawn((BoundComponent { to: witch }, LampComponent(7)));
+    let grudge = GrudgeComponent {
+        against: Some(witch),
+        judge: imp,
+    };
+    world.add(heir, grudge).unwrap();
+    world.add(heir, BoundComponent { to: imp }).unwrap();
+    for (child, name) in [(heir, "heir"), (imp, "imp"), (witch, "witch")] {
+        world.set_parent(child, hall).unwrap();
+        world.tag(child, name);
+    }
+
+    let mut batch = world.take_entity(witch).unwrap();
+    let placed = world
+        .insert_batch(&mut batch, Cause::Restored, |it| it)
+        .unwrap();
+    let [witch, imp, heir] = placed[..] else {
+        panic!("three entities")
+    };
+    assert_eq!(Vec::from_iter(world.children(hall)), [heir, imp, witch]);
+    assert_eq!(world.get::<LampComponent>(imp).unwrap().0, 7);
+    let grudge = world.get::<GrudgeComponent>(heir).unwrap();
+    assert_eq!((grudge.against, grudge.judge), (Some(witch), imp));
+}
+
+#[test]
+fn a_paste_leaves_a_living_original_in_its_scene() {
+    let (mut world, instance, orc) = camp();
+    let before = world.snapshot().unwrap();
+    let mut batch = world.take_entity(orc).unwrap();
+    world.rollback(&before).unwrap();
+    batch.retain_names(|_| false);
+    let pasted = world
+        .insert_batch(&mut batch, Cause::Added, |it| it)
+        .unwrap();
+    world.unload(&instance);
+    assert_eq!(world.entities(), pasted);
+}
+
+#[test]
+fn unknown_data_keeps_its_unnamed_entity_in_another_world() {
+    let text = r##"{ "formatVersion": 2, "entities": {
+        "Cart": { "components": { "Modded": "#5" } }, "#5": { "unnamed": true, "parent": "Cart" } } }"##;
+    let (mut world, mut other) = (World::new(), World::new());
+    let cart = world
+        .instantiate(&Scene::parse(text).unwrap())
+        .unwrap()
+        .entities()[0];
+    let mut batch = world.copy_entities([cart]).unwrap();
+    other
+        .insert_batch(&mut batch, Cause::Added, |it| it)
+        .unwrap();
+    assert_eq!(other.to_json().unwrap(), world.to_json().unwrap());
 }

@@ -26,7 +26,8 @@ fn assert_walked<C: Component + Debug>(make: impl Fn(Entity, Entity) -> C) {
         &mut world,
         own,
         |it| if it == bystander { other } else { it },
-    );
+    )
+    .unwrap();
     assert_eq!(text(&world, own), format!("{:?}", make(own, other)));
 }
 
@@ -153,4 +154,82 @@ fn text_that_looks_like_a_handle_is_no_reference() {
     world.add(sign, SignComponent(text.clone(), both)).unwrap();
     let twin = world.duplicate(sign).unwrap();
     assert_eq!(world.get::<SignComponent>(twin).unwrap().0, text);
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, Default, PartialEq)]
+struct Board {
+    scores: BTreeMap<Entity, u8>,
+    turn: Option<Entity>,
+    /// JSON has no such keys.
+    cells: BTreeMap<(u8, u8), Entity>,
+}
+
+#[test]
+fn a_reference_that_becomes_none_goes_as_a_dead_one_does_in_a_save() {
+    #[derive(Component, Clone, Debug, Default, PartialEq)]
+    struct TableComponent(
+        Option<Entity>,
+        BTreeSet<Entity>,
+        HashMap<Entity, u8>,
+        Vec<Entity>,
+        Board,
+    );
+
+    let (mut world, mut other) = (World::new(), World::new());
+    let [a, b] = [(); 2].map(|()| world.spawn(()));
+    let board = Board {
+        scores: [(a, 1), (b, 2)].into(),
+        turn: Some(a),
+        ..Board::default()
+    };
+    let table = world.spawn(TableComponent(
+        Some(a),
+        [a, b].into(),
+        [(a, 1)].into(),
+        vec![a],
+        board,
+    ));
+    let mut batch = world.copy_entities([table]).unwrap();
+    let placed = other
+        .insert_batch(&mut batch, Cause::Added, |_| Entity::NONE)
+        .unwrap();
+    let expected = TableComponent {
+        3: vec![Entity::NONE],
+        ..Default::default()
+    };
+    assert_eq!(other.get::<TableComponent>(placed[0]), Some(&expected));
+}
+
+#[test]
+fn a_reference_that_cannot_be_redirected_is_found_and_refused() {
+    #[derive(Component, Clone)]
+    struct GameComponent(Entity, Board);
+
+    let mut world = World::new();
+    let [pawn, queen] = [(); 2].map(|()| world.spawn(()));
+    let board = Board {
+        cells: [((0, 0), pawn)].into(),
+        ..Board::default()
+    };
+    let game = world.spawn(GameComponent(queen, board));
+    let (of, mut seen) = (
+        ComponentType::of::<GameComponent>().value_type(),
+        Vec::new(),
+    );
+    of.for_each_entity(&mut world, game, |it| seen.push(it));
+    assert_eq!(seen, [queen, pawn]);
+    assert!(of.map_entities(&mut world, game, |_| queen).is_err());
+
+    let mut batch = world.copy_entities([game]).unwrap();
+    let error = world
+        .insert_batch(&mut batch, Cause::Added, |_| Entity::NONE)
+        .unwrap_err();
+    assert!(
+        error.to_string().contains("the references in Game"),
+        "{error}"
+    );
+    let placed = world
+        .insert_batch(&mut batch, Cause::Added, |it| it)
+        .unwrap();
+    assert_eq!(world.get::<GameComponent>(placed[0]).unwrap().0, queen);
 }

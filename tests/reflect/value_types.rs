@@ -39,7 +39,7 @@ fn components_and_resources_are_edited_alike() {
             .unwrap()
             .assign(&mut world, bank, Cause::Added)
             .unwrap();
-        of.map_entities(&mut world, bank, |_| heir);
+        of.map_entities(&mut world, bank, |_| heir).unwrap();
 
         let expected = Ledger {
             owner: heir,

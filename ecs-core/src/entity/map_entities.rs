@@ -6,7 +6,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
-use std::marker::PhantomData;
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::Entity;
@@ -52,11 +51,19 @@ pub trait MapEntities {
 
     /// Replaces each entity with the one that `mapper` gives for it.
     fn map_entities(&mut self, mapper: &mut EntityMapper);
+
+    /// Whether it is `Entity::NONE` itself.
+    #[doc(hidden)]
+    fn is_no_entity(&self) -> bool {
+        false
+    }
 }
 
 /// Tells [`MapEntities::map_entities`] what each entity becomes.
 pub struct EntityMapper<'a> {
-    map: &'a dyn Fn(Entity) -> Entity,
+    pub(crate) map: &'a dyn Fn(Entity) -> Entity,
+    /// The real map, in a walk that changes nothing and only finds out whether it would fail.
+    pub(crate) trial: Option<&'a dyn Fn(Entity) -> Entity>,
     /// Whether a value that is reached only through JSON could not be written or read.
     pub(crate) has_failed: bool,
     /// Whether nothing is to change, so that the walk can be spared.
@@ -69,8 +76,17 @@ impl<'a> EntityMapper<'a> {
     pub fn new(map: &'a dyn Fn(Entity) -> Entity) -> Self {
         Self {
             map,
+            trial: None,
             has_failed: false,
             is_identity: false,
+        }
+    }
+
+    pub(crate) fn trial(map: &'a dyn Fn(Entity) -> Entity) -> Self {
+        let trial = Some(map);
+        Self {
+            trial,
+            ..Self::new(&|entity| entity)
         }
     }
 
@@ -97,6 +113,11 @@ pub trait Walk<Route> {
 
     /// See [`MapEntities::map_entities`].
     fn map(&mut self, mapper: &mut EntityMapper);
+
+    /// Whether it is `Entity::NONE` itself, which an `Option`, a set and a map's keys do not keep.
+    fn is_no_entity(&self) -> bool {
+        false
+    }
 
     /// Stops referring to `dead`. A collection loses the entry.
     fn release(&mut self, dead: Entity) {
@@ -145,19 +166,32 @@ macro_rules! walk {
     };
 }
 
+impl<T: MapEntities + ?Sized, const SAVED: bool> Walk<Leaf<true, SAVED>> for T {
+    #[inline]
+    fn each(&self, visit: &mut dyn FnMut(Entity)) {
+        self.for_each_entity(visit);
+    }
+
+    #[inline]
+    fn map(&mut self, mapper: &mut EntityMapper) {
+        self.map_entities(mapper);
+    }
+
+    #[inline]
+    fn is_no_entity(&self) -> bool {
+        MapEntities::is_no_entity(self)
+    }
+}
+
 walk! {
     [T: ?Sized] T: Skip => { |_this| each(_) {}; map(_) {}; }
-    [T: MapEntities + ?Sized, const SAVED: bool] T: Leaf<true, SAVED> => { |this|
-        each(visit) this.for_each_entity(visit);
-        map(mapper) this.map_entities(mapper);
-    }
     [T: Walk<R> + ?Sized, R] Box<T>: (R,) => { |this|
         each(visit) T::each(this, visit);
         map(mapper) T::map(this, mapper);
     }
     [T: Walk<R>, R] Option<T>: (R,) => { |this|
         each(visit) this.iter().for_each(|item| item.each(visit));
-        map(mapper) this.iter_mut().for_each(|item| item.map(mapper));
+        map(mapper) this.take_if(|item| !T::is_no_entity(item) && !survives(item, mapper));
         release(dead) this.take_if(|item| holds(item, dead));
     }
     [T: Walk<R>, R] [T]: (R,), [T: Walk<R>, R, const N: usize] [T; N]: (R,) => { |this|
@@ -175,7 +209,7 @@ walk! {
         each(visit) this.iter().for_each(|item| item.each(visit));
         map(mapper) {
             let moved = Vec::from_iter(this.extract_if(.., |item| changes(item, mapper)));
-            this.extend(moved.into_iter().map(|item| mapped(item, mapper)));
+            this.extend(moved.into_iter().filter_map(|item| mapped(item, mapper)));
         };
         release(dead) this.retain(|item| !holds(item, dead));
     }
@@ -183,7 +217,7 @@ walk! {
         each(visit) this.iter().for_each(|item| item.each(visit));
         map(mapper) {
             let moved = Vec::from_iter(this.extract_if(|item| changes(item, mapper)));
-            this.extend(moved.into_iter().map(|item| mapped(item, mapper)));
+            this.extend(moved.into_iter().filter_map(|item| mapped(item, mapper)));
         };
         release(dead) this.retain(|item| !holds(item, dead));
     }
@@ -192,7 +226,7 @@ walk! {
         map(mapper) {
             this.values_mut().for_each(|value| value.map(mapper));
             let moved = Vec::from_iter(this.extract_if(.., |key, _| changes(key, mapper)));
-            this.extend(moved.into_iter().map(|(key, value)| (mapped(key, mapper), value)));
+            this.extend(moved.into_iter().filter_map(|(key, value)| Some((mapped(key, mapper)?, value))));
         };
         release(dead) this.retain(|key, value| !holds(key, dead) && !holds(value, dead));
     }
@@ -201,7 +235,7 @@ walk! {
         map(mapper) {
             this.values_mut().for_each(|value| value.map(mapper));
             let moved = Vec::from_iter(this.extract_if(|key, _| changes(key, mapper)));
-            this.extend(moved.into_iter().map(|(key, value)| (mapped(key, mapper), value)));
+            this.extend(moved.into_iter().filter_map(|(key, value)| Some((mapped(key, mapper)?, value))));
         };
         release(dead) this.retain(|key, value| !holds(key, dead) && !holds(value, dead));
     }
@@ -223,9 +257,15 @@ fn changes<Route>(value: &impl Walk<Route>, mapper: &EntityMapper) -> bool {
     any(value, |entity| mapper.get(entity) != entity)
 }
 
-fn mapped<Route, T: Walk<Route>>(mut value: T, mapper: &mut EntityMapper) -> T {
+/// Maps a value, and returns whether it is more than `Entity::NONE` then.
+#[inline]
+fn survives<Route, T: Walk<Route>>(value: &mut T, mapper: &mut EntityMapper) -> bool {
     value.map(mapper);
-    value
+    !T::is_no_entity(value)
+}
+
+fn mapped<Route, T: Walk<Route>>(mut value: T, mapper: &mut EntityMapper) -> Option<T> {
+    survives(&mut value, mapper).then_some(value)
 }
 
 /// Implements `MapEntities` for each type by a route, so that an alias of it is walked too.
@@ -291,59 +331,9 @@ impl MapEntities for Entity {
     fn map_entities(&mut self, mapper: &mut EntityMapper) {
         *self = mapper.get(*self);
     }
-}
 
-/// One impl of `Walk` as a value, so that a derive can take the first that exists.
-pub struct Walker<T: ?Sized> {
-    /// See [`MapEntities::for_each_entity`].
-    pub each: fn(&T, &mut dyn FnMut(Entity)),
-    /// See [`MapEntities::map_entities`].
-    pub map: fn(&mut T, &mut EntityMapper),
-}
-
-impl<T: ?Sized> Walker<T> {
-    /// The first that is present, or else one that finds nothing.
-    pub const fn first<const N: usize>(candidates: [Option<Self>; N]) -> Self {
-        let mut rest = candidates.as_slice();
-        while let [candidate, others @ ..] = rest {
-            if let Some(Self { each, map }) = *candidate {
-                return Self { each, map };
-            }
-            rest = others;
-        }
-        Self {
-            each: |_, _| {},
-            map: |_, _| {},
-        }
-    }
-
-    /// The `map` of a walker, if there is one.
-    pub const fn map_of(walker: Option<Self>) -> Option<fn(&mut T, &mut EntityMapper)> {
-        match walker {
-            Some(walker) => Some(walker.map),
-            None => None,
-        }
+    #[inline]
+    fn is_no_entity(&self) -> bool {
+        *self == Self::NONE
     }
 }
-
-/// Detects `Walk<Route>`: the inherent `WALKER` shadows that of [`NoWalk`] where it applies.
-pub struct WalkProbe<T: ?Sized, Route>(PhantomData<Route>, PhantomData<T>);
-
-impl<T: Walk<Route> + ?Sized, Route> WalkProbe<T, Route> {
-    /// The impl.
-    pub const WALKER: Option<Walker<T>> = Some(Walker {
-        each: T::each,
-        map: T::map,
-    });
-    /// Whether there is one.
-    pub const EXISTS: bool = true;
-}
-
-/// The fallback of [`WalkProbe`].
-#[allow(missing_docs)]
-pub trait NoWalk<T: ?Sized> {
-    const WALKER: Option<Walker<T>> = None;
-    const EXISTS: bool = false;
-}
-
-impl<T: ?Sized, Route> NoWalk<T> for WalkProbe<T, Route> {}

@@ -35,6 +35,11 @@ pub(crate) trait Names {
     fn must_be_exact(&self) -> bool {
         false
     }
+
+    /// Whether only the entities matter and not the text, so that a map may have any keys.
+    fn is_search(&self) -> bool {
+        false
+    }
 }
 
 /// The references of exact JSON: each is its handle, whether or not the entity is named or alive.
@@ -43,15 +48,11 @@ pub(crate) struct ByHandle;
 impl ByHandle {
     /// Comes first, so that no name is taken for a handle.
     const MARK: char = '\u{1}';
-
-    pub(crate) fn text(entity: Entity) -> String {
-        format!("{}{}", Self::MARK, entity.handle_text())
-    }
 }
 
 impl Names for ByHandle {
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
-        (entity != Entity::NONE).then(|| Self::text(entity).into())
+        (entity != Entity::NONE).then(|| format!("{}{}", Self::MARK, entity.handle_text()).into())
     }
 }
 
@@ -72,8 +73,8 @@ pub(crate) fn look_up(refs: &dyn Resolve, name: &str, at: usize) -> Result<Entit
 pub(crate) fn unknown_name(name: &str) -> String {
     let mut message = format!("no entity is named `{}`", clip(name));
     if Entity::from_handle_text(name).is_some() {
-        message += ": that is a handle, which holds only in the running world that gave it out; \
-                    write the entity's name, or its key in this file";
+        message += ": that is a handle, which holds only while its entity lives in the world that \
+                    gave it out; write the entity's name, or its key in this file";
     }
     message
 }

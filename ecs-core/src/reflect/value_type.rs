@@ -132,17 +132,30 @@ impl ValueType {
     }
 
     /// Redirects the value's references. If one changes, hooks and events run as for a replacement.
-    pub fn map_entities(self, world: &mut World, entity: Entity, map: impl Fn(Entity) -> Entity) {
-        let mut changes = false;
+    ///
+    /// # Errors
+    ///
+    /// If a foreign serde type in it cannot be written as JSON with its new targets. That part stays as
+    /// it was.
+    pub fn map_entities(
+        self,
+        world: &mut World,
+        entity: Entity,
+        map: impl Fn(Entity) -> Entity,
+    ) -> Result<(), WorldError> {
+        let (mapper, mut changes) = (&mut EntityMapper::new(&map), false);
         self.for_each_entity(world, entity, |target| changes |= map(target) != target);
         if changes {
             let (owner, id) = (self.owner(entity), self.0.id);
             let unknown = (world.unknown_fields(owner, id))
                 .and_then(|it| self.mapped_unknown(Source::World(world, entity), it, &map));
-            let mapper = &mut EntityMapper::new(&map);
             (self.0.act)(world, entity, Action::MapEntities(mapper));
             world.set_unknown_fields(owner, id, unknown);
             world.flush();
+        }
+        match mapper.has_failed {
+            true => Err(WorldError::Unmappable { name: self.name() }),
+            false => Ok(()),
         }
     }
 

@@ -1,15 +1,15 @@
-//! Taking entities out of a world as a batch, and putting a batch in.
+//! Copying entities out of a world as a batch, and putting a batch in.
 
 use std::mem::take;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::dispatch::{Cause, EntityDestroyed, Owner};
+use crate::dispatch::Cause;
 use crate::entity::{Entity, EntityMapper};
 use crate::json::{ByHandle, Reader};
 use crate::reflect::value_info::Source;
-use crate::storage::{AnyBuffer, ComponentType};
+use crate::storage::ComponentType;
 use crate::world::{Annotations, EntityBatch, Link, UnknownData, World, WorldError};
 
 impl World {
@@ -43,7 +43,7 @@ impl World {
     pub fn duplicate(&mut self, entity: Entity) -> Result<Entity, WorldError> {
         let mut batch = self.copy_entities([entity])?;
         batch.retain_names(|_| false);
-        Ok(self.insert_batch(batch, Cause::Added, |entity| entity)?[0])
+        Ok(self.insert_batch(&mut batch, Cause::Added, |entity| entity)?[0])
     }
 
     /// Copies entities and their descendants into a batch, each once, parents before their children.
@@ -69,8 +69,9 @@ impl World {
         let outermost = roots.into_iter().filter(|&root| below.insert(root));
         let entities = outermost.flat_map(|root| [root].into_iter().chain(self.descendants(root)));
         let mut batch = EntityBatch::default();
+        batch.world = Some(self.id);
         for entity in Vec::from_iter(entities) {
-            self.copy_row(entity, false, &mut batch);
+            self.copy_row(entity, None, &mut batch);
             if let Some(&component) = batch.left_out.first() {
                 return Err(WorldError::Uncopyable { component });
             }
@@ -78,47 +79,8 @@ impl World {
         Ok(batch)
     }
 
-    /// Destroys an entity, and returns it in a batch with its descendants and with all that hooks and
-    /// `on_dead` fields destroyed with them. [`insert_batch`](Self::insert_batch) brings them back.
-    ///
-    /// The batch has what a save would, since what `on_detach` has released must not come back. So
-    /// skipped fields start afresh, and transient components are [left out](EntityBatch::left_out).
-    ///
-    /// # Errors
-    ///
-    /// If the entity is dead.
-    pub fn take_entity(&mut self, entity: Entity) -> Result<EntityBatch, WorldError> {
-        if !self.is_alive(entity) {
-            return Err(WorldError::DeadEntity { entity });
-        }
-        let mut batch = EntityBatch::default();
-        batch.taken_from = Some(self.id);
-        for member in Vec::from_iter([entity].into_iter().chain(self.descendants(entity))) {
-            self.copy_row(member, true, &mut batch);
-        }
-        let family: HashSet<Entity> = batch.ids.iter().copied().collect();
-        let batch = Arc::new(Mutex::new(batch));
-        let shared = Arc::clone(&batch);
-        let listener = self.subscribe(
-            None,
-            Owner::Nobody,
-            move |event: &EntityDestroyed, world| {
-                if !family.contains(&event.entity) {
-                    let mut batch = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                    world.copy_row(event.entity, true, &mut batch);
-                }
-            },
-        );
-        // A hook's panic waits for the flush in `off`, so that the listener ends in any case.
-        self.catching(|world| _ = world.remove_entity(entity));
-        self.off(listener);
-        Ok(take(
-            &mut *batch.lock().unwrap_or_else(PoisonError::into_inner),
-        ))
-    }
-
-    /// Adds the entities of a batch under new handles, and returns those in the batch's order. All are
-    /// in place before the first hook runs.
+    /// Moves the entities of a batch into the world under new handles, and returns those in the batch's
+    /// order. All are in place before the first hook runs.
     ///
     /// References and parents within the batch follow. `outside` says what any other entity becomes:
     /// itself in the world that the batch came from, and [`Entity::NONE`] or a counterpart in another.
@@ -127,10 +89,10 @@ impl World {
     /// # Errors
     ///
     /// If a name is taken, or a value whose references must change cannot be written as JSON. The
-    /// world is then unchanged.
+    /// world and the batch are then unchanged.
     pub fn insert_batch(
         &mut self,
-        mut batch: EntityBatch,
+        batch: &mut EntityBatch,
         cause: Cause,
         outside: impl Fn(Entity) -> Entity,
     ) -> Result<Vec<Entity>, WorldError> {
@@ -153,11 +115,27 @@ impl World {
             None if entity == Entity::NONE => entity,
             None => outside(entity),
         };
+        for column in batch.columns_mut() {
+            let mut trial = EntityMapper::trial(&map);
+            column.map_entities(&mut trial);
+            if trial.has_failed {
+                let name = column.component().value_type().name();
+                return Err(WorldError::Unmappable { name });
+            }
+        }
+        let mut batch = take(batch);
+        let is_at_home = batch.world == Some(self.id);
+        if is_at_home && !batch.is_taken {
+            // The key by which unknown data knows an entity stays with the original.
+            for (_, unknown) in &mut batch.unknown {
+                Arc::make_mut(unknown).pinned_key = None;
+            }
+        }
         // A parent outside must be alive already, or a new handle with its bits could close a cycle.
         batch
             .links
             .retain(|link| own.contains_key(&link.parent) || self.is_alive(map(link.parent)));
-        batch.map_entities(&map)?;
+        batch.map_entities(&map);
         for _ in &handles {
             self.storage.slots.reserve();
         }
@@ -165,26 +143,32 @@ impl World {
             // Of two that had one name in turn, the first gets it.
             _ = self.names.claim(handles[row], name);
         }
-        if batch.taken_from == Some(self.id) {
+        if is_at_home && batch.is_taken {
+            // A rollback may have brought the originals back, and then they stay in their scenes.
+            let renew = |old| own.get(&old).copied().filter(|_| !self.is_alive(old));
             let mut scenes = self.scene_state();
-            *scenes = scenes
-                .take()
-                .map(|it| it.renewed(&|old| own.get(&old).copied()));
+            *scenes = scenes.take().map(|it| it.renewed(&renew));
         }
         self.move_in(batch, &handles, &|entity| entity, cause);
         self.flush();
         Ok(handles)
     }
 
-    /// Adds a live entity to a batch.
-    fn copy_row(&mut self, entity: Entity, is_taken: bool, batch: &mut EntityBatch) {
+    /// Adds a live entity to a batch, with clones of its values unless it is given their `texts`.
+    pub(super) fn copy_row(
+        &mut self,
+        entity: Entity,
+        texts: Option<Vec<ComponentText>>,
+        batch: &mut EntityBatch,
+    ) {
         batch.push_row(entity, self.is_active(entity));
         self.name(entity)
             .into_iter()
             .for_each(|name| batch.add_name(name));
         self.tags(entity).for_each(|tag| batch.add_tag(tag));
         if let Some(parent) = self.parent(entity) {
-            let before = self.next_sibling(entity).filter(|_| is_taken);
+            let next = self.next_sibling(entity).unwrap_or(Entity::NONE);
+            let before = batch.is_taken.then_some(next);
             batch.links.push(Link {
                 child: entity,
                 parent,
@@ -194,45 +178,72 @@ impl World {
         if let Some(unknown) = self.unknown_data(Some(entity)) {
             *batch.unknown_mut() = UnknownData {
                 fields: Default::default(),
-                pinned_key: unknown.pinned_key.clone().filter(|_| is_taken),
                 ..unknown.clone()
             };
         }
+        if let Some(texts) = texts {
+            return texts.into_iter().for_each(|text| text.add_to(batch));
+        }
         for component in self.storage.types_of(entity).into_owned() {
-            let is_cloned = component.info().can_clone && !is_taken;
-            let copy =
-                |column: &mut dyn AnyBuffer| self.copy_value(entity, component, is_cloned, column);
-            if !batch.add_value(component, copy) && !batch.left_out.contains(&component) {
-                batch.left_out.push(component);
+            if !component.info().can_clone {
+                ComponentText::of(self, entity, component).add_to(batch);
+                continue;
             }
+            batch.add_value(component, |column| {
+                let location = self.storage.location(entity, component);
+                column.push_clone(&mut self.storage, location);
+                let unknown = self.unknown_fields(Some(entity), component.info().id);
+                Some(Annotations {
+                    enabled: !self.is_disabled(entity, component),
+                    unknown: unknown.cloned().map(Box::new),
+                })
+            });
+        }
+    }
+}
+
+/// A component as a save would have it.
+pub(super) struct ComponentText {
+    component: ComponentType,
+    enabled: bool,
+    json: Option<String>,
+}
+
+impl ComponentText {
+    fn of(world: &World, entity: Entity, component: ComponentType) -> Self {
+        Self {
+            component,
+            enabled: !world.is_disabled(entity, component),
+            json: component.value_type().to_json(world, entity).ok().flatten(),
         }
     }
 
-    fn copy_value(
-        &mut self,
-        entity: Entity,
-        component: ComponentType,
-        is_cloned: bool,
-        column: &mut dyn AnyBuffer,
-    ) -> Option<Annotations> {
-        let (of, enabled) = (component.value_type(), !self.is_disabled(entity, component));
-        let unknown = if is_cloned {
-            let location = self.storage.location(entity, component);
-            column.push_clone(&mut self.storage, location);
-            self.unknown_fields(Some(entity), of.0.id)
-                .cloned()
-                .map(Box::new)
-        } else {
-            let text = of.to_json(self, entity).ok()??;
-            (of.0.decode)(column, &mut Reader::new(&text), &ByHandle, &mut Vec::new())?.unknown
-        };
-        Some(Annotations { enabled, unknown })
+    pub(super) fn all(world: &World, entity: Entity) -> Vec<Self> {
+        let types = world.storage.types_of(entity);
+        types
+            .iter()
+            .map(|&it| Self::of(world, entity, it))
+            .collect()
+    }
+
+    fn add_to(self, batch: &mut EntityBatch) {
+        let (component, enabled) = (self.component, self.enabled);
+        let is_added = self.json.is_some_and(|json| {
+            batch.add_value(component, |column| {
+                let (decode, reader) = (component.value_type().0.decode, &mut Reader::new(&json));
+                let unknown = decode(column, reader, &ByHandle, &mut Vec::new())?.unknown;
+                Some(Annotations { enabled, unknown })
+            })
+        });
+        if !is_added && !batch.left_out.contains(&component) {
+            batch.left_out.push(component);
+        }
     }
 }
 
 impl EntityBatch {
     /// Redirects its values' references and its links.
-    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) -> Result<(), WorldError> {
+    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
         let mut unknown = take(&mut self.unknown);
         for (row, data) in &mut unknown {
             for (nth, component) in self.types(*row).iter().enumerate() {
@@ -251,13 +262,7 @@ impl EntityBatch {
                 (map(link.child), map(link.parent), link.before.map(map));
         }
         for column in self.columns_mut() {
-            let mut mapper = EntityMapper::new(map);
-            column.map_entities(&mut mapper);
-            if mapper.has_failed {
-                let component = column.component();
-                return Err(WorldError::Uncopyable { component });
-            }
+            column.map_entities(&mut EntityMapper::new(map));
         }
-        Ok(())
     }
 }

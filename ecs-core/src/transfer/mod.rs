@@ -8,5 +8,6 @@ mod import;
 mod keys;
 mod prefab;
 pub mod scene_support;
+mod take;
 
 pub(crate) use export::{Export, write_entity};

@@ -95,12 +95,23 @@ pub enum WorldError {
 
     /// A component can be copied neither by `Clone` nor through JSON.
     #[error(
-        "{component:?} cannot be copied through JSON, so an entity with one cannot be duplicated; derive `Clone` for it"
+        "{component:?} cannot be copied through JSON, so an entity with one cannot be copied; derive `Clone` for it"
     )]
     #[non_exhaustive]
     Uncopyable {
         /// The component.
         component: ComponentType,
+    },
+
+    /// A value has references that only its JSON reaches, and with new targets it has no JSON.
+    #[error(
+        "the references in {name} cannot be redirected, since a serde type in it could not be written as JSON \
+         and read back; derive `Data` or implement `MapEntities` for that type"
+    )]
+    #[non_exhaustive]
+    Unmappable {
+        /// The name of the component or the resource.
+        name: &'static str,
     },
 
     /// No event has the name.

@@ -110,6 +110,8 @@ pub struct World {
     despawned: Vec<Entity>,
     /// Entities that have died, and that `on_dead` fields may still refer to.
     dead_targets: Vec<Entity>,
+    /// Is told of each entity that is about to be destroyed with its descendants, during a take.
+    pub(crate) before_destroy: Option<BeforeDestroy>,
     /// A component, by entity and type index, that is between its old value and its new one.
     replacing: Option<(Entity, usize)>,
     pub(crate) panic: PendingPanic,
@@ -124,6 +126,8 @@ pub struct World {
     walked: Vec<Entity>,
     pub(crate) listed: Vec<ComponentType>,
 }
+
+type BeforeDestroy = Box<dyn FnMut(&mut World, Entity) + Send + Sync>;
 
 /// A world's systems, whose type `system` defines.
 pub(crate) trait AnySystems: Any + Send + Sync {
@@ -172,6 +176,7 @@ impl World {
             reservations: Reservations::default(),
             despawned: Vec::new(),
             dead_targets: Vec::new(),
+            before_destroy: None,
             replacing: None,
             panic: PendingPanic::default(),
             is_queue_held: false,

@@ -100,12 +100,22 @@ impl World {
             self.note_death(entity);
             (self.storage)
                 .despawn_from_table(entity, |store, at| store.drop_row(at, &mut self.panic));
-        } else if self.hierarchy.is_empty() {
+        } else {
+            self.destroy_family(entity, cause);
+        }
+        true
+    }
+
+    fn destroy_family(&mut self, entity: Entity, cause: Cause) {
+        if let Some(mut tell) = self.before_destroy.take() {
+            self.catching(|world| tell(world, entity));
+            self.before_destroy = Some(tell);
+        }
+        if self.hierarchy.is_empty() {
             self.destroy_one(entity, cause);
         } else {
             self.children_first(entity, |world, entity| world.destroy_one(entity, cause));
         }
-        true
     }
 
     /// Calls `destroy` for every descendant of a live entity, children first, and then for it.

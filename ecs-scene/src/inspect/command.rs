@@ -254,11 +254,15 @@ impl Executor<'_> {
         batch.retain_names(|name| self.world.find(name).is_none());
         // What an earlier `on_attach` spawned comes back too, or never went.
         let latest = self.successors.table(self.world);
-        let revived = self.world.insert_batch(batch, Cause::Restored, latest)?;
+        let revived = self
+            .world
+            .insert_batch(&mut batch, Cause::Restored, latest)?;
         self.successors.record(old.into_iter(), &revived);
         let latest = self.successors.table(self.world);
         for target in referrers {
-            target.of.map_entities(self.world, target.entity, &latest);
+            if let Err(error) = target.of.map_entities(self.world, target.entity, &latest) {
+                self.outcome.notice = Some(error.to_string());
+            }
         }
         // What the game has removed or replaced since needs no repair, so a refusal is no failure.
         for repair in repairs {

@@ -1,7 +1,7 @@
 //! The entities inside a saved foreign type, which only its serde impls can reach.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -31,26 +31,39 @@ pub(crate) struct Mapped<'a>(pub(crate) &'a dyn Fn(Entity) -> Entity);
 
 impl Names for Mapped<'_> {
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
-        Some(ByHandle::text(self.0(entity)).into())
+        ByHandle.name(self.0(entity))
+    }
+}
+
+/// Shows a function each entity that is written.
+struct Search<'a>(RefCell<&'a mut dyn FnMut(Entity)>);
+
+impl Names for Search<'_> {
+    fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
+        self.0.borrow_mut()(entity);
+        Some("".into())
+    }
+
+    fn is_search(&self) -> bool {
+        true
     }
 }
 
 fn written(
     write: &dyn Fn(&mut Encoder) -> Result<(), WriteError>,
-    map: &dyn Fn(Entity) -> Entity,
+    names: &dyn Names,
 ) -> Option<String> {
     let mut writer = Writer::compact();
-    encode(write, None, true, None, &Mapped(map), &mut writer).ok()?;
+    encode(write, None, true, None, names, &mut writer).ok()?;
     Some(writer.finish())
 }
 
 /// Shows `visit` each entity that `value` writes.
 pub fn for_each_written(value: &impl Serialize, visit: &mut dyn FnMut(Entity)) {
-    let visit = RefCell::new(visit);
-    written(&|encoder| value.serialize(encoder), &|entity| {
-        visit.borrow_mut()(entity);
-        entity
-    });
+    written(
+        &|encoder| value.serialize(encoder),
+        &Search(RefCell::new(visit)),
+    );
 }
 
 /// What `value` writes, read again with its entities mapped. `None` if none of them changes.
@@ -58,19 +71,16 @@ pub fn read_mapped<T: DeserializeOwned>(
     value: &impl Serialize,
     mapper: &mut EntityMapper,
 ) -> Option<T> {
-    let changes = Cell::new(false);
-    let text = written(&|encoder| value.serialize(encoder), &|entity| {
-        changes.set(changes.get() || mapper.get(entity) != entity);
-        mapper.get(entity)
+    let (map, mut changes) = (mapper.trial.unwrap_or(mapper.map), false);
+    for_each_written(value, &mut |entity| changes |= map(entity) != entity);
+    if !changes {
+        return None;
+    }
+    let read = written(&|encoder| value.serialize(encoder), &Mapped(map)).and_then(|text| {
+        let reader = &mut Reader::new(&text);
+        decode(&Codec::<T>::serde(None), reader, &ByHandle, &mut Vec::new())
     });
-    let read = text.filter(|_| changes.get()).and_then(|text| {
-        decode(
-            &Codec::<T>::serde(None),
-            &mut Reader::new(&text),
-            &ByHandle,
-            &mut Vec::new(),
-        )
-    });
-    mapper.has_failed |= changes.get() && read.is_none();
+    mapper.has_failed |= read.is_none();
     read.map(|read| read.value)
+        .filter(|_| mapper.trial.is_none())
 }

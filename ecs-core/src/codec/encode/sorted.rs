@@ -89,8 +89,11 @@ impl SerializeMap for Map<'_, '_> {
     type Error = WriteError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
-        let entities = self.encoder.entities;
+        let (entities, nth) = (self.encoder.entities, self.entries.len());
         self.key = Some(self.encoder.inspect(key, |json, encoder| {
+            if encoder.names.is_search() {
+                return Key::of(&nth.to_string(), None);
+            }
             Key::of(
                 json,
                 (encoder.entities != entities).then_some(encoder.last_entity),

@@ -46,8 +46,9 @@ pub struct EntityBatch {
     /// Whether that is known of its values.
     pub(crate) has_no_references: bool,
     pub(crate) left_out: Vec<ComponentType>,
-    /// The world in which these entities have died, if they were taken and not copied.
-    pub(crate) taken_from: Option<u64>,
+    /// The id of the world that they come from, and whether they have died there.
+    pub(crate) world: Option<u64>,
+    pub(crate) is_taken: bool,
 }
 
 struct Row {
@@ -59,7 +60,7 @@ struct Row {
 pub(crate) struct Link {
     pub(crate) child: Entity,
     pub(crate) parent: Entity,
-    /// The sibling in front of which it goes, if that still is one.
+    /// For an entity that was taken, the next sibling that it had then, or `NONE` if it was the last.
     pub(crate) before: Option<Entity>,
 }
 

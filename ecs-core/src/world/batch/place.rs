@@ -178,9 +178,17 @@ impl World {
                 self.hierarchy.link(map(child), map(parent));
             }
         }
+        // Entities that were taken get their places back in the reverse order of their going.
         for link in batch.links.iter().rev() {
-            if let Some(sibling) = link.before {
-                self.move_before(map(link.child), map(sibling));
+            let child = map(link.child);
+            match link.before {
+                Some(Entity::NONE) => {
+                    if let Some(parent) = self.hierarchy.unlink(child) {
+                        self.hierarchy.link(child, parent);
+                    }
+                }
+                Some(sibling) => self.move_before(child, map(sibling)),
+                None => {}
             }
         }
     }

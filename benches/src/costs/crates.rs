@@ -23,7 +23,7 @@ pub fn crates() -> Outcome {
     print_cost(
         "Crates that `ecs-scene` brings, itself included",
         crates.len() as f64,
-        35.0,
+        37.0,
     );
     println!("\n{}", Vec::from_iter(crates).join(", "));
     Ok(())

@@ -278,7 +278,8 @@ impl Storage {
     }
 
     /// The same for an entity that has no sparse component.
-    #[inline]
+    /// It is out of line because in the caller, its loop runs out of registers.
+    #[inline(never)]
     pub(crate) fn despawn_from_table(
         &mut self,
         entity: Entity,

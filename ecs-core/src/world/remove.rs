@@ -106,6 +106,7 @@ impl World {
         true
     }
 
+    #[inline(never)]
     fn destroy_family(&mut self, entity: Entity, cause: Cause) {
         if let Some(mut tell) = self.before_destroy.take() {
             self.catching(|world| tell(world, entity));

@@ -82,9 +82,10 @@ pub use query::{
     Chunks, Filter, Or, Query, QueryIter, ReadOnlyQuery, View, ViewQuery, With, Without,
 };
 pub use reflect::registry::{Resource, register, register_resource};
+pub use reflect::transient::Transient;
 /// The JSON tree that a component's `migrate` function edits.
 pub use serde_json::Value;
-pub use snapshot::{Difference, Snapshot};
+pub use snapshot::{Difference, DifferenceKind, Snapshot};
 pub use storage::{
     AnyComponent, Bundle, Component, ComponentType, Field, FieldMut, Fields, FieldsMut, Mut, Ref,
 };
@@ -109,9 +110,9 @@ pub mod prelude {
         EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter,
         HookContext, Lifecycle, Or, ParentChanged, Query, Res, ResMut, Resource, SceneLoaderEvents,
         Snapshot, Subscription, System, SystemAdded, SystemContext, SystemDisabled, SystemEnabled,
-        SystemFn, SystemRemoved, TagAdded, TagRemoved, UpdateEnded, UpdateStarted, Value, View,
-        Watch, With, Without, World, WorldContext, WorldError, WorldPaused, WorldResumed, register,
-        register_resource, system,
+        SystemFn, SystemRemoved, TagAdded, TagRemoved, Transient, UpdateEnded, UpdateStarted,
+        Value, View, Watch, With, Without, World, WorldContext, WorldError, WorldPaused,
+        WorldResumed, register, register_resource, system,
     };
 }
 
@@ -129,6 +130,7 @@ pub mod __private {
     };
     pub use crate::reflect::definition::{Definition, Json, Migrated, Saved, migrated};
     pub use crate::reflect::events::EventSubmission;
+    pub use crate::reflect::registry::GenericResource;
     pub use crate::reflect::thread_probe::{NotThreadSafe, ThreadProbe};
     pub use crate::reflect::value_info::{Erased, ValueInfo};
     pub use crate::storage::{

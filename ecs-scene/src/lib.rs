@@ -57,14 +57,14 @@ pub use ecs_core::{__columns, __private};
 pub use ecs_core::{
     AnyComponent, AnyEvent, Cause, Changes, Chunks, Commands, ComponentAdded, ComponentDisabled,
     ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving, ComponentType, Difference,
-    Entities, Entity, EntityActivated, EntityBuilder, EntityCreated, EntityDeactivated,
-    EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Field, FieldMut, Fields, FieldsMut,
-    Filter, HookContext, Lifecycle, Mut, Or, ParentChanged, QueryIter, ReadError, ReadOnlyQuery,
-    Ref, Res, ResMut, SceneLoaderEvents, Snapshot, Subscription, System, SystemAdded,
-    SystemContext, SystemDisabled, SystemEnabled, SystemFn, SystemRemoved, TagAdded, TagRemoved,
-    UpdateEnded, UpdateStarted, Value, View, ViewQuery, Watch, With, Without, World, WorldContext,
-    WorldError, WorldPaused, WorldResumed, WriteError, reflect, register, register_resource,
-    schema,
+    DifferenceKind, Entities, Entity, EntityActivated, EntityBuilder, EntityCreated,
+    EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Field, FieldMut,
+    Fields, FieldsMut, Filter, HookContext, Lifecycle, Mut, Or, ParentChanged, QueryIter,
+    ReadError, ReadOnlyQuery, Ref, Res, ResMut, SceneLoaderEvents, Snapshot, Subscription, System,
+    SystemAdded, SystemContext, SystemDisabled, SystemEnabled, SystemFn, SystemRemoved, TagAdded,
+    TagRemoved, Transient, UpdateEnded, UpdateStarted, Value, View, ViewQuery, Watch, With,
+    Without, World, WorldContext, WorldError, WorldPaused, WorldResumed, WriteError, reflect,
+    register, register_resource, schema,
 };
 pub use ecs_derive::{
     SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,

@@ -34,7 +34,7 @@ pub trait SceneExt: sealed::Sealed {
 
     /// Destroys the entities of an instance that are still alive, and forgets its metadata.
     ///
-    /// After a restore it finds them by their names. A second call does nothing, nor does a call on
+    /// After a restore it finds those that the save has of it. A second call does nothing, nor does a call on
     /// another world.
     fn unload(&mut self, instance: &SceneInstance);
 
@@ -42,7 +42,7 @@ pub trait SceneExt: sealed::Sealed {
     ///
     /// Handles stay valid. A field that the edit left alone keeps the value that the game gave it,
     /// and an entity that the game destroyed stays dead. The options of the first load still hold.
-    /// After a restore, the entities are found by their names.
+    /// What the game has attached to an entity that the edit deletes moves up to the next ancestor.
     ///
     /// # Errors
     /// As [`instantiate`](Self::instantiate), or the instance is unloaded, is another world's, or is
@@ -62,9 +62,11 @@ pub trait SceneExt: sealed::Sealed {
     /// Those of `to_json`, and those of the file system. The old file is then still in place.
     fn save(&self, path: impl AsRef<Path>) -> Result<(), SceneError>;
 
-    /// Replaces all entities with those of a file. Systems, listeners and unsaved resources stay.
+    /// Replaces all entities with those of a file. The program's systems, listeners and unsaved resources
+    /// stay, and the systems of scenes become those of the file.
     ///
-    /// A saved resource that the file lacks goes back to its `Default`, or without one is removed.
+    /// A saved resource that the file lacks goes back to its `Default` if the program inserted it, and
+    /// is removed otherwise.
     ///
     /// # Errors
     /// Those of [`Scene::read`] and of [`restore_scene`](Self::restore_scene).

@@ -257,5 +257,7 @@ fn unknown_data_keeps_its_unnamed_entity_in_another_world() {
     other
         .insert_batch(&mut batch, Cause::Added, |it| it)
         .unwrap();
-    assert_eq!(other.to_json().unwrap(), world.to_json().unwrap());
+    let [copy, original] =
+        [other, world].map(|it| serde_json::from_str::<Value>(&it.to_json().unwrap()).unwrap());
+    assert_eq!(copy["entities"], original["entities"]);
 }

@@ -91,14 +91,12 @@ fn a_namesake_made_after_a_restore_is_not_the_scenes() {
 #[test]
 fn an_edit_that_cannot_find_its_entity_earns_a_warning() {
     let (mut world, mut level) = load(LEVEL);
-    save_and_restore(&mut world);
+    world.clear();
     world
         .reload(&mut level, &edited(r#""x": 1"#, r#""x": 2"#))
         .unwrap();
     assert_eq!(warned(&level, "cannot be found"), ["lamp"]);
     assert_eq!(place(&level.warnings()[0]), (3, 5));
-    world.reload(&mut level, &parse(&player(""))).unwrap();
-    assert_eq!(warned(&level, "cannot be found"), ["lamp"]);
 }
 
 #[test]

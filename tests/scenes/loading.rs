@@ -102,8 +102,10 @@ fn unloading_removes_the_scenes_own_entities_and_metadata() {
 }
 
 #[test]
-fn a_restore_keeps_systems_listeners_and_resources() {
-    let (mut world, _) = load(&player(r#""Spin": {}"#));
+fn a_restore_keeps_the_programs_systems_listeners_and_resources() {
+    let mut world = World::new();
+    world.add_system(crate::events::SpinSystem);
+    world.instantiate(&parse(&player(r#""Spin": {}"#))).unwrap();
     world.insert_resource(7_u8);
     let log = Log::of(&mut world, "world.update.end");
     world.restore_scene(&parse(CHASE)).unwrap();

@@ -37,7 +37,7 @@ fn refusals_of_a_whole_file_read_well() {
         "{\n  \"entities\": {\n    \"A\": {}\n    \"B\": {}\n  }\n}",
         "{\n  \"entities\": {\n",
         r#"{ "Level": { "entities": {} } }"#,
-        r#"{ "formatVersion": 3, "entities": [] }"#,
+        r#"{ "formatVersion": 4, "entities": [] }"#,
     ];
     assert_snapshot!(refusals.map(|text| refusal(text).to_string()).join("\n\n"));
 }

@@ -56,7 +56,7 @@ fn to_note(_: u32, components: &mut Value) {
 }
 
 fn old(components: &str) -> String {
-    player(components).replacen('{', r#"{ "formatVersion": 1,"#, 1)
+    saved_player(components).replacen('{', r#"{ "formatVersion": 1,"#, 1)
 }
 
 #[test]

@@ -343,7 +343,9 @@ impl Model {
         assert_eq!(target, self.state.has_target.then_some(&note));
 
         if let Some(metadata) = &self.state.metadata {
-            top.remove("formatVersion");
+            for key in ["formatVersion", "save", "componentVersions", "saveState"] {
+                top.remove(key);
+            }
             let latest_first = metadata.iter().rev().flat_map(|own| own.1.clone());
             assert_eq!(save, Value::from_iter(latest_first));
         }

@@ -106,7 +106,9 @@ fn in_format_1_resources_are_metadata() {
 #[test]
 fn a_restore_resets_the_saved_resources_that_its_file_lacks() {
     let text = scene(r#""Score": { "points": 5, "odd": 1 }, "Health": { "percent": 1 }, "Mod": 1"#);
-    let (mut world, _) = load(&text);
+    let mut world = World::new();
+    world.insert_resource(ScoreResource::default());
+    world.instantiate(&parse(&text)).unwrap();
     world.insert_resource(7_u8);
     world.restore_scene(&parse(&entities(""))).unwrap();
     let score = json!({ "points": 0, "lives": 3, "leader": null });

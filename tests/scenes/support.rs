@@ -124,6 +124,13 @@ pub fn player(components: &str) -> String {
 }
 
 #[track_caller]
+/// With the keys that a save always has.
+pub fn saved_player(components: &str) -> String {
+    entities(&format!(
+        r#""Player": {{ "components": {{ {components} }}, "tags": [] }}"#
+    ))
+}
+
 pub fn parse(text: &str) -> Scene {
     Scene::parse(text).unwrap()
 }

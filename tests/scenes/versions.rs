@@ -38,7 +38,7 @@ fn note_version(from: u32, value: &mut Value) -> Result<(), &'static str> {
 
 fn save_of(versions: &str, components: &str) -> String {
     let header = format!(r#"{{ "formatVersion": 1, "componentVersions": {{ {versions} }},"#);
-    player(components).replacen('{', &header, 1)
+    saved_player(components).replacen('{', &header, 1)
 }
 
 #[test]
@@ -114,13 +114,13 @@ fn a_newer_component_is_refused_with_both_versions_and_nothing_changes() {
 
 #[test]
 fn a_newer_format_is_refused_with_both_versions() {
-    let newer = r#"{ "formatVersion": 3, "entities": {} }"#;
+    let newer = r#"{ "formatVersion": 4, "entities": {} }"#;
     for text in [newer.to_owned(), format!(r#"{{ "sceneData": {newer} }}"#)] {
         let error = Scene::parse(text).unwrap_err();
         assert_eq!(error.kind(), SceneErrorKind::Newer);
         assert_says(
             &error,
-            "format version 3, but this program reads only up to version 2",
+            "format version 4, but this program reads only up to version 3",
         );
     }
 }

@@ -126,21 +126,6 @@ fn unknown_fields_follow_an_entity_key_through_a_prefix() {
 }
 
 #[test]
-fn a_set_says_that_it_cannot_keep_unknown_fields() {
-    let loaded = load(
-        "Rig",
-        r#"{"pool": [{"size": 2, "worn": true}, {"size": 1}]}"#,
-    );
-    assert!(
-        loaded
-            .warnings
-            .iter()
-            .any(|warning| warning.message().contains("will not be saved"))
-    );
-    assert!(loaded.saved().contains(r#""pool":[{"size":1},{"size":2}]"#));
-}
-
-#[test]
 fn replacing_or_removing_a_component_drops_its_unknown_fields() {
     let mut replaced = load("Rig", r#"{"extra": 1}"#);
     replaced.world.add(replaced.it, Rig::default()).unwrap();

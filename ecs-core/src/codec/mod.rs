@@ -9,6 +9,7 @@
 //! | `data` | What derived code calls |
 //! | `schema` | A component's shape, for tools |
 //! | `patch` | A change to a value's JSON |
+//! | `unseen` | The unknown fields that the decoder cannot see, or cannot place |
 
 pub(crate) mod data;
 mod decode;
@@ -16,8 +17,10 @@ mod encode;
 mod layout;
 pub(crate) mod patch;
 pub mod schema;
+mod unseen;
 
 pub(crate) use decode::decode;
 pub use decode::is_missing_field;
 pub use encode::Encoder;
-pub(crate) use encode::{Verifier, encode, fingerprint_lists};
+pub(crate) use encode::{Verifier, encode, text_by_bits};
+pub(crate) use unseen::Reading;

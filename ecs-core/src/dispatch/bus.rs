@@ -1,11 +1,11 @@
-use std::sync::Arc;
+use std::sync::Weak;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use wildmatch::WildMatchPattern;
 
 use super::lifecycle::{BUILT_IN_CHANNELS, STRUCTURAL_CHANNELS};
-use super::listener_copy::{History, Origin};
+use super::listener_copy::{History, Origin, Pin};
 use super::subscribers::Subscribers;
 use sync_wrapper::SyncWrapper;
 
@@ -77,8 +77,10 @@ pub(super) struct Listener<W> {
     callback: SyncWrapper<Option<Callback<W>>>,
     /// Present if it is part of the game's state, which snapshots hold.
     pub(super) origin: Option<Origin>,
-    /// Each snapshot that holds it has a clone.
-    pub(super) pin: Option<Arc<()>>,
+    /// Lives while a snapshot holds it.
+    pub(super) pin: Weak<Pin>,
+    /// Where it is in the bus's `live`.
+    place: u32,
 }
 
 /// Whether a listener can be called just now.
@@ -98,6 +100,8 @@ struct Channel {
 /// Knows who listens to what. The world does the calling.
 pub(crate) struct Bus<W> {
     pub(super) listeners: Vec<Option<Listener<W>>>,
+    /// Those that have not ended, in no order. Snapshots may keep the slots of any number of others.
+    pub(super) live: Vec<Subscription>,
     pub(super) history: History<W>,
     pub(super) free_slots: Vec<u32>,
     last_serial: u64,
@@ -130,6 +134,7 @@ impl<W> Bus<W> {
     pub(crate) fn new() -> Self {
         Self {
             listeners: Vec::new(),
+            live: Vec::new(),
             history: History::new(),
             free_slots: Vec::new(),
             last_serial: 0,
@@ -183,7 +188,8 @@ impl<W> Bus<W> {
             owner,
             callback: SyncWrapper::new(Some(callback)),
             origin: None,
-            pin: None,
+            pin: Weak::new(),
+            place: 0,
         };
         // The world keeps a signal's filter, which a rollback could not bring back.
         let is_signal = matches!(listener.topic, Topic::Signal);
@@ -195,7 +201,9 @@ impl<W> Bus<W> {
     }
 
     /// Adds a listener that is newer than all the others.
-    pub(super) fn insert(&mut self, subscription: Subscription, listener: Listener<W>) {
+    pub(super) fn insert(&mut self, subscription: Subscription, mut listener: Listener<W>) {
+        listener.place = self.live.len() as u32;
+        self.live.push(subscription);
         let (topic, owner) = (&listener.topic, listener.owner);
         match topic {
             Topic::Channel(channel) => self.channel(*channel).all.push(subscription),
@@ -245,6 +253,15 @@ impl<W> Bus<W> {
     pub(super) fn remove(&mut self, subscription: Subscription) -> Option<Listener<W>> {
         let slot = self.listeners.get_mut(subscription.slot as usize)?;
         let listener = slot.take_if(|listener| listener.serial == subscription.serial)?;
+        self.live.swap_remove(listener.place as usize);
+        if let Some(moved) = self
+            .live
+            .get(listener.place as usize)
+            .copied()
+            .and_then(|it| self.find_mut(it))
+        {
+            moved.place = listener.place;
+        }
         let (topic, owner) = (&listener.topic, listener.owner);
         self.by_name -= usize::from(topic.is_by_name());
         self.structural -= usize::from(topic.is_structural());

@@ -1,19 +1,23 @@
 //! A world's time: the pause, the time scale and the fixed step.
 
+use super::Setting;
+
+#[derive(Clone)]
 pub(crate) struct Clock {
-    pub(crate) paused: bool,
-    /// Whether this update ignores the pause.
-    pub(crate) stepping: bool,
-    pub(crate) time_scale: f32,
+    pub(crate) paused: Setting<bool>,
+    /// Whether systems rest, where that does not follow the pause: in an update that ignores it, and
+    /// for the length of a fixed step.
+    pub(crate) held: Option<bool>,
+    pub(crate) time_scale: Setting<f32>,
     pub(crate) fixed: FixedClock,
 }
 
 impl Default for Clock {
     fn default() -> Self {
         Self {
-            paused: false,
-            stepping: false,
-            time_scale: 1.0,
+            paused: Setting::new(false),
+            held: None,
+            time_scale: Setting::new(1.0),
             fixed: FixedClock::default(),
         }
     }
@@ -23,7 +27,7 @@ impl Clock {
     /// Whether pauseable systems are passed over.
     #[inline]
     pub(crate) fn is_resting(&self) -> bool {
-        self.paused && !self.stepping
+        self.held.unwrap_or(self.paused.value)
     }
 }
 
@@ -32,13 +36,12 @@ impl Clock {
 const TOLERANCE: f64 = 1e-4;
 
 /// Cuts the time of updates into fixed steps.
+#[derive(Clone)]
 pub(crate) struct FixedClock {
     pub(crate) step: f32,
     pub(crate) catch_up_limit: u32,
-    /// Seconds that have yet to make a whole step.
-    remainder: f64,
-    /// The same for the systems that run during a pause, which leaves `remainder` as it is.
-    paused_remainder: f64,
+    /// Seconds that have yet to make a whole step: while the game runs, and during a pause.
+    pub(crate) remainders: [f64; 2],
 }
 
 impl Default for FixedClock {
@@ -46,35 +49,26 @@ impl Default for FixedClock {
         Self {
             step: 1.0 / 60.0,
             catch_up_limit: 64,
-            remainder: 0.0,
-            paused_remainder: 0.0,
+            remainders: [0.0; 2],
         }
     }
 }
 
 impl FixedClock {
-    /// How many steps to run now that `dt` has passed. Those beyond the limit are forgotten.
+    /// How many whole steps there are now that `dt` has passed.
     #[inline]
-    pub(crate) fn advance(&mut self, dt: f32, is_paused: bool) -> u32 {
-        let remainder = if is_paused {
-            &mut self.paused_remainder
-        } else {
-            &mut self.remainder
-        };
+    pub(crate) fn advance(&mut self, dt: f64, is_paused: bool) -> u32 {
+        let remainder = &mut self.remainders[usize::from(is_paused)];
         // `max` turns a NaN into zero: that of a `dt`, and that which an infinite one leaves.
-        let (time, step) = (*remainder + f64::from(dt.max(0.0)), f64::from(self.step));
+        let (time, step) = (*remainder + dt.max(0.0), f64::from(self.step));
         let steps = (time / step + TOLERANCE).floor();
         *remainder = (time - steps * step).max(0.0) % step;
-        (steps as u32).min(self.catch_up_limit)
+        steps as u32
     }
 
-    pub(crate) fn remainder(&self) -> f64 {
-        self.remainder
-    }
-
-    /// A number that cannot be a remainder counts as zero.
-    pub(crate) fn set_remainder(&mut self, seconds: f64) {
-        let is_valid = seconds.is_finite() && seconds > 0.0;
-        (self.remainder, self.paused_remainder) = (if is_valid { seconds } else { 0.0 }, 0.0);
+    /// Takes back the seconds of an update that lie after a step, with this many `steps` still to run.
+    pub(crate) fn take_rest(&mut self, steps: u32, is_paused: bool) -> f64 {
+        let remainder = std::mem::take(&mut self.remainders[usize::from(is_paused)]);
+        remainder + f64::from(steps) * f64::from(self.step)
     }
 }

@@ -18,7 +18,8 @@ pub enum Cause {
     Added,
     /// Attached by loading a scene, or by reloading an edited one.
     Loaded,
-    /// Attached by restoring a save. What an earlier `on_attach` spawned is in the save too.
+    /// Attached by restoring a save, or by `duplicate`. What an earlier `on_attach` spawned comes too,
+    /// unless it is `Transient`.
     Restored,
     /// Detached from an entity that lives on.
     Removed,

@@ -4,7 +4,7 @@
 //! A closure cannot be cloned. So one that ends is kept for as long as a snapshot lists it.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use foldhash::{HashMap, HashSet};
 
@@ -21,13 +21,32 @@ pub(super) struct Origin {
 }
 
 /// Such listeners at one moment, oldest first.
-pub(crate) struct ListenerCopy(Vec<(Subscription, Origin, Arc<()>)>);
+pub(crate) struct ListenerCopy(Vec<(Subscription, Origin, Arc<Pin>)>);
+
+/// The listeners that no copy lists any more.
+type Unpinned = Mutex<Vec<Subscription>>;
+
+/// Shared by the copies that list one listener.
+pub(super) struct Pin(Subscription, Weak<Unpinned>);
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        if let Some(unpinned) = self.1.upgrade() {
+            unpinned
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(self.0);
+        }
+    }
+}
 
 pub(super) struct History<W> {
     /// The copy that lists just the present ones, if there is one.
     latest: Weak<ListenerCopy>,
     /// Those that have ended, and that a copy lists. Their slots are not free.
     pub(super) ended: HashMap<Subscription, Listener<W>>,
+    /// Present from the first copy of a listener on.
+    unpinned: Option<Arc<Unpinned>>,
     /// The system that a scene is starting just now.
     pub(super) starting: Option<SystemId>,
     /// While a rollback runs hooks, the subscriptions that it will bring back.
@@ -39,6 +58,7 @@ impl<W> History<W> {
         Self {
             latest: Weak::new(),
             ended: HashMap::default(),
+            unpinned: None,
             starting: None,
             returning: HashMap::default(),
         }
@@ -46,7 +66,7 @@ impl<W> History<W> {
 }
 
 fn is_pinned<W>(listener: &Listener<W>) -> bool {
-    (listener.pin.as_ref()).is_some_and(|pin| Arc::strong_count(pin) > 1)
+    listener.pin.strong_count() > 0
 }
 
 impl<W> Bus<W> {
@@ -104,10 +124,19 @@ impl<W> Bus<W> {
     /// Drops the ended listeners that no copy lists any more.
     #[inline]
     pub(crate) fn sweep(&mut self, panic: &mut PendingPanic) {
-        if !self.history.ended.is_empty() {
-            for (subscription, listener) in self.history.ended.extract_if(|_, it| !is_pinned(it)) {
-                self.free_slots.push(subscription.slot);
-                panic.dispose(listener);
+        if let Some(unpinned) = &self.history.unpinned {
+            let unpinned =
+                std::mem::take(&mut *unpinned.lock().unwrap_or_else(PoisonError::into_inner));
+            for subscription in unpinned {
+                if self
+                    .history
+                    .ended
+                    .get(&subscription)
+                    .is_some_and(|it| !is_pinned(it))
+                {
+                    self.free_slots.push(subscription.slot);
+                    panic.dispose(self.history.ended.remove(&subscription));
+                }
             }
         }
     }
@@ -115,23 +144,19 @@ impl<W> Bus<W> {
     pub(crate) fn copy(&mut self) -> Arc<ListenerCopy> {
         self.history.latest.upgrade().unwrap_or_else(|| {
             let mut entries = Vec::new();
-            for (slot, listener) in (0..).zip(&mut self.listeners) {
+            for &subscription in &self.live {
                 if let Some(Listener {
-                    serial,
                     origin: Some(origin),
                     pin,
                     ..
-                }) = listener
+                }) = &mut self.listeners[subscription.slot as usize]
                 {
-                    let subscription = Subscription {
-                        serial: *serial,
-                        slot,
-                    };
-                    entries.push((
-                        subscription,
-                        *origin,
-                        Arc::clone(pin.get_or_insert_default()),
-                    ));
+                    let shared = pin.upgrade().unwrap_or_else(|| {
+                        let unpinned = self.history.unpinned.get_or_insert_default();
+                        Arc::new(Pin(subscription, Arc::downgrade(unpinned)))
+                    });
+                    *pin = Arc::downgrade(&shared);
+                    entries.push((subscription, *origin, shared));
                 }
             }
             entries.sort_unstable_by_key(|entry| entry.0.serial);
@@ -160,26 +185,25 @@ impl<W> Bus<W> {
             return;
         }
         let listed: HashSet<Subscription> = copy.0.iter().map(|entry| entry.0).collect();
-        let mut all = Vec::new();
-        for slot in 0..self.listeners.len() as u32 {
-            let Some(listener) = &self.listeners[slot as usize] else {
-                continue;
-            };
-            let subscription = Subscription {
-                serial: listener.serial,
-                slot,
-            };
-            if listener.origin.is_none() || listed.contains(&subscription) {
-                all.push(subscription);
+        let (mut all, mut unlisted) = (Vec::new(), Vec::new());
+        for &subscription in &self.live {
+            let is_state = self.listeners[subscription.slot as usize]
+                .as_ref()
+                .is_some_and(|it| it.origin.is_some());
+            if is_state && !listed.contains(&subscription) {
+                unlisted.push(subscription)
             } else {
-                self.unsubscribe(subscription, panic);
+                all.push(subscription)
             }
         }
-        let ended = self
-            .history
-            .ended
-            .extract_if(|subscription, _| listed.contains(subscription));
-        let mut listeners: Vec<_> = ended.collect();
+        for subscription in unlisted {
+            self.unsubscribe(subscription, panic);
+        }
+        let mut listeners = Vec::from_iter(
+            copy.0
+                .iter()
+                .filter_map(|it| self.history.ended.remove_entry(&it.0)),
+        );
         if !listeners.is_empty() {
             // Each list is in the order of subscription, so all are filled anew.
             listeners.extend(

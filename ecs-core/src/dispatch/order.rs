@@ -2,19 +2,88 @@
 
 use std::any::TypeId;
 
-/// That a system runs before or after another, if the world has that one.
+/// Gives the rules that a system's type states.
+pub type Rules = fn() -> Vec<Rule>;
+
+/// That a system runs before or after another.
 #[derive(Clone, Copy)]
 pub struct Rule {
     pub(crate) other: TypeId,
+    pub(crate) others_rules: Rules,
     pub(crate) is_before: bool,
 }
 
 /// A rule between two systems, each given by its place in the order of priorities.
+#[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub(super) first: usize,
     pub(super) second: usize,
     /// Whether it is `first` that asked for it.
     pub(super) is_before: bool,
+}
+
+/// The edges that the rules of these systems make, and those that follow from a chain of rules through
+/// systems that the world lacks. The `registered` types may be among the latter.
+pub(super) fn edges(
+    present: &[(Option<TypeId>, &[Rule])],
+    registered: &[(TypeId, Rules)],
+) -> [Vec<Edge>; 2] {
+    let mut systems = Vec::from_iter(present.iter().map(|&(id, rules)| (id, rules.to_vec())));
+    let place = |systems: &mut Vec<(Option<TypeId>, Vec<Rule>)>, id, rules: Rules| {
+        let known = systems.iter().position(|system| system.0 == Some(id));
+        known.unwrap_or_else(|| {
+            systems.push((Some(id), rules()));
+            systems.len() - 1
+        })
+    };
+    for &(id, rules) in registered {
+        place(&mut systems, id, rules);
+    }
+    let (mut all, mut own) = (Vec::new(), 0);
+    while own < systems.len() {
+        for Rule {
+            other,
+            others_rules,
+            is_before,
+        } in std::mem::take(&mut systems[own].1)
+        {
+            let other = place(&mut systems, other, others_rules);
+            let (first, second) = if is_before {
+                (own, other)
+            } else {
+                (other, own)
+            };
+            all.push(Edge {
+                first,
+                second,
+                is_before,
+            });
+        }
+        own += 1;
+    }
+
+    let (mut stated, mut implied) = (Vec::new(), Vec::new());
+    for &start in all.iter().filter(|edge| edge.first < present.len()) {
+        if start.second < present.len() {
+            stated.push(start);
+            continue;
+        }
+        let (mut absent, mut next) = (vec![start.second], 0);
+        while let Some(&through) = absent.get(next) {
+            for edge in all.iter().filter(|edge| edge.first == through) {
+                if edge.second >= present.len() {
+                    absent.extend((!absent.contains(&edge.second)).then_some(edge.second));
+                } else if edge.second != start.first {
+                    implied.push(Edge {
+                        second: edge.second,
+                        ..start
+                    });
+                }
+            }
+            next += 1;
+        }
+    }
+    [stated, implied]
 }
 
 /// Sorts `0..count` so that every edge holds, or returns a cycle.

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use sync_wrapper::SyncWrapper;
 
-use super::order::{self, Edge, Rule};
+use super::Setting;
+use super::order::{self, Rule, Rules};
 
 /// A system that takes this long repays the waking of a thread.
 #[cfg(feature = "rayon")]
@@ -14,6 +15,9 @@ const HEAVY: Duration = Duration::from_micros(50);
 /// Identifies a system in a world. It is higher for one that was added later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SystemId(pub(crate) u64);
+
+/// A system's place among those of its priority. It starts as its id, and a restore may move it.
+pub(crate) type Turn = (u64, u32);
 
 /// One of the two passes of an update over the systems.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +36,10 @@ pub(crate) struct Settings {
     pub(crate) name: &'static str,
     /// What messages call it, which tells closures and instances of a generic type apart.
     pub(crate) label: String,
+    /// Its type's full name.
+    pub(crate) path: &'static str,
+    /// Whether the program added it, and not a scene or another system.
+    pub(crate) is_programs: bool,
     pub(crate) priority: i32,
     pub(crate) pauseable: bool,
     pub(crate) rules: Vec<Rule>,
@@ -40,7 +48,8 @@ pub(crate) struct Settings {
 pub(crate) struct Entry<S> {
     pub(crate) id: SystemId,
     pub(crate) settings: Settings,
-    pub(crate) enabled: bool,
+    pub(crate) turn: Turn,
+    pub(crate) enabled: Setting<bool>,
     /// Removed while its own code was running; it goes when that returns.
     pub(crate) leaving: bool,
     /// By pass: whether it is known to do nothing there.
@@ -57,7 +66,7 @@ pub(crate) struct Entry<S> {
 impl<S> Entry<S> {
     #[inline]
     pub(crate) fn is_due(&self, pass: Pass, is_resting: bool) -> bool {
-        self.enabled && !self.idle[pass as usize] && !(is_resting && self.settings.pauseable)
+        self.enabled.value && !self.idle[pass as usize] && !(is_resting && self.settings.pauseable)
     }
 
     pub(crate) fn record_time(&mut self, _pass: Pass, time: Duration) {
@@ -77,6 +86,11 @@ pub(crate) struct Schedule<S> {
     /// The position of each system that has not been removed, in order of id.
     positions: Vec<(SystemId, usize)>,
     is_arranged: bool,
+    /// The types with `#[system]` that state a rule.
+    registered: Vec<(TypeId, Rules)>,
+    /// The rules between two systems that have not been found impossible, as first and second.
+    possible: Vec<(SystemId, SystemId)>,
+    impossible: Vec<(SystemId, SystemId)>,
     added: u64,
     /// The id that the next system is to get again, and with it its old place in the order.
     pub(crate) returning: Option<SystemId>,
@@ -90,12 +104,15 @@ pub(crate) struct Schedule<S> {
     pub(crate) updating: bool,
 }
 
-impl<S> Default for Schedule<S> {
-    fn default() -> Self {
+impl<S> Schedule<S> {
+    pub(crate) fn new(registered: Vec<(TypeId, Rules)>) -> Self {
         Self {
             entries: Vec::new(),
             positions: Vec::new(),
             is_arranged: true,
+            registered,
+            possible: Vec::new(),
+            impossible: Vec::new(),
             added: 0,
             returning: None,
             working: [0; 2],
@@ -105,9 +122,7 @@ impl<S> Default for Schedule<S> {
             updating: false,
         }
     }
-}
 
-impl<S> Schedule<S> {
     /// The id of the next system to be inserted.
     pub(crate) fn next_id(&self) -> SystemId {
         let returning = self.returning.filter(|&id| self.position(id).is_none());
@@ -122,7 +137,8 @@ impl<S> Schedule<S> {
         self.entries.push(Entry {
             id,
             settings,
-            enabled: true,
+            turn: (id.0, u32::MAX),
+            enabled: Setting::new(true),
             leaving: false,
             idle: [false; 2],
             #[cfg(feature = "rayon")]
@@ -136,6 +152,8 @@ impl<S> Schedule<S> {
     }
 
     pub(crate) fn remove(&mut self, id: SystemId) {
+        self.possible.retain(|pair| pair.0 != id && pair.1 != id);
+        self.impossible.retain(|pair| pair.0 != id && pair.1 != id);
         self.set_idle(id, Pass::Fixed);
         self.set_idle(id, Pass::Update);
         let position = self.position(id);
@@ -154,7 +172,41 @@ impl<S> Schedule<S> {
         let entry = self.entry(id);
         if entry.is_some_and(|entry| !std::mem::replace(&mut entry.idle[pass as usize], true)) {
             self.working[pass as usize] -= 1;
+            self.warn_of_impossible_rules();
         }
+    }
+
+    /// Every fixed step of an update comes before its `on_update`s, whatever a rule says.
+    fn warn_of_impossible_rules(&mut self) {
+        for nth in (0..self.possible.len()).rev() {
+            let pair = self.possible[nth];
+            let entry = |id| Some(&self.entries[self.position(id)?]);
+            if let Some((first, second)) = entry(pair.0).zip(entry(pair.1))
+                && (first.idle, second.idle) == ([true, false], [false, true])
+            {
+                log::warn!(
+                    "{1} cannot run after {0}: it runs on the fixed step, which comes before the `on_update` of {0}; \
+                     remove the rule, or give both the same kind of update",
+                    first.settings.label,
+                    second.settings.label
+                );
+                self.impossible.push(self.possible.swap_remove(nth));
+            }
+        }
+    }
+
+    pub(crate) fn set_turn(&mut self, id: SystemId, turn: Turn) {
+        if let Some(entry) = self.entry(id).filter(|entry| entry.turn != turn) {
+            entry.turn = turn;
+            self.is_arranged = false;
+        }
+    }
+
+    /// Those that have not been removed, in the order of their ids.
+    pub(crate) fn present(&self) -> impl Iterator<Item = &Entry<S>> {
+        self.positions
+            .iter()
+            .map(|&(_, position)| &self.entries[position])
     }
 
     pub(crate) fn of_type(&self, type_id: TypeId) -> Option<&Entry<S>> {
@@ -214,8 +266,22 @@ impl<S> Schedule<S> {
         let mut entries = std::mem::take(&mut self.entries);
         let mut positions = 0..;
         entries.retain(|entry| self.position(entry.id) == positions.next());
-        entries.sort_by_key(|entry| (Reverse(entry.settings.priority), entry.id));
-        let sorted = order::sort(entries.len(), &edges(&entries));
+        entries.sort_by_key(|entry| (Reverse(entry.settings.priority), entry.turn));
+        let rules = entries
+            .iter()
+            .map(|it| (it.settings.type_id, &it.settings.rules[..]));
+        let [stated, implied] = order::edges(&Vec::from_iter(rules), &self.registered);
+        // A system that the world lacks makes no cycle.
+        let sorted = order::sort(entries.len(), &[&stated[..], &implied].concat())
+            .or_else(|_| order::sort(entries.len(), &stated));
+        self.possible = Vec::from_iter(
+            stated
+                .iter()
+                .map(|it| (entries[it.first].id, entries[it.second].id)),
+        );
+        self.possible.retain(|pair| !self.impossible.contains(pair));
+        self.possible.sort_unstable();
+        self.possible.dedup();
         if let Ok(order) = &sorted {
             let mut waiting: Vec<_> = entries.drain(..).map(Some).collect();
             entries.extend(order.iter().filter_map(|&nth| waiting[nth].take()));
@@ -223,24 +289,10 @@ impl<S> Schedule<S> {
         self.positions = entries.iter().map(|entry| entry.id).zip(0..).collect();
         self.positions.sort_unstable();
         (self.entries, self.is_arranged) = (entries, sorted.is_ok());
+        self.warn_of_impossible_rules();
         #[cfg(feature = "rayon")]
         self.unmeasured.fill(0);
         let label = |nth: usize| self.entries[nth].settings.label.clone();
         (sorted.map(drop)).map_err(|cycle| cycle.into_iter().map(label).collect())
     }
-}
-
-fn edges<S>(entries: &[Entry<S>]) -> Vec<Edge> {
-    let mut edges = Vec::new();
-    for (own, entry) in entries.iter().enumerate() {
-        for &Rule { other, is_before } in &entry.settings.rules {
-            let is_other = |entry: &Entry<S>| entry.settings.type_id == Some(other);
-            edges.extend(entries.iter().position(is_other).map(|other| Edge {
-                first: if is_before { own } else { other },
-                second: if is_before { other } else { own },
-                is_before,
-            }));
-        }
-    }
-    edges
 }

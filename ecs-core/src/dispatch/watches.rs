@@ -94,10 +94,28 @@ struct WatchState {
     filter: Filter,
     trackers: Vec<Box<dyn Tracker>>,
     entered: HashSet<Entity>,
-    /// With each entity's place in the order of creation, which its slot forgets when it dies.
-    left: HashMap<Entity, u32>,
+    left: HashMap<Entity, Departure>,
     /// What the last poll reported as removed.
-    reported: HashMap<Entity, u32>,
+    reported: HashMap<Entity, Departure>,
+}
+
+/// What is forgotten of an entity when it dies.
+#[derive(Clone, Copy)]
+struct Departure {
+    /// Its place in the order of creation.
+    order: u32,
+    /// What tells it from another entity with its handle.
+    serial: u32,
+}
+
+/// An entity that has left a filter.
+#[derive(Default)]
+struct Held {
+    /// How many lists have it.
+    lists: u32,
+    serial: u32,
+    /// Empty while it lives.
+    values: Tombstone,
 }
 
 /// The last values of a destroyed entity.
@@ -107,8 +125,7 @@ pub(crate) type Tombstone = Vec<BoxedValue>;
 pub(crate) struct Watches {
     states: HashMap<u64, WatchState>,
     opened: u64,
-    /// For each entity that has left a filter, how many lists have it, and its values once dead.
-    held: HashMap<Entity, (usize, Tombstone)>,
+    held: HashMap<Entity, Held>,
     /// Tombstones that nobody holds any more. Dropping them runs user code, so they wait for `sweep`.
     released: Vec<(u32, Tombstone)>,
     /// The same for the trackers of dropped watches.
@@ -162,30 +179,46 @@ impl Watches {
         &mut self,
         entity: Entity,
         order: u32,
+        serial: u32,
         crossing: impl Fn(&Filter) -> Option<bool>,
     ) {
         self.close_dropped();
         let mut returned = 0;
         for state in self.states.values_mut() {
             match crossing(&state.filter) {
-                Some(true) if state.left.remove(&entity).is_some() => returned += 1,
+                Some(true)
+                    if state
+                        .left
+                        .get(&entity)
+                        .is_some_and(|it| it.serial == serial) =>
+                {
+                    state.left.remove(&entity);
+                    returned += 1;
+                }
                 Some(true) => _ = state.entered.insert(entity),
                 Some(false) if !state.entered.remove(&entity) => {
-                    state.left.insert(entity, order);
-                    self.held.entry(entity).or_default().0 += 1;
+                    state.left.insert(entity, Departure { order, serial });
+                    let held = self.held.entry(entity).or_default();
+                    if held.serial != serial && !held.values.is_empty() {
+                        self.released.push((0, take(&mut held.values)));
+                    }
+                    (held.lists, held.serial) = (held.lists + 1, serial);
                 }
                 _ => {}
             }
         }
-        self.release(std::iter::repeat_n((entity, order), returned));
+        self.release(std::iter::repeat_n(
+            (entity, Departure { order, serial }),
+            returned,
+        ));
     }
 
-    fn release(&mut self, entities: impl IntoIterator<Item = (Entity, u32)>) {
-        for (entity, order) in entities {
+    fn release(&mut self, entities: impl IntoIterator<Item = (Entity, Departure)>) {
+        for (entity, Departure { order, .. }) in entities {
             if let Entry::Occupied(mut held) = self.held.entry(entity) {
-                held.get_mut().0 -= 1;
-                if held.get().0 == 0 {
-                    let values = Some(held.remove().1).filter(|values| !values.is_empty());
+                held.get_mut().lists -= 1;
+                if held.get().lists == 0 {
+                    let values = Some(held.remove().values).filter(|values| !values.is_empty());
                     self.released.extend(values.map(|values| (order, values)));
                 }
             }
@@ -194,11 +227,15 @@ impl Watches {
 
     /// Where the values of a dying entity go, if a watch needs them.
     #[inline]
-    pub(crate) fn tombstone_mut(&mut self, entity: Entity) -> Option<&mut Tombstone> {
+    pub(crate) fn tombstone_mut(&mut self, entity: Entity, serial: u32) -> Option<&mut Tombstone> {
         if self.held.is_empty() {
             return None;
         }
-        let values = &mut self.held.get_mut(&entity)?.1;
+        let values = &mut self
+            .held
+            .get_mut(&entity)
+            .filter(|it| it.serial == serial)?
+            .values;
         if !values.is_empty() {
             // It has died before, and a rollback brought it back.
             self.released.push((0, take(values)));
@@ -206,9 +243,13 @@ impl Watches {
         Some(values)
     }
 
-    pub(crate) fn last<C: AnyComponent>(&self, entity: Entity) -> Option<&C> {
-        let mut values = self.held.get(&entity)?.1.iter();
-        values.find_map(|value| value.downcast_ref())
+    /// With the serial number of the entity that had it.
+    pub(crate) fn last<C: AnyComponent>(&self, entity: Entity) -> Option<(&C, u32)> {
+        let held = self.held.get(&entity)?;
+        Some((
+            held.values.iter().find_map(|value| value.downcast_ref())?,
+            held.serial,
+        ))
     }
 
     /// `None` for another world's watch.
@@ -226,7 +267,7 @@ impl Watches {
             ..Changes::default()
         };
         storage.slots.sort(&mut changes.added);
-        (changes.removed).sort_by_cached_key(|entity| (state.left[entity], *entity));
+        (changes.removed).sort_by_cached_key(|entity| (state.left[entity].order, *entity));
         for tracker in &mut state.trackers {
             tracker.compare(storage, &changes.added, &|entity| {
                 state.left.contains_key(&entity)

@@ -4,9 +4,10 @@
 //! that it writes a route, such as `(Skip, (Own,))` for `HashMap<Key, Vec<Entity>>`, and [`Walk`]
 //! follows the route through the containers of `std`.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
 use super::Entity;
 
@@ -119,10 +120,14 @@ pub trait Walk<Route> {
         false
     }
 
-    /// Stops referring to `dead`. A collection loses the entry.
-    fn release(&mut self, dead: Entity) {
+    /// Stops referring to the `dead`, which are sorted. A collection loses their entries.
+    fn release(&mut self, dead: &[Entity]) {
         self.map(&mut EntityMapper::new(&|it| {
-            if it == dead { Entity::NONE } else { it }
+            if dead.binary_search(&it).is_ok() {
+                Entity::NONE
+            } else {
+                it
+            }
         }));
     }
 }
@@ -133,8 +138,8 @@ fn any<Route>(value: &impl Walk<Route>, test: impl Fn(Entity) -> bool) -> bool {
     is_found
 }
 
-fn holds<Route>(value: &impl Walk<Route>, target: Entity) -> bool {
-    any(value, |entity| entity == target)
+fn holds<Route>(value: &impl Walk<Route>, sorted: &[Entity]) -> bool {
+    any(value, |entity| sorted.binary_search(&entity).is_ok())
 }
 
 /// Writes an impl of `Walk` for each type, from the bodies of the methods.
@@ -158,7 +163,7 @@ macro_rules! walk {
                 $map;
             }
 
-            $(fn release(&mut self, $dead: Entity) {
+            $(fn release(&mut self, $dead: &[Entity]) {
                 let $this = self;
                 $release;
             })?
@@ -203,6 +208,26 @@ walk! {
         each(visit) this.iter().for_each(|item| item.each(visit));
         map(mapper) this.iter_mut().for_each(|item| item.map(mapper));
         release(dead) this.retain(|item| !holds(item, dead));
+    }
+    [T: Walk<R>, R] LinkedList<T>: (R,) => { |this|
+        each(visit) this.iter().for_each(|item| item.each(visit));
+        map(mapper) this.iter_mut().for_each(|item| item.map(mapper));
+    }
+    [T: Walk<R> + Ord, R] BinaryHeap<T>: (R,) => { |this|
+        each(visit) this.iter().for_each(|item| item.each(visit));
+        map(mapper) {
+            let mut items = std::mem::take(this).into_vec();
+            items.iter_mut().for_each(|item| item.map(mapper));
+            *this = items.into();
+        };
+    }
+    [T: Walk<R>, R] Reverse<T>: (R,) => { |this|
+        each(visit) this.0.each(visit);
+        map(mapper) this.0.map(mapper);
+    }
+    [T: Walk<R>, R] OnceLock<T>: (R,) => { |this|
+        each(visit) this.get().into_iter().for_each(|item| item.each(visit));
+        map(mapper) this.get_mut().into_iter().for_each(|item| item.map(mapper));
     }
     // A key cannot change in its place, so those that change are taken out and put in again.
     [T: Walk<R> + Ord, R] BTreeSet<T>: (R,) => { |this|

@@ -18,6 +18,11 @@ impl Raw {
         Self(writer.finish().into())
     }
 
+    /// JSON's `null`.
+    pub fn null() -> Self {
+        Self("null".into())
+    }
+
     /// The value as compact JSON.
     pub fn as_str(&self) -> &str {
         &self.0

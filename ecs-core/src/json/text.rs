@@ -40,3 +40,28 @@ pub fn line_and_column(
     }
     at
 }
+
+/// 64-bit FNV-1a over texts. `std`'s hashers may change between releases, and files and peers must agree.
+#[derive(Clone, Copy)]
+pub struct StableHash(pub u64);
+
+impl Default for StableHash {
+    fn default() -> Self {
+        Self(0xcbf2_9ce4_8422_2325)
+    }
+}
+
+impl StableHash {
+    /// Takes in some bytes.
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        }
+    }
+
+    /// Takes in a text, and a byte after it that no text has.
+    pub fn text(&mut self, text: &str) {
+        self.bytes(text.as_bytes());
+        self.bytes(&[0xFF]);
+    }
+}

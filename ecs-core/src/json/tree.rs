@@ -119,6 +119,15 @@ impl<'t> Node<'t> {
     }
 }
 
+impl<'t> Reader<'t> {
+    /// The value that a later state of this reader has just passed.
+    pub(crate) fn node_up_to(mut self, later: &Reader) -> Node<'t> {
+        self.token();
+        let (start, end) = (self.position(), later.position());
+        Node::new(self.slice(0..end)).part(start..end)
+    }
+}
+
 /// The text of one JSON value, for a [`Patch`](crate::reflect::Patch) to change.
 #[derive(Clone, Debug)]
 pub struct Tree {
@@ -151,4 +160,26 @@ pub fn unchecked_tree(text: String) -> Tree {
         text,
         members: members.into_boxed_slice(),
     }
+}
+
+/// Each string in the value at `offset`, keys included, with its own offset. A broken value has none.
+pub fn strings_in(text: &str, offset: usize) -> Vec<(usize, Cow<'_, str>)> {
+    let (mut strings, mut pending) = (Vec::new(), vec![Node::new(text).part(offset..text.len())]);
+    while let Some(node) = pending.pop() {
+        if text.as_bytes().get(node.start) == Some(&b'"') {
+            strings.extend(
+                Reader::at(text, node.start)
+                    .string()
+                    .map(|it| (node.start, it)),
+            );
+        }
+        for member in &node.members().unwrap_or_default() {
+            strings.extend(
+                node.is_object()
+                    .then(|| (member.key.start, node.key(member))),
+            );
+            pending.push(node.value(member));
+        }
+    }
+    strings
 }

@@ -43,6 +43,7 @@ pub(crate) mod references;
 pub(crate) mod registry;
 mod slots;
 pub(crate) mod thread_probe;
+pub(crate) mod transient;
 pub(crate) mod value;
 pub(crate) mod value_info;
 mod value_type;

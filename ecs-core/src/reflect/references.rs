@@ -15,9 +15,20 @@ pub(crate) struct ByName<'w>(pub(crate) &'w World);
 impl Names for ByName<'_> {
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
         self.0.storage.slots.locate_loosely(entity)?;
-        // An empty name would be read as no entity.
-        let name = self.0.names.get(entity).filter(|name| !name.is_empty());
-        Some(name.map_or_else(|| entity.handle_text().into(), Cow::from))
+        // An empty name would be read as no entity, and a name may look like another entity's handle.
+        let means_it = |text: &str| self.resolve(text, 0) == Some(entity);
+        let name = self
+            .0
+            .names
+            .get(entity)
+            .filter(|name| means_it(name))
+            .map(Cow::from);
+        name.or_else(|| {
+            Some(entity.handle_text())
+                .filter(|it| means_it(it))
+                .map(Cow::from)
+        })
+        .or_else(|| ByHandle.name(entity))
     }
 
     fn resolves(&self, name: &str) -> bool {
@@ -35,9 +46,9 @@ impl Resolve for ByName<'_> {
             return None;
         }
         let exists = |entity: &Entity| self.0.exists(*entity);
-        (self.0.names.find(name))
+        (ByHandle.resolve(name, at))
+            .or_else(|| self.0.names.find(name))
             .or_else(|| Entity::from_handle_text(name).filter(exists))
-            .or_else(|| ByHandle.resolve(name, at))
     }
 
     fn suggest(&self, name: &str) -> Option<String> {

@@ -5,16 +5,56 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 use foldhash::HashMap;
 
 use super::ValueType;
+use super::transient::Transient;
 use super::value_info::ValueInfo;
 use crate::json::{letters, suggest};
 use crate::query::Filter;
 use crate::storage::{AnyComponent, ComponentType};
-use crate::world::WorldError;
+use crate::world::{World, WorldError};
 
 /// A component or a resource that a derive has made known.
 pub struct Submission(pub(super) fn() -> ValueType);
 
 inventory::collect!(Submission);
+
+/// A generic type with `#[derive(Resource)]`: the full name of a type that the derive has declared
+/// beside it, and its own name.
+pub struct GenericResource(pub fn() -> &'static str, pub &'static str);
+
+inventory::collect!(GenericResource);
+
+impl GenericResource {
+    /// Whether this is the full name of one of its instances.
+    fn has_instance(&self, path: &str) -> bool {
+        let scope = self.0().rsplit_once("::_::").map_or("", |(scope, _)| scope);
+        let rest = path
+            .strip_prefix(scope)
+            .and_then(|rest| rest.strip_prefix("::"));
+        rest.and_then(|rest| rest.strip_prefix(self.1))
+            .is_some_and(|rest| rest.starts_with('<'))
+    }
+}
+
+impl World {
+    /// Fails if a resource that is meant to be saved would be left out.
+    pub(crate) fn check_resources(&self) -> Result<(), WorldError> {
+        let instances = inventory::iter::<GenericResource>
+            .into_iter()
+            .flat_map(|generic| {
+                self.resources
+                    .types()
+                    .filter(|it| generic.has_instance(it.1))
+            });
+        let unregistered =
+            instances.filter(|(id, _)| registries().resources.all.iter().all(|it| it.0.id != *id));
+        unregistered
+            .map(|(_, path)| path)
+            .min()
+            .map_or(Ok(()), |path| {
+                Err(WorldError::UnregisteredResource { path })
+            })
+    }
+}
 
 /// The components or the resources, whose names are apart.
 struct Registry {
@@ -58,6 +98,8 @@ fn add(value_type: ValueType) {
 impl Registries {
     fn add(&mut self, value_type: ValueType) {
         match value_type.component() {
+            // The marker leaves its name to the program.
+            Some(component) if component.is::<Transient>() => {}
             Some(_) => self.components.add(value_type),
             None if value_type.is_transient() => {}
             None => self.resources.add(value_type),
@@ -88,8 +130,8 @@ pub trait Resource: Sized + Send + Sync + 'static {
 
 /// Makes a resource known to scenes and saves, for the whole process. A second call does nothing.
 ///
-/// The derive does this for you, with the same exceptions as for [`register`]. A
-/// resource that is not registered is not saved.
+/// The derive does this for you, with the same exceptions as for [`register`]. A generic resource
+/// that is not registered fails a save and a snapshot.
 pub fn register_resource<R: Resource>() {
     add(ValueType(R::INFO));
 }

@@ -5,19 +5,19 @@ use std::fmt;
 use super::ValueType;
 use super::references::ByName;
 use super::value_info::{Action, Source};
-use crate::codec::data::TextChange;
+use crate::codec::data::{Mapped, TextChange};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
-use crate::json::{ByHandle, ENABLED_KEY, Node, Problem, Reader, Resolve, WriteError};
+use crate::json::{ENABLED_KEY, Node, Problem, Reader, Resolve, WriteError};
 use crate::storage::{BoxedValue, Buffer};
 use crate::world::{Annotations, ReadError, World, WorldError, describe};
 
 /// A component or a resource outside a world, of a type that is known only at run time.
 pub struct DynamicValue {
-    value_type: ValueType,
+    pub(crate) value_type: ValueType,
     /// A `Buffer` with the one value.
     buffer: BoxedValue,
-    annotations: Annotations,
+    pub(crate) annotations: Annotations,
 }
 
 impl ValueType {
@@ -87,8 +87,7 @@ impl DynamicValue {
     ///
     /// If it holds something that JSON cannot.
     pub fn to_json(&self) -> Result<String, WriteError> {
-        let unknown = self.annotations.unknown.as_deref();
-        (self.value_type).text(Source::Buffer(&*self.buffer, 0), unknown, &ByHandle)
+        self.to_mapped_json(&|entity| entity)
     }
 
     /// False if its JSON said `"_enabled": false`.
@@ -131,25 +130,53 @@ impl DynamicValue {
     /// # Errors
     ///
     /// If the entity is dead, or the world's value holds something that JSON cannot.
-    pub fn assign(
+    pub fn assign(self, world: &mut World, entity: Entity, cause: Cause) -> Result<(), WorldError> {
+        match self.value_type.to_json(world, entity)? {
+            Some(live) => self.assign_changes(&live, world, entity, cause),
+            None => self.insert(world, entity, cause)?,
+        }
+        Ok(())
+    }
+
+    /// Gives the value that the world has the fields in which this one differs from `before`.
+    pub(crate) fn assign_changes(
         mut self,
+        before: &str,
         world: &mut World,
         entity: Entity,
         cause: Cause,
-    ) -> Result<(), WorldError> {
-        let Some(live) = self.value_type.to_json(world, entity)? else {
-            return self.insert(world, entity, cause);
-        };
+    ) {
         let (info, text) = (self.value_type.0, self.to_json().ok());
-        if text.as_ref() != Some(&live) {
-            let change = TextChange::new(&live, text.as_deref());
-            let action = Action::Assign(&mut *self.buffer, change, cause);
-            (info.act)(world, entity, action);
+        if text.as_deref() != Some(before) {
             let owner = self.value_type.owner(entity);
+            if let Some((new, old)) = self
+                .annotations
+                .unknown
+                .as_mut()
+                .zip(world.unknown_fields(owner, info.id))
+            {
+                new.references.extend(old.references.iter().cloned());
+                new.references.sort_by(|a, b| a.0.cmp(&b.0));
+                new.references.dedup_by(|a, b| a.0 == b.0);
+            }
+            let change = TextChange::new(before, text.as_deref());
+            (info.act)(
+                world,
+                entity,
+                Action::Assign(&mut *self.buffer, change, cause),
+            );
             world.set_unknown_fields(owner, info.id, self.annotations.unknown);
             world.flush();
         }
-        Ok(())
+    }
+
+    /// Its exact JSON with each reference redirected.
+    pub(crate) fn to_mapped_json(
+        &self,
+        map: &dyn Fn(Entity) -> Entity,
+    ) -> Result<String, WriteError> {
+        let unknown = self.annotations.unknown.as_deref();
+        (self.value_type).text(Source::Buffer(&*self.buffer, 0), unknown, &Mapped(map))
     }
 
     /// The value, if it is a `T`.

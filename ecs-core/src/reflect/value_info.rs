@@ -3,11 +3,14 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 use super::definition::{Json, Migrate, Role, Saved};
 use crate::codec::data::TextChange;
-use crate::codec::schema::Schema;
-use crate::codec::{self, Encoder, Verifier};
+use crate::codec::schema::{Schema, Shape};
+use crate::codec::{self, Encoder, Reading, Verifier};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, EntityMapper};
 use crate::json::{Names, Problem, Reader, Resolve, UnknownFields, WriteError, Writer};
@@ -43,6 +46,7 @@ pub struct ValueInfo {
     pub(super) type_name: &'static str,
     pub(crate) path: fn() -> &'static str,
     pub(crate) id: TypeId,
+    pub(crate) size: usize,
     pub(super) aliases: &'static [&'static str],
     pub(super) version: u32,
     pub(crate) migrate: Option<Migrate>,
@@ -72,6 +76,7 @@ impl<T: Saved<R>, R: Role<T>> Erased<T, R> {
         type_name: T::DEFINITION.type_name,
         path: type_name::<T>,
         id: TypeId::of::<T>(),
+        size: size_of::<T>(),
         aliases: T::DEFINITION.aliases,
         version: T::DEFINITION.version,
         migrate: T::DEFINITION.migrate,
@@ -113,12 +118,29 @@ impl<T: Saved<R>, R: Role<T>> Erased<T, R> {
             ));
             return None;
         };
-        let decoded = codec::decode(&json.codec, reader, references, problems)?;
-        let (enabled, unknown) = (decoded.enabled, decoded.unknown);
-        if let Some(unknown) = &unknown {
+        let start = reader.clone();
+        let mut decoded = codec::decode(&json.codec, reader, references, problems)?;
+        if decoded.was_buffered || decoded.unknown.is_some() {
             let write = |encoder: &mut Encoder| (json.write)(R::borrow(&decoded.value), encoder);
-            codec::fingerprint_lists(&write, unknown);
+            let reread = |mut reader: Reader, references: &dyn Resolve| {
+                let copy = codec::decode(&json.codec, &mut reader, references, &mut Vec::new())?;
+                codec::text_by_bits(
+                    &|encoder| (json.write)(R::borrow(&copy.value), encoder),
+                    None,
+                )
+            };
+            let shape = || shape_of((TypeId::of::<T>(), R::COMPONENT.is_some()), Self::schema);
+            let value = Reading {
+                given: start.node_up_to(reader),
+                was_buffered: decoded.was_buffered,
+                write: &write,
+                shape: &shape,
+                reread: &reread,
+                refs: references,
+            };
+            value.complete(&mut decoded.unknown, problems);
         }
+        let (enabled, unknown) = (decoded.enabled, decoded.unknown);
         Self::buffer(buffer).push(decoded.value);
         Some(Annotations { enabled, unknown })
     }
@@ -195,4 +217,16 @@ impl<T: Saved<R>, R: Role<T>> Erased<T, R> {
 
 fn is_transient(name: &str) -> String {
     format!("{name} is transient, so it has no JSON")
+}
+
+/// The shape in a type's schema, which is worked out once for the process.
+pub(super) fn shape_of(identity: (TypeId, bool), schema: fn() -> Schema) -> Arc<Shape> {
+    type Shapes = HashMap<(TypeId, bool), Arc<Shape>>;
+    static SHAPES: LazyLock<Mutex<Shapes>> = LazyLock::new(Mutex::default);
+    let shapes = || SHAPES.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = shapes().get(&identity).cloned();
+    known.unwrap_or_else(|| {
+        let shape = Arc::new(schema().shape().clone());
+        shapes().entry(identity).or_insert(shape).clone()
+    })
 }

@@ -3,11 +3,9 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::value_info::{Action, Beside, Source, ValueInfo};
+use super::value_info::{Action, Beside, Source, ValueInfo, shape_of};
 use crate::codec::data::Mapped;
 use crate::codec::schema::{Schema, Shape};
 use crate::entity::{Entity, EntityMapper};
@@ -63,14 +61,7 @@ impl ValueType {
 
     /// The shape in its [`schema`](Self::schema), which is worked out once for the process.
     pub fn shape(self) -> Arc<Shape> {
-        static SHAPES: LazyLock<Mutex<HashMap<ValueType, Arc<Shape>>>> =
-            LazyLock::new(Mutex::default);
-        let shapes = || SHAPES.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = shapes().get(&self).cloned();
-        known.unwrap_or_else(|| {
-            let shape = Arc::new(self.schema().shape().clone());
-            shapes().entry(self).or_insert(shape).clone()
-        })
+        shape_of(self.identity(), self.0.schema)
     }
 
     /// Whether the world has the value.
@@ -100,7 +91,10 @@ impl ValueType {
     pub fn remove(self, world: &mut World, entity: Entity) -> bool {
         let had = match self.component() {
             Some(component) => world.remove_type_now(entity, component),
-            None => world.resources.remove(&self.0.id).is_some(),
+            None => world
+                .resources
+                .remove_by(&self.0.id, world.author)
+                .is_some(),
         };
         world.flush();
         had
@@ -230,17 +224,25 @@ impl ValueType {
                 let buffer = &mut *(self.0.new_buffer)();
                 (self.0.decode)(buffer, &mut Reader::new(&text), &ByHandle, &mut Vec::new())
             });
-        read.map_or_else(|| Some(Box::new(unknown.clone())), |read| read.unknown)
+        let mut mapped =
+            read.map_or_else(|| Some(Box::new(unknown.clone())), |read| read.unknown)?;
+        mapped.references.clone_from(&unknown.references);
+        Some(mapped)
     }
 
-    /// Gives a resource that the world has its `Default`, or else removes it.
-    pub(crate) fn reset_resource(self, world: &mut World) {
+    /// Removes a resource, and then gives it its `Default` if it has one and `gets_default`.
+    pub(crate) fn reset_resource(self, world: &mut World, gets_default: bool) {
         world.set_unknown_fields(None, self.0.id, None);
-        if let Some(old) = world.resources.remove(&self.0.id) {
-            world.panic.dispose(old);
-            if let Some(default) = self.0.default.and_then(|default| default()) {
-                world.resources.insert(self.0.id, default);
-            }
+        let old = world.resources.remove(&self.0.id);
+        world.panic.dispose(old);
+        match self
+            .0
+            .default
+            .filter(|_| gets_default)
+            .and_then(|default| default())
+        {
+            Some(default) => _ = world.resources.insert(self.0.id, default),
+            None => world.resources.set_author(&self.0.id, None),
         }
     }
 

@@ -3,10 +3,12 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::dispatch::ListenerCopy;
+use foldhash::HashMap;
+
+use crate::dispatch::{Clock, ListenerCopy};
 use crate::entity::{Hierarchy, Names, SparseMap, Tags};
 use crate::storage::{ComponentType, Rollback, Storage, StorageCopy};
-use crate::world::{SceneState, Unknown, World};
+use crate::world::{SceneState, SerialKey, Unknown, World};
 
 /// What a snapshot holds but for resources and systems.
 pub(super) struct WorldCopy {
@@ -20,7 +22,8 @@ pub(super) struct WorldCopy {
     unknown: Arc<Unknown>,
     prefabs: Option<Arc<dyn Any + Send + Sync>>,
     scenes: Option<Arc<dyn SceneState>>,
-    fixed_remainder: f64,
+    pub(super) serials: Arc<HashMap<SerialKey, u32>>,
+    pub(super) clock: Clock,
 }
 
 impl World {
@@ -28,6 +31,12 @@ impl World {
     pub(super) fn copy_state(&mut self) -> WorldCopy {
         self.drop_tombstones();
         self.flush();
+        self.serials.start();
+        for (entity, component) in std::mem::take(&mut self.serials.revived) {
+            if let Some(location) = self.storage.find(entity, component) {
+                self.storage.ensure_store(component).log().mark(location);
+            }
+        }
         let scenes = self.scene_state().clone();
         WorldCopy {
             world: self.id,
@@ -40,11 +49,12 @@ impl World {
             unknown: self.unknown.share(),
             prefabs: self.prefabs.clone(),
             scenes,
-            fixed_remainder: self.clock.fixed.remainder(),
+            serials: self.serials.numbers.share(),
+            clock: self.clock.clone(),
         }
     }
 
-    /// Puts back all but the listeners.
+    /// Puts back all but the listeners, the pause and the time scale.
     pub(super) fn apply_copy(&mut self, copy: &WorldCopy, values: Rollback) {
         self.storage.apply_rollback(values, &mut self.panic);
         self.names.restore(&copy.names);
@@ -54,7 +64,8 @@ impl World {
         self.unknown.restore(&copy.unknown);
         self.prefabs.clone_from(&copy.prefabs);
         self.scene_state().clone_from(&copy.scenes);
-        self.clock.fixed.set_remainder(copy.fixed_remainder);
+        self.serials.numbers.restore(&copy.serials);
+        self.clock.fixed.remainders = copy.clock.fixed.remainders;
     }
 }
 

@@ -8,20 +8,21 @@ use std::fmt;
 use std::sync::Arc;
 
 use copy::WorldCopy;
-pub use diff::Difference;
+pub use diff::{Difference, DifferenceKind};
 use diff::{Keys, Section, describe_world, differences};
 
+use crate::dispatch::Author;
 use crate::entity::Entity;
-use crate::json::Raw;
+use crate::json::{Raw, StableHash};
 use crate::reflect::ValueType;
 use crate::storage::ComponentType;
-use crate::system::SceneSystem;
+use crate::system::SystemsCopy;
 use crate::world::{BoxedResource, World, WorldError};
 
 /// A world at one moment, to [roll back](World::rollback) to. Made by [`World::snapshot`].
 ///
 /// It holds entities, components, names, tags, flags, the hierarchy, unknown data, saved resources,
-/// the loaded scenes and the fixed step's remainder; not the fields of systems, nor other resources.
+/// the loaded scenes and the game's time; not the fields of systems, nor other resources.
 /// Snapshots share what was not borrowed mutably between them, and cloning one is cheap.
 ///
 /// ```standalone_crate
@@ -47,29 +48,49 @@ pub struct Snapshot(Arc<Parts>);
 
 struct Parts {
     world: WorldCopy,
-    scene_systems: Vec<SceneSystem>,
+    systems: SystemsCopy,
     resources: Resources,
 }
 
-/// The saved resources that a world has.
-struct Resources(Vec<(ValueType, BoxedResource)>);
+/// Each saved resource that a world has, or that its program has inserted, with who did.
+struct Resources(Vec<(ValueType, Option<BoxedResource>, Option<Author>)>);
+
+fn cloned(of: ValueType, value: Option<&BoxedResource>) -> Option<BoxedResource> {
+    of.0.clone?(&**value?)
+}
 
 impl Resources {
-    fn cloned<'a>(values: impl Iterator<Item = (ValueType, &'a BoxedResource)>) -> Self {
-        let clone = |(it, value): (ValueType, &BoxedResource)| Some((it, it.0.clone?(&**value)?));
-        Self(values.filter_map(clone).collect())
+    fn of(world: &World, types: Vec<ValueType>) -> Self {
+        let all = types.into_iter().filter_map(|it| {
+            let (value, author) = (
+                cloned(it, world.resources.get(&it.0.id)),
+                world.resources.author(&it.0.id),
+            );
+            (value.is_some() || author.is_some()).then_some((it, value, author))
+        });
+        Self(all.collect())
     }
 
     fn duplicate(&self) -> Self {
-        Self::cloned(self.0.iter().map(|(it, value)| (*it, value)))
+        Self(
+            self.0
+                .iter()
+                .map(|(it, value, author)| (*it, cloned(*it, value.as_ref()), *author))
+                .collect(),
+        )
     }
 
     /// Replaces all the world's saved resources.
     fn put(self, world: &mut World) {
         let all = ValueType::resources().into_iter();
-        let old: Vec<_> = all.map(|it| world.resources.remove(&it.0.id)).collect();
-        for (resource, value) in self.0 {
-            world.resources.insert(resource.0.id, value);
+        let old: Vec<_> = all
+            .map(|it| world.resources.remove_by(&it.0.id, Author::Program))
+            .collect();
+        for (resource, value, author) in self.0 {
+            if let Some(value) = value {
+                world.resources.insert(resource.0.id, value);
+            }
+            world.resources.set_author(&resource.0.id, author);
         }
         for value in old {
             world.catching(|_| drop(value));
@@ -81,13 +102,16 @@ impl Snapshot {
     /// How a save of `later` would differ from one of this snapshot, field by field.
     ///
     /// An unnamed entity is known by its handle. Between snapshots of two worlds, it is known by its
-    /// key in a save.
+    /// key in a save. The list is empty only if the two have the same [checksum](World::checksum).
     pub fn diff(&self, later: &Self) -> Vec<Difference> {
-        let keys = if self.0.world.world == later.0.world.world {
-            Keys::Handles
-        } else {
-            Keys::Saved
-        };
+        let by_handles =
+            (self.0.world.world == later.0.world.world).then(|| self.diff_by(later, Keys::Handles));
+        by_handles
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| self.diff_by(later, Keys::Saved))
+    }
+
+    fn diff_by(&self, later: &Self, keys: Keys) -> Vec<Difference> {
         let [before, after] = [self, later].map(|Self(parts)| {
             parts.world.inspect(|world| {
                 parts.resources.duplicate().put(world);
@@ -118,27 +142,26 @@ impl World {
     /// # Errors
     ///
     /// Names each component in use and each saved resource that is not `Clone`. Markers need not be.
+    /// Also fails for a generic saved resource that is not registered.
     pub fn snapshot(&mut self) -> Result<Snapshot, WorldError> {
         let components = self.storage.uncloneable_types();
-        let mut resources = ValueType::resources();
-        resources.retain(|resource| resource.is_in(self, Entity::NONE));
+        self.check_resources()?;
+        let resources = ValueType::resources();
         let mut types: Vec<_> = components
             .into_iter()
             .map(ComponentType::type_name)
             .collect();
-        let uncloneable = resources.iter().filter(|it| it.0.clone.is_none());
+        let uncloneable = resources
+            .iter()
+            .filter(|it| it.0.clone.is_none() && it.is_in(self, Entity::NONE));
         types.extend(uncloneable.map(|it| it.type_name()));
         if !types.is_empty() {
             return Err(WorldError::NotClone { types });
         }
         Ok(Snapshot(Arc::new(Parts {
-            resources: Resources::cloned(
-                resources
-                    .iter()
-                    .filter_map(|it| Some((*it, self.resources.get(&it.0.id)?))),
-            ),
+            resources: Resources::of(self, resources),
             world: self.copy_state(),
-            scene_systems: self.scene_systems(),
+            systems: self.copy_systems(),
         })))
     }
 
@@ -160,17 +183,14 @@ impl World {
         }
         // Cloned first, so that a panic of `Clone` finds nothing changed.
         let mut resources = Some(parts.resources.duplicate());
-        self.in_stages(|stages| {
+        self.as_the_game(|stages| {
             // Before the rest, which undoes what these systems do as they start or stop.
-            let returning = stages.keep_scene_systems(&parts.scene_systems);
-            if !returning.is_empty() {
+            stages.roll_back_scene_systems(&parts.systems, |stages| {
                 // As in a load, a system starts with the scene's resources and before its entities.
                 stages.run(|world| parts.resources.duplicate().put(world));
                 stages.world().bus.expect_returning(&parts.world.listeners);
-            }
-            for (id, submission) in returning {
-                stages.start_scene_system(submission, Some(id));
-            }
+            });
+            stages.run(|world| world.roll_back_settings(parts));
             stages.run(|world| {
                 world.roll_back(&parts.world, &mut |world| {
                     resources
@@ -179,8 +199,23 @@ impl World {
                         .put(world);
                 });
             });
+
+            let clock = &mut stages.world().clock;
+            clock.time_scale.value = clock.time_scale.rolled_back(&parts.world.clock.time_scale);
         });
         Ok(())
+    }
+
+    /// Puts back the pause and the switches. The rest of the rollback undoes what their listeners do.
+    fn roll_back_settings(&mut self, parts: &Parts) {
+        self.holding_queue(|world| {
+            world.roll_back_switches(&parts.systems);
+            world.set_paused_now(
+                world.clock.paused.rolled_back(&parts.world.clock.paused),
+                Author::Game,
+            );
+        });
+        self.drop_queue();
     }
 
     /// A number that is equal, in any process and on any platform, for worlds that would save the
@@ -190,13 +225,17 @@ impl World {
     ///
     /// Names the path of a value that could not be saved.
     pub fn checksum(&self) -> Result<u64, WorldError> {
-        // 64-bit FNV-1a: `std`'s hashers may change between releases, and peers must agree.
-        let (mut hash, mut failure) = (0xcbf2_9ce4_8422_2325_u64, None);
+        self.check_resources()?;
+        let (mut hash, mut failure) = (StableHash::default(), None);
         describe_world(self, Keys::Saved, &mut |key, json| match json {
             Ok(json) => {
-                for byte in key.label.bytes().chain([0xFF]).chain(json.bytes()) {
-                    hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-                }
+                hash.bytes(key.label.as_bytes());
+                hash.text(if key.section == Section::Children {
+                    ".children"
+                } else {
+                    ""
+                });
+                hash.bytes(json.as_bytes());
             }
             Err(mut error) => {
                 if key.section == Section::Entity {
@@ -205,6 +244,6 @@ impl World {
                 failure.get_or_insert(error);
             }
         });
-        failure.map_or(Ok(hash), |error| Err(error.into()))
+        failure.map_or(Ok(hash.0), |error| Err(error.into()))
     }
 }

@@ -9,6 +9,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::copy::WorldCopy;
 use crate::dispatch::{
     Cause, ComponentRemoved, EntityActivated, EntityDeactivated, EntityDestroyed, EntityRemoved,
@@ -18,7 +20,7 @@ use crate::entity::{Entity, Hierarchy, Slots, SparseMap, Tags};
 use crate::panic::PendingPanic;
 use crate::query::Filter;
 use crate::storage::{ComponentType, STORED, SetRows, with_sparse_types};
-use crate::world::{ComponentId, World};
+use crate::world::{SerialKey, World};
 
 const CAUSE: Cause = Cause::RolledBack;
 
@@ -89,6 +91,8 @@ struct EntityChange {
     entity: Entity,
     before: Option<Facts>,
     after: Option<Facts>,
+    /// The types that it has on both sides and keeps, since they have not been attached anew.
+    staying: Vec<ComponentType>,
 }
 
 /// Those of `items` that `others` lacks.
@@ -103,8 +107,15 @@ impl World {
         copy: &WorldCopy,
         restore_resources: &mut dyn FnMut(&mut World),
     ) {
-        let changes = self.changes_to(copy);
         let values = self.storage.prepare_rollback(&copy.storage);
+        // A value that the last rollback attached, and that would only be given the same again, keeps what it has acquired.
+        let mut attached = std::mem::take(&mut self.serials.revived);
+        attached.retain(|&(entity, one)| {
+            self.storage
+                .find(entity, one)
+                .is_some_and(|at| values.leaves(entity, one, at))
+        });
+        let changes = self.changes_to(copy, &attached);
         changes
             .iter()
             .for_each(|change| self.before_rollback(change));
@@ -114,7 +125,7 @@ impl World {
         self.catching(&mut *restore_resources);
         if !changes.is_empty() {
             self.bus.expect_returning(&copy.listeners);
-            let mut attached = Vec::new();
+
             for change in &changes {
                 self.after_rollback(change, &mut attached);
             }
@@ -122,12 +133,33 @@ impl World {
             self.catching(|world| world.undo_callbacks(copy, &attached));
             self.catching(restore_resources);
         }
+        attached.retain(|it| it.1.info().may_have_skipped);
+        attached
+            .iter()
+            .for_each(|&(entity, one)| self.serials.begin((entity, Some(one))));
+        self.serials.revived = attached;
         self.bus.restore(&copy.listeners, &mut self.panic);
         self.flush();
     }
 
+    /// The entities and the components that are not the ones that the copy has in their place.
+    fn renewed_since(&self, copy: &WorldCopy) -> HashSet<SerialKey> {
+        let (now, then) = (&self.serials.numbers, &copy.serials);
+        if now.is(then) {
+            return HashSet::default();
+        }
+        let keys = now.keys().chain(then.keys());
+        keys.filter(|key| now.get(key) != then.get(key))
+            .copied()
+            .collect()
+    }
+
     /// What anybody may want to hear of: what goes, and then the rest, each in creation order.
-    fn changes_to(&self, copy: &WorldCopy) -> Vec<EntityChange> {
+    fn changes_to(
+        &self,
+        copy: &WorldCopy,
+        unchanged: &[(Entity, ComponentType)],
+    ) -> Vec<EntityChange> {
         let (tables, copies) = (self.storage.tables.all(), &copy.storage.tables);
         let has_hooks =
             |types: &[ComponentType]| types.iter().any(|one| one.info().hooks.is_some());
@@ -180,17 +212,41 @@ impl World {
             .flat_map(|(_, (_, entities))| entities.iter().copied())
             .filter(|&entity| !now.agrees_with(&then, entity))
             .collect();
-        entities.sort_by_cached_key(|&entity| match then.slots.locate(entity) {
-            Some(_) => (true, then.slots.order(entity)),
-            None => (false, now.slots.order(entity)),
-        });
-        entities.dedup();
-        let change = |entity| EntityChange {
-            entity,
-            before: now.facts(entity),
-            after: then.facts(entity),
+        let mut renewed = self.renewed_since(copy);
+        unchanged
+            .iter()
+            .for_each(|&(entity, one)| _ = renewed.remove(&(entity, Some(one))));
+        entities.extend(renewed.iter().map(|key| key.0));
+        let mut sides = Vec::new();
+        for entity in entities {
+            let in_copy = then.slots.locate(entity);
+            if self.is_alive(entity) && (in_copy.is_none() || renewed.contains(&(entity, None))) {
+                sides.push((false, now.slots.order(entity), entity));
+            }
+            sides.extend(in_copy.map(|_| (true, then.slots.order(entity), entity)));
+        }
+        sides.sort_unstable();
+        sides.dedup();
+        let change = |(is_in_copy, _, entity): (bool, u32, Entity)| {
+            let is_other = is_in_copy && renewed.contains(&(entity, None));
+            let (before, after) = (
+                (!is_other).then(|| now.facts(entity)).flatten(),
+                is_in_copy.then(|| then.facts(entity)).flatten(),
+            );
+            let mut staying = Vec::new();
+            if let Some((before, after)) = before.as_ref().zip(after.as_ref()) {
+                staying.extend(before.types.iter().filter(|&&one| {
+                    after.types.contains(&one) && !renewed.contains(&(entity, Some(one)))
+                }));
+            }
+            EntityChange {
+                entity,
+                before,
+                after,
+                staying,
+            }
         };
-        entities.into_iter().map(change).collect()
+        sides.into_iter().map(change).collect()
     }
 
     fn before_rollback(&mut self, change: &EntityChange) {
@@ -201,7 +257,7 @@ impl World {
                 self.notify_filters(entity, false, &|filter, _, _| {
                     (before.matches(filter) && !after.matches(filter)).then_some(false)
                 });
-                without(&before.types, &after.types)
+                without(&before.types, &change.staying)
                     .for_each(|&one| self.detach(entity, one, cause));
             }
             (Some(_), None) => {
@@ -218,7 +274,10 @@ impl World {
     fn keep_last_values(&mut self, changes: &[EntityChange]) {
         let mut going = Vec::new();
         for EntityChange { entity, before, .. } in changes.iter().filter(|it| it.after.is_none()) {
-            let is_watched = self.watches.tombstone_mut(*entity).is_some();
+            let is_watched = self
+                .watches
+                .tombstone_mut(*entity, self.serials.of_entity(*entity))
+                .is_some();
             let types = before
                 .iter()
                 .filter(|_| is_watched)
@@ -240,26 +299,33 @@ impl World {
             }));
         }
         for (entity, values) in kept {
-            if let Some(tombstone) = self.watches.tombstone_mut(entity) {
+            if let Some(tombstone) = self
+                .watches
+                .tombstone_mut(entity, self.serials.of_entity(entity))
+            {
                 tombstone.extend(values);
             }
         }
     }
 
-    fn after_rollback(&mut self, change: &EntityChange, attached: &mut Vec<ComponentId>) {
+    fn after_rollback(
+        &mut self,
+        change: &EntityChange,
+        attached: &mut Vec<(Entity, ComponentType)>,
+    ) {
         let (entity, cause) = (change.entity, CAUSE);
         let EntityChange { before, after, .. } = change;
         let Some(after) = after else {
             return self.deliver(EntityRemoved { entity, cause });
         };
-        let had = before.as_ref().map_or(&[][..], |before| &before.types);
-        let coming = || without(&after.types, had).copied();
+
+        let coming = || without(&after.types, &change.staying).copied();
         let hooked = coming().filter(|component| component.info().hooks.is_some());
-        attached.extend(hooked.map(|component| ComponentId { entity, component }));
+        attached.extend(hooked.map(|component| (entity, component)));
         let Some(before) = before else {
-            return self.notify_spawn(entity, &after.types, cause);
+            return self.notify_spawn(entity, &after.types, cause, false);
         };
-        for &component in without(had, &after.types) {
+        for &component in without(&before.types, &change.staying) {
             self.deliver(ComponentRemoved { entity, component });
         }
         for tag in without(&before.tags, &after.tags).cloned() {
@@ -274,7 +340,7 @@ impl World {
             (true, false) => self.deliver(EntityDeactivated { entity }),
             _ => {}
         }
-        for component in had.iter().filter(|one| after.types.contains(one)) {
+        for component in &change.staying {
             let enabled = !after.disabled.contains(component);
             if enabled == before.disabled.contains(component) {
                 self.notify_enabled(entity, *component, enabled);
@@ -288,13 +354,9 @@ impl World {
 
     /// A component that has just been attached keeps its skipped fields: they are where its hook
     /// puts what it has acquired.
-    fn undo_callbacks(&mut self, copy: &WorldCopy, attached: &[ComponentId]) {
+    fn undo_callbacks(&mut self, copy: &WorldCopy, attached: &[(Entity, ComponentType)]) {
         let mut values = self.storage.prepare_rollback(&copy.storage);
-        for id in attached {
-            let location = self.storage.location(id.entity, id.component);
-            self.storage
-                .keep_skipped(&mut values, id.component, location);
-        }
+        self.storage.keep_skipped(&mut values, attached);
         self.apply_copy(copy, values);
     }
 }

@@ -39,7 +39,7 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const MAP_ENTITIES: Option<fn(&mut Self, &mut EntityMapper)> = None;
 
-    /// Exchanges the fields that no file holds, if there are any.
+    /// Gives the second value the fields of the first that no file holds, if there may be any.
     #[doc(hidden)]
     const SWAP_SKIPPED: Option<fn(&mut Self, &mut Self)> = None;
 

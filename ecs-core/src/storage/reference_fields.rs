@@ -1,6 +1,7 @@
 //! What the derive says of a component's `on_dead` fields.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::hash::BuildHasher;
 use std::marker::PhantomData;
 
 use super::{AnyComponent, Mut, Ref};
@@ -22,22 +23,36 @@ pub struct References<C: AnyComponent> {
     /// Shows each of them to the visitor.
     pub visit: fn(Ref<'_, C>, &mut FieldVisitor),
     /// Calls [`clear_field`] for each that says `clear`.
-    pub clear: fn(Mut<'_, C>, Entity),
+    pub clear: fn(Mut<'_, C>, &[Entity]),
 }
 
 /// Marks the impls for the values of a map. Its keys have the plain impl, and a map may have both.
 pub enum MapValues {}
 
 /// A type that an `on_dead` field may have.
-pub trait Targets<Part = ()> {
+pub trait Targets<Part = ()>: Sized {
     /// The way to its targets, which passes over what is stored beside them.
     type Route;
+    /// Present if the targets are its keys, so that a death need not walk it.
+    const KEYS: Option<Keys<Self>> = None;
+}
+
+/// How to find and remove a key.
+pub struct Keys<T> {
+    contains: fn(&T, &Entity) -> bool,
+    remove: fn(&mut T, &Entity),
 }
 
 macro_rules! targets {
-    ($([$($generics:tt)*] $ty:ty $(as $part:ty)?: $route:ty;)*) => {
-        $(impl<$($generics)*> Targets$(<$part>)? for $ty { type Route = $route; })*
-    };
+    ($([$($generics:tt)*] $ty:ty $(as $part:ty)?: $route:ty $(, $contains:ident)?;)*) => {$(
+        impl<$($generics)*> Targets$(<$part>)? for $ty {
+            type Route = $route;
+            $(const KEYS: Option<Keys<Self>> = Some(Keys {
+                contains: |this, key| this.$contains(key),
+                remove: |this, key| _ = this.remove(key),
+            });)?
+        }
+    )*};
 }
 
 targets! {
@@ -47,10 +62,10 @@ targets! {
     [T: Targets] VecDeque<T>: (T::Route,);
     [T: Targets, const N: usize] [T; N]: (T::Route,);
     [T: Targets, V] (T, V): (T::Route, Skip);
-    [] BTreeSet<Entity>: (Own,);
-    [S] HashSet<Entity, S>: (Own,);
-    [V] BTreeMap<Entity, V>: (Own, Skip);
-    [V, S] HashMap<Entity, V, S>: (Own, Skip);
+    [] BTreeSet<Entity>: (Own,), contains;
+    [S: BuildHasher] HashSet<Entity, S>: (Own,), contains;
+    [V] BTreeMap<Entity, V>: (Own, Skip), contains_key;
+    [V, S: BuildHasher] HashMap<Entity, V, S>: (Own, Skip), contains_key;
     [K] BTreeMap<K, Entity> as MapValues: (Skip, Own);
     [K, S] HashMap<K, Entity, S> as MapValues: (Skip, Own);
 }
@@ -58,7 +73,8 @@ targets! {
 /// The walk to the targets of one impl of [`Targets`], as values that the derive can choose among.
 pub struct TargetMethods<T> {
     list: fn(&T, &mut dyn FnMut(Entity)),
-    clear: fn(&mut T, Entity),
+    clear: fn(&mut T, &[Entity]),
+    keys: Option<Keys<T>>,
 }
 
 /// Detects `Targets<Part>`: the inherent `METHODS` shadows that of [`NoTargets`] where it applies.
@@ -69,6 +85,7 @@ impl<T: Targets<Part> + Walk<T::Route>, Part> TargetProbe<T, Part> {
     pub const METHODS: Option<TargetMethods<T>> = Some(TargetMethods {
         list: T::each,
         clear: T::release,
+        keys: T::KEYS,
     });
 }
 
@@ -86,8 +103,8 @@ type Methods<T> = [Option<TargetMethods<T>>; 2];
 pub enum FieldVisitor<'a> {
     /// Which entities do they refer to?
     List(&'a mut dyn FnMut(Entity)),
-    /// What follows from the death of this entity?
-    Find(Entity, &'a mut Option<OnDead>),
+    /// What follows from the deaths of these entities, which are sorted, and from which of them?
+    Find(&'a [Entity], &'a mut Option<(OnDead, Entity)>),
 }
 
 impl FieldVisitor<'_> {
@@ -104,19 +121,32 @@ impl FieldVisitor<'_> {
         if let Some(methods) = methods {
             match self {
                 Self::List(list) => (methods.list)(field, *list),
-                Self::Find(dead, found) => (methods.list)(field, &mut |target| {
-                    if target == *dead {
-                        **found = (**found).max(Some(on_dead));
+                Self::Find(dead, found) => {
+                    let mut note = |target| **found = (**found).max(Some((on_dead, target)));
+                    match methods.keys {
+                        Some(keys) => dead
+                            .iter()
+                            .copied()
+                            .filter(|it| (keys.contains)(field, it))
+                            .for_each(note),
+                        None => (methods.list)(field, &mut |target| {
+                            if dead.binary_search(&target).is_ok() {
+                                note(target)
+                            }
+                        }),
                     }
-                }),
+                }
             }
         }
     }
 }
 
-/// Makes a field let go of a dead entity.
-pub fn clear_field<T>(field: &mut T, methods: Methods<T>, dead: Entity) {
+/// Makes a field let go of dead entities, which are sorted.
+pub fn clear_field<T>(field: &mut T, methods: Methods<T>, dead: &[Entity]) {
     for methods in methods.into_iter().flatten() {
-        (methods.clear)(field, dead);
+        match methods.keys {
+            Some(keys) => dead.iter().for_each(|key| (keys.remove)(field, key)),
+            None => (methods.clear)(field, dead),
+        }
     }
 }

@@ -196,17 +196,17 @@ fn owner_at(tables: &Tables, location: Location, component: ComponentType) -> Op
 }
 
 impl Storage {
-    /// What the death of `target` would do to an entity's component, if that refers to it.
+    /// What the deaths of the sorted `targets` would do to an entity's component, and whose death does it.
     pub(crate) fn on_dead(
         &self,
         owner: Entity,
         component: ComponentType,
-        target: Entity,
-    ) -> Option<OnDead> {
+        targets: &[Entity],
+    ) -> Option<(OnDead, Entity)> {
         let location = self.find(owner, component)?;
         let mut found = None;
         let store = self.stores[component.index()].as_deref().expect(STORED);
-        store.visit_references(location, &mut FieldVisitor::Find(target, &mut found));
+        store.visit_references(location, &mut FieldVisitor::Find(targets, &mut found));
         found
     }
 
@@ -224,29 +224,40 @@ impl Storage {
             .into_iter()
             .flatten()
             .filter_map(|&location| owner_at(&self.tables, location, component));
-        let refers = |&owner: &Entity| self.on_dead(owner, component, target).is_some();
+        let refers = |&owner: &Entity| self.on_dead(owner, component, &[target]).is_some();
         let mut found: Vec<Entity> = listed.filter(refers).collect();
         self.slots.sort(&mut found);
         found
+    }
+
+    /// Shows `visit` each target of an `on_dead` field, after the owner and the type of its component.
+    pub(crate) fn for_each_target(&self, mut visit: impl FnMut(Entity, ComponentType, Entity)) {
+        for component in self.references.iter().map(|index| index.component) {
+            let store = self.stores[component.index()].as_deref().expect(STORED);
+            let tables = self.tables.all().iter().enumerate();
+            for (id, table) in tables.filter(|(id, _)| self.tables.has(*id, component.index())) {
+                for (row, &owner) in table.entities().iter().enumerate() {
+                    store.visit_references(
+                        Location::new(id, row),
+                        &mut FieldVisitor::List(&mut |target| visit(owner, component, target)),
+                    );
+                }
+            }
+        }
     }
 
     /// Takes the references to dead entities out of the indices, and adds each to `found` as its
     /// owner, the owner's component and the target. The order is the same in every process.
     pub(crate) fn take_references_to(
         &mut self,
-        dead: &[Entity],
+        dead: impl Iterator<Item = Entity> + Clone,
         found: &mut Vec<(Entity, ComponentType, Entity)>,
     ) {
         for index in &mut self.references {
             let store = self.stores[index.component.index()].as_deref_mut();
             index.catch_up(store.expect(STORED), &self.tables, &self.slots);
             let is_dead = |entity: &Entity| self.slots.locate(*entity).is_none();
-            for target in dead
-                .iter()
-                .copied()
-                .chain(index.dangling.drain(..))
-                .filter(is_dead)
-            {
+            for target in dead.clone().chain(index.dangling.drain(..)).filter(is_dead) {
                 for location in index.referrers.remove(&target).into_iter().flatten() {
                     index.seen[location.table()][location.row()].mark_stale();
                     let owner = owner_at(&self.tables, location, index.component);
@@ -265,7 +276,7 @@ impl Storage {
         &mut self,
         owner: Entity,
         component: ComponentType,
-        dead: Entity,
+        dead: &[Entity],
     ) {
         let location = self.location(owner, component);
         let store = self.stores[component.index()].as_deref_mut().expect(STORED);

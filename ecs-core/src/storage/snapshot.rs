@@ -63,6 +63,38 @@ pub(crate) struct Rollback<'a> {
     edits: Vec<ColumnEdit>,
 }
 
+impl Rollback<'_> {
+    /// The edit that overwrites a stored value, and the place of the new value in it.
+    fn find(&self, component: ComponentType, location: Location) -> Option<(usize, usize)> {
+        let first = self
+            .edits
+            .partition_point(|edit| edit.table < location.table());
+        let mut edits = (first..)
+            .zip(&self.edits[first..])
+            .take_while(|(_, edit)| edit.table == location.table());
+        let (nth, edit) = edits.find(|(_, edit)| edit.component == component)?;
+        let place = (edit.rows.as_ref())
+            .map_or(Ok(location.row()), |rows| rows.binary_search(&location.row));
+        Some((nth, place.ok()?))
+    }
+
+    /// Whether an entity's stored value stays as it is, and where it is.
+    pub(crate) fn leaves(
+        &self,
+        entity: Entity,
+        component: ComponentType,
+        location: Location,
+    ) -> bool {
+        let table = self
+            .copy
+            .tables
+            .get(location.table())
+            .filter(|it| it.types.contains(&component));
+        table.is_some_and(|it| it.entities.get(location.row()) == Some(&entity))
+            && self.find(component, location).is_none()
+    }
+}
+
 fn cloneable(store: &mut dyn AnyStore) -> &mut dyn CloneableStore {
     store
         .as_cloneable()
@@ -243,25 +275,21 @@ impl Storage {
         })
     }
 
-    /// Lets one stored value keep its skipped fields through a rollback that does not move it.
+    /// Lets stored values keep their skipped fields through a rollback that does not move them. That does not
+    /// count as a write.
     pub(crate) fn keep_skipped(
         &mut self,
         rollback: &mut Rollback,
-        component: ComponentType,
-        location: Location,
+        values: &[(Entity, ComponentType)],
     ) {
-        let first = rollback
-            .edits
-            .partition_point(|edit| edit.table < location.table());
-        let mut edits = rollback.edits[first..]
-            .iter_mut()
-            .take_while(|edit| edit.table == location.table());
-        if let Some(edit) = edits.find(|edit| edit.component == component)
-            && let Ok(nth) = (edit.rows.as_ref())
-                .map_or(Ok(location.row()), |rows| rows.binary_search(&location.row))
-        {
-            cloneable(self.ensure_store(component)).swap_skipped(location, &mut edit.values, nth);
+        for &(entity, component) in values {
+            let location = self.location(entity, component);
+            if let Some((edit, nth)) = rollback.find(component, location) {
+                let values = &mut rollback.edits[edit].values;
+                cloneable(self.ensure_store(component)).swap_skipped(location, values, nth);
+            }
         }
+        self.clear_marks();
     }
 
     pub(crate) fn apply_rollback(

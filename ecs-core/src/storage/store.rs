@@ -31,7 +31,7 @@ pub trait AnyStore: Any + Send + Sync {
     );
 
     /// Lets go of `dead` in the fields that say `clear`. The caller marks the row.
-    fn clear_references(&mut self, location: Location, dead: Entity);
+    fn clear_references(&mut self, location: Location, dead: &[Entity]);
 
     /// Exchanges one table's column with a second store of the type that has no readers, and later
     /// back again. What is marked there meanwhile reaches this store's log.
@@ -78,6 +78,7 @@ impl TypeInfo {
             can_clone: C::CLONE.is_some(),
             is_sparse: C::SPARSE,
             has_references: C::REFERENCES.is_some(),
+            may_have_skipped: C::SWAP_SKIPPED.is_some(),
             store: const {
                 &Containers {
                     store: Store::<C>::boxed,
@@ -272,7 +273,7 @@ impl<C: AnyComponent> AnyStore for Store<C> {
         }
     }
 
-    fn clear_references(&mut self, location: Location, dead: Entity) {
+    fn clear_references(&mut self, location: Location, dead: &[Entity]) {
         if const { C::REFERENCES.is_some() }
             && let Some(references) = C::REFERENCES
             && let Some(value) = self.columns.get_mut(location.table(), location.row())

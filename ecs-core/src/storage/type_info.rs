@@ -20,6 +20,8 @@ pub struct TypeInfo {
     pub(crate) can_clone: bool,
     pub(super) is_sparse: bool,
     pub(super) has_references: bool,
+    /// Whether a value may have parts that no file holds.
+    pub(crate) may_have_skipped: bool,
     pub(super) store: Opaque,
     pub(crate) hooks: Option<Opaque>,
     pub(crate) codec: Opaque,

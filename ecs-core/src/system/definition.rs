@@ -4,7 +4,7 @@ use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 
 use super::{Param, ParamSource, Signature, SystemContext};
-use crate::dispatch::{Pass, Rule, SystemId};
+use crate::dispatch::{Pass, Rule, Rules, SystemId};
 use crate::json::type_head;
 use crate::world::World;
 
@@ -66,9 +66,18 @@ pub trait System: Sized + Send + 'static {
     }
 
     #[doc(hidden)]
-    fn __rules(&self) -> Vec<Rule> {
+    fn __type_rules() -> Vec<Rule> {
         Vec::new()
     }
+
+    #[doc(hidden)]
+    fn __rules(&self) -> Vec<Rule> {
+        Self::__type_rules()
+    }
+
+    /// By pass: whether the impl is known to have no method for it.
+    #[doc(hidden)]
+    const __IDLE: [bool; 2] = [false; 2];
 
     /// `Some` if the method of the pass takes parameters. It is then one of the next two.
     #[doc(hidden)]
@@ -92,14 +101,19 @@ pub trait System: Sized + Send + 'static {
 impl Rule {
     /// Before `S`.
     pub fn before<S: System>() -> Self {
-        let (other, is_before) = (TypeId::of::<S>(), true);
-        Self { other, is_before }
+        Self {
+            is_before: true,
+            ..Self::after::<S>()
+        }
     }
 
     /// After `S`.
     pub fn after<S: System>() -> Self {
-        let (other, is_before) = (TypeId::of::<S>(), false);
-        Self { other, is_before }
+        Self {
+            other: TypeId::of::<S>(),
+            others_rules: S::__type_rules,
+            is_before: false,
+        }
     }
 }
 
@@ -128,9 +142,10 @@ impl<S: System> AnySystem for S {
 
 /// A system that `#[system]` has made known to scenes.
 pub struct SystemSubmission {
-    scene_name: &'static str,
+    pub(super) scene_name: &'static str,
     pub(super) id: fn() -> TypeId,
-    path: fn() -> &'static str,
+    pub(super) path: fn() -> &'static str,
+    pub(super) rules: Rules,
     /// `None` for a system without `Default`.
     pub(super) add: Option<fn(&mut World)>,
 }
@@ -149,12 +164,18 @@ impl SystemSubmission {
             scene_name,
             id: TypeId::of::<S>,
             path: type_name::<S>,
+            rules: S::__type_rules,
             add,
         }
     }
 
     pub(super) fn type_name(&self) -> &'static str {
         type_head((self.path)())
+    }
+
+    /// The order in which a scene starts them, since the linker's varies.
+    pub(super) fn order(&self) -> [&'static str; 3] {
+        [self.scene_name, self.type_name(), (self.path)()]
     }
 }
 
@@ -174,10 +195,10 @@ pub trait NoDefault {
 
 impl<S> NoDefault for DefaultProbe<S> {}
 
-/// The systems whose component names pass the test, in name order: the linker's order varies.
+/// The systems whose component names pass the test, in name order.
 pub(super) fn systems_named(is_used: impl Fn(&str) -> bool) -> Vec<&'static SystemSubmission> {
     let all = inventory::iter::<SystemSubmission>.into_iter();
     let mut used: Vec<_> = all.filter(|system| is_used(system.scene_name)).collect();
-    used.sort_by_key(|system| (system.scene_name, system.type_name(), (system.path)()));
+    used.sort_by_key(|system| system.order());
     used
 }

@@ -27,7 +27,7 @@ pub fn systems(world: &mut World) -> Vec<SystemInfo> {
         Some(SystemInfo {
             id: id.0,
             name: entry.settings.label.clone(),
-            enabled: entry.enabled,
+            enabled: entry.enabled.value,
             time: timing.then_some(entry.time),
         })
     };
@@ -36,7 +36,7 @@ pub fn systems(world: &mut World) -> Vec<SystemInfo> {
 
 /// Like [`World::set_system_enabled`], by id.
 pub fn set_system_enabled(world: &mut World, id: u64, enabled: bool) -> bool {
-    world.set_enabled_by_id(SystemId(id), enabled)
+    world.set_enabled_by_id(SystemId(id), enabled, world.author)
 }
 
 /// Measures each system's time, until every guard that this gave has been dropped.

@@ -5,7 +5,7 @@ use std::any::{Any, TypeId, type_name};
 use super::definition::{AnySystem, systems_named};
 use super::{Plan, Scheduled, System, SystemFn};
 use crate::dispatch::{
-    Entry, Owner, Pass, Settings, SystemAdded, SystemDisabled, SystemEnabled, SystemId,
+    Author, Entry, Owner, Pass, Settings, SystemAdded, SystemDisabled, SystemEnabled, SystemId,
     SystemRemoved,
 };
 use crate::json::{short_name, type_head};
@@ -28,6 +28,8 @@ impl World {
             name: closure.map_or(type_head(path), |closure| closure.name),
             label: closure.map_or_else(|| short_name(path), SystemFn::label),
             priority: system.priority(),
+            path,
+            is_programs: self.author == Author::Program,
             pauseable: system.pauseable(),
             rules: system.__rules(),
         };
@@ -48,10 +50,11 @@ impl World {
         };
         let id = (self.schedule()).insert(Scheduled { plans, system }, settings);
         for pass in PASSES {
-            if only_pass.is_some_and(|only| only != pass) {
+            if S::__IDLE[pass as usize] || only_pass.is_some_and(|only| only != pass) {
                 self.schedule().set_idle(id, pass);
             }
         }
+        self.take_saved_switch(id);
         self.start_system(id);
     }
 
@@ -66,7 +69,13 @@ impl World {
     /// there. A game that calls this first runs the same systems whatever its files hold.
     pub fn start_systems(&mut self) {
         // They are all the program's now, so no rollback stops one.
-        for (id, _) in std::mem::take(&mut self.systems_mut().started) {
+        for id in std::mem::take(&mut self.systems_mut().of_scenes.running)
+            .into_iter()
+            .map(|it| it.id)
+        {
+            if let Some(entry) = self.schedule().entry(id) {
+                entry.settings.is_programs = true;
+            }
             self.bus.remove_from_state(Owner::System(id));
         }
         self.in_stages(|stages| {
@@ -121,15 +130,21 @@ impl World {
     /// A disabled system is not updated, but still hears events.
     pub fn set_system_enabled<S: System>(&mut self, enabled: bool) -> bool {
         let id = self.system_id::<S>();
-        id.is_some_and(|id| self.set_enabled_by_id(id, enabled))
+        id.is_some_and(|id| self.set_enabled_by_id(id, enabled, self.author))
     }
 
-    pub(super) fn set_enabled_by_id(&mut self, id: SystemId, enabled: bool) -> bool {
-        let entry = self.schedule().entry(id);
-        let Some(entry) = entry.filter(|entry| entry.enabled != enabled && !entry.leaving) else {
+    pub(super) fn set_enabled_by_id(
+        &mut self,
+        id: SystemId,
+        enabled: bool,
+        author: Author,
+    ) -> bool {
+        let Some(entry) = self.schedule().entry(id).filter(|entry| !entry.leaving) else {
             return false;
         };
-        entry.enabled = enabled;
+        if entry.enabled.set(enabled, author) == enabled {
+            return false;
+        }
         let system = entry.settings.name;
         if enabled {
             let name = format!("system.{system}.enabled");
@@ -144,7 +159,7 @@ impl World {
     /// Whether the world has the system, and it is enabled.
     pub fn is_system_enabled<S: System>(&self) -> bool {
         self.system_of(TypeId::of::<S>())
-            .is_some_and(|entry| entry.enabled)
+            .is_some_and(|entry| entry.enabled.value)
     }
 
     pub(super) fn system_of(&self, type_id: TypeId) -> Option<&Entry<Scheduled>> {
@@ -197,11 +212,11 @@ impl World {
     }
 
     pub(super) fn shut_down_system(&mut self, id: SystemId) {
-        self.systems_mut().started.retain(|&(other, _)| other != id);
+        self.systems_mut().of_scenes.forget(id);
         let Some(entry) = self.schedule().entry(id) else {
             return;
         };
-        (entry.settings.type_id, entry.enabled, entry.leaving) = (None, false, true);
+        (entry.settings.type_id, entry.enabled.value, entry.leaving) = (None, false, true);
         let name = entry.settings.name;
         let Some(mut scheduled) = entry.system.get_mut().take() else {
             return;

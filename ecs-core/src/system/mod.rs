@@ -8,6 +8,7 @@ mod groups;
 pub mod info;
 mod list;
 mod param;
+mod saved;
 mod started;
 mod update;
 
@@ -19,7 +20,9 @@ pub use definition::{DefaultProbe, NoDefault, System, SystemSubmission};
 pub use function::SystemFn;
 pub use param::{Declared, Entities, Param, ParamSource, Res, ResMut, Signature};
 use param::{Plan, Plans};
-pub(crate) use started::SceneSystem;
+pub use saved::SavedSystems;
+use started::SceneSystems;
+pub(crate) use started::SystemsCopy;
 
 use crate::dispatch::{Schedule, SystemId};
 use crate::world::{AnySystems, Stages, World};
@@ -31,12 +34,10 @@ struct Scheduled {
     system: Box<dyn AnySystem>,
 }
 
-#[derive(Default)]
 struct Systems {
     schedule: Schedule<Scheduled>,
     plans: Plans,
-    /// Those that scenes have started, oldest first.
-    started: Vec<SceneSystem>,
+    of_scenes: SceneSystems,
 }
 
 impl AnySystems for Systems {
@@ -58,7 +59,13 @@ impl World {
     fn systems_mut(&mut self) -> &mut Systems {
         #[cold]
         fn none() -> Box<dyn AnySystems> {
-            Box::<Systems>::default()
+            let all = definition::systems_named(|_| true).into_iter();
+            let with_rules = all.filter(|it| !(it.rules)().is_empty());
+            Box::new(Systems {
+                schedule: Schedule::new(with_rules.map(|it| ((it.id)(), it.rules)).collect()),
+                plans: Plans::default(),
+                of_scenes: SceneSystems::default(),
+            })
         }
         let systems = self.systems.get_or_insert_with(none);
         let systems = (&mut **systems as &mut dyn Any).downcast_mut();

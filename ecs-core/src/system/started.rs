@@ -1,25 +1,73 @@
-//! The systems that scenes have started, which a rollback puts back.
+//! The systems that scenes have started, and the switches of all, which a rollback puts back.
 
 use super::SystemSubmission;
-use super::definition::systems_named;
-use crate::dispatch::{SceneLoaderEvents, SystemId};
+
+use crate::dispatch::{Author, SceneLoaderEvents, Setting, SystemId, Turn};
 use crate::world::{Stages, World};
 
-pub(crate) type SceneSystem = (SystemId, &'static SystemSubmission);
+/// A system that a scene has started.
+#[derive(Clone, Copy)]
+pub(super) struct Started {
+    pub(super) id: SystemId,
+    pub(super) submission: &'static SystemSubmission,
+    pub(super) turn: Turn,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SceneSystems {
+    /// In the order of their turns.
+    pub(super) running: Vec<Started>,
+    /// Those that a restore has stopped, though a prefab has their component. Each starts again once an
+    /// entity has that.
+    pub(super) waiting: Vec<&'static SystemSubmission>,
+    /// What files have said of systems, also of those that this world lacks: see `SavedSystems`.
+    pub(super) listed: Vec<(String, u32)>,
+    pub(super) unclaimed_switches: Vec<(String, bool)>,
+}
+
+impl SceneSystems {
+    pub(super) fn forget(&mut self, id: SystemId) {
+        for gone in self.running.extract_if(.., |it| it.id == id) {
+            self.listed
+                .retain(|(name, _)| !gone.submission.is_called(name));
+        }
+    }
+}
+
+impl SystemSubmission {
+    /// Whether a save means it by this name.
+    pub(super) fn is_called(&self, name: &str) -> bool {
+        name == self.type_name() || name == (self.path)()
+    }
+}
+
+/// What a snapshot holds of systems.
+#[derive(Default)]
+pub(crate) struct SystemsCopy {
+    of_scenes: SceneSystems,
+    /// Those that have ever been set, in the order of their ids.
+    switches: Vec<(SystemId, Setting<bool>)>,
+}
+
+const NEVER_SET: Setting<bool> = Setting::new(true);
+
+impl SystemsCopy {
+    fn switch(&self, id: SystemId) -> Setting<bool> {
+        let found = self.switches.binary_search_by_key(&id, |it| it.0);
+        found.map_or(NEVER_SET, |nth| self.switches[nth].1)
+    }
+}
 
 impl Stages<'_> {
-    /// Starts each system that the world lacks, and whose component name passes the test.
-    pub(crate) fn start_scene_systems(&mut self, is_used: impl Fn(&str) -> bool) {
-        for submission in systems_named(is_used) {
-            if self.start_scene_system(submission, None) {
-                let system = submission.type_name();
-                self.run(|world| world.deliver(SceneLoaderEvents::SystemCreated { system }));
-            }
+    pub(super) fn start_and_notify(&mut self, submission: &'static SystemSubmission) {
+        if self.start_scene_system(submission, None) {
+            let system = submission.type_name();
+            self.run(|world| world.deliver(SceneLoaderEvents::SystemCreated { system }));
         }
     }
 
     /// Returns whether it has been started. One that a rollback brings back gets its old id.
-    pub(crate) fn start_scene_system(
+    fn start_scene_system(
         &mut self,
         submission: &'static SystemSubmission,
         old_id: Option<SystemId>,
@@ -35,35 +83,123 @@ impl Stages<'_> {
             );
             return false;
         };
-        self.world().schedule().returning = old_id;
-        let id = self.world().schedule().next_id();
-        let outer = self.world().bus.set_starting(Some(id));
+        let world = self.world();
+        world.schedule().returning = old_id;
+        let id = world.schedule().next_id();
+        let author = std::mem::replace(&mut world.author, Author::Starting(id));
+        let outer = world.bus.set_starting(Some(id));
         self.run(add);
         let world = self.world();
         world.bus.set_starting(outer);
-        world.schedule().returning = None;
-        if world.schedule().entry(id).is_some() {
-            world.systems_mut().started.push((id, submission));
+        (world.schedule().returning, world.author) = (None, author);
+        if let Some(turn) = world.schedule().entry(id).map(|entry| entry.turn) {
+            world.systems_mut().of_scenes.running.push(Started {
+                id,
+                submission,
+                turn,
+            });
         }
         true
     }
 
-    /// Stops the systems that scenes have started, but for the `wanted`. Returns those that it lacks.
-    pub(crate) fn keep_scene_systems(&mut self, wanted: &[SceneSystem]) -> Vec<SceneSystem> {
-        let started = self.world().scene_systems();
-        let lacks = |list: &[SceneSystem], id| list.iter().all(|it| it.0 != id);
-        for &(id, _) in started.iter().rev().filter(|it| lacks(wanted, it.0)) {
-            self.run(|world| world.shut_down_system(id));
+    /// Stops the systems of scenes that fail the test, last first.
+    pub(super) fn retain_scene_systems(&mut self, keep: impl Fn(&Started) -> bool) {
+        for started in self
+            .world()
+            .scene_systems()
+            .to_vec()
+            .iter()
+            .rev()
+            .filter(|it| !keep(it))
+        {
+            self.run(|world| world.shut_down_system(started.id));
         }
-        let missing = wanted.iter().filter(|it| lacks(&started, it.0));
-        missing.copied().collect()
+    }
+
+    /// Puts back the systems of scenes. `prepare` runs before the first of them starts.
+    pub(crate) fn roll_back_scene_systems(
+        &mut self,
+        copy: &SystemsCopy,
+        prepare: impl FnOnce(&mut Self),
+    ) {
+        let has = |list: &[Started], id| list.iter().any(|it| it.id == id);
+        self.retain_scene_systems(|it| has(&copy.of_scenes.running, it.id));
+        let mut prepare = Some(prepare);
+        for started in &copy.of_scenes.running {
+            if !has(self.world().scene_systems(), started.id) {
+                prepare.take().into_iter().for_each(|prepare| prepare(self));
+                self.start_scene_system(started.submission, Some(started.id));
+                if let Some(entry) = self.world().schedule().entry(started.id) {
+                    entry.enabled = copy.switch(started.id);
+                }
+            }
+        }
+        let world = self.world();
+        if world.systems.is_some() {
+            let mut of_scenes = copy.of_scenes.clone();
+            of_scenes
+                .running
+                .retain(|it| has(world.scene_systems(), it.id));
+            of_scenes
+                .running
+                .iter()
+                .for_each(|it| world.schedule().set_turn(it.id, it.turn));
+            world.systems_mut().of_scenes = of_scenes;
+        }
+    }
+
+    /// Starts the waiting systems whose component an entity has by now.
+    #[cold]
+    pub(super) fn start_waiting_systems(&mut self) {
+        let world = self.world();
+        let mut waiting = std::mem::take(&mut world.systems_mut().of_scenes.waiting);
+        let due = Vec::from_iter(waiting.extract_if(.., |system| {
+            let tables = world
+                .storage
+                .tables
+                .all()
+                .iter()
+                .filter(|it| !it.entities().is_empty());
+            tables
+                .flat_map(|table| table.types())
+                .any(|it| it.name() == system.scene_name)
+        }));
+        world.systems_mut().of_scenes.waiting = waiting;
+        due.into_iter().for_each(|it| self.start_and_notify(it));
     }
 }
 
 impl World {
-    /// The systems that scenes have started, oldest first.
-    pub(crate) fn scene_systems(&self) -> Vec<SceneSystem> {
+    pub(super) fn scene_systems(&self) -> &[Started] {
+        self.systems().map_or(&[], |all| &all.of_scenes.running)
+    }
+
+    pub(crate) fn copy_systems(&self) -> SystemsCopy {
         self.systems()
-            .map_or_else(Vec::new, |all| all.started.clone())
+            .map_or_else(SystemsCopy::default, |all| SystemsCopy {
+                of_scenes: all.of_scenes.clone(),
+                switches: all
+                    .schedule
+                    .present()
+                    .filter(|it| it.enabled != NEVER_SET)
+                    .map(|it| (it.id, it.enabled))
+                    .collect(),
+            })
+    }
+
+    /// Gives each system's switch the value that `value` says, as the game would.
+    pub(super) fn set_switches(&mut self, value: impl Fn(SystemId, &Setting<bool>) -> bool) {
+        let entries = self
+            .systems()
+            .into_iter()
+            .flat_map(|all| all.schedule.present());
+        let changed = entries.filter(|it| value(it.id, &it.enabled) != it.enabled.value);
+        for (id, enabled) in Vec::from_iter(changed.map(|it| (it.id, !it.enabled.value))) {
+            self.set_enabled_by_id(id, enabled, Author::Game);
+        }
+    }
+
+    pub(crate) fn roll_back_switches(&mut self, copy: &SystemsCopy) {
+        self.set_switches(|id, switch| switch.rolled_back(&copy.switch(id)));
     }
 }

@@ -29,6 +29,10 @@ impl World {
             !schedule.updating,
             "`update` was called during an update; call the other system's logic as a function"
         );
+        if !self.systems_mut().of_scenes.waiting.is_empty() {
+            self.as_the_game(|stages| stages.start_waiting_systems());
+        }
+        let schedule = self.schedule();
         if let Err(cycle) = schedule.arrange() {
             panic!(
                 "`before` and `after` form a cycle: {} before {}; remove one of those rules",
@@ -41,26 +45,23 @@ impl World {
         }
         schedule.updating = true;
         let count = schedule.entries.len();
-        self.clock.stepping = overlooks_pause;
-        let dt = dt * self.clock.time_scale;
-        self.in_stages(|stages| {
+        self.clock.held = overlooks_pause.then_some(false);
+        let scale = self.time_scale();
+        let mut dt = dt * scale;
+        self.as_the_game(|stages| {
             stages.run(|world| {
                 world.drop_tombstones();
                 world.deliver(UpdateStarted { dt });
             });
             let clock = &mut stages.world().clock;
-            let steps = clock.fixed.advance(dt, clock.is_resting());
-            let step = clock.fixed.step;
-            for _ in 0..steps {
-                if !stages.world().schedule().has_work(Pass::Fixed) {
-                    break;
-                }
-                run_pass(stages, Pass::Fixed, step, count);
+            let steps = clock.fixed.advance(dt.into(), clock.is_resting());
+            if steps > 0 && stages.world().schedule().has_work(Pass::Fixed) {
+                dt += run_fixed_steps(stages, steps, scale, count);
             }
             run_pass(stages, Pass::Update, dt, count);
             stages.run(|world| world.deliver(UpdateEnded { dt }));
             stages.world().schedule().updating = false;
-            stages.world().clock.stepping = false;
+            stages.world().clock.held = None;
         });
     }
 
@@ -127,6 +128,34 @@ impl World {
         }
         is_simple
     }
+}
+
+/// Runs the fixed steps of an update whose time was multiplied by `scale`. A pause or another scale
+/// takes effect when a step ends, so the rest of the update is then cut into steps again. Returns the
+/// seconds that the update has gained by that.
+fn run_fixed_steps(stages: &mut Stages, mut steps: u32, mut scale: f32, count: usize) -> f32 {
+    let clock = &stages.world().clock;
+    let (held, step, mut allowed) = (clock.held, clock.fixed.step, clock.fixed.catch_up_limit);
+    let (mut seen_scale, mut gained) = (clock.time_scale.value, 0.0);
+    while steps.min(allowed) > 0 && stages.world().schedule().has_work(Pass::Fixed) {
+        (steps, allowed) = (steps - 1, allowed - 1);
+        let clock = &mut stages.world().clock;
+        let was_resting = clock.is_resting();
+        clock.held = Some(was_resting);
+        run_pass(stages, Pass::Fixed, step, count);
+        let clock = &mut stages.world().clock;
+        clock.held = held;
+        let is_rescaled = clock.time_scale.value.to_bits() != seen_scale.to_bits();
+        if is_rescaled || clock.is_resting() != was_resting {
+            let rest = clock.fixed.take_rest(steps, was_resting);
+            seen_scale = clock.time_scale.value;
+            let factor = if scale > 0.0 { seen_scale / scale } else { 0.0 };
+            let rescaled = rest * f64::from(factor.max(0.0));
+            (scale, gained) = (seen_scale, gained + rescaled - rest);
+            steps = clock.fixed.advance(rescaled, clock.is_resting());
+        }
+    }
+    gained as f32
 }
 
 /// Runs those of the first `count` systems that are due.

@@ -1,5 +1,6 @@
 //! Copying entities out of a world as a batch, and putting a batch in.
 
+use std::iter::successors;
 use std::mem::take;
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::dispatch::Cause;
 use crate::entity::{Entity, EntityMapper};
-use crate::json::{ByHandle, Reader};
+use crate::json::{ByHandle, Reader, UnknownReferences};
+use crate::reflect::transient::{Transient, TransientSearch};
 use crate::reflect::value_info::Source;
 use crate::storage::ComponentType;
 use crate::world::{Annotations, EntityBatch, Link, UnknownData, World, WorldError};
@@ -17,6 +19,8 @@ impl World {
     ///
     /// The copies are unnamed. A reference to one of the originals becomes one to its copy. A
     /// component that is not `Clone` is copied as a save would, so its skipped fields start afresh.
+    /// Hooks run with [`Cause::Restored`], since the children that they made are copied too, unless those
+    /// are [`Transient`].
     ///
     /// ```
     /// # use ecs_core::prelude::*;
@@ -43,10 +47,11 @@ impl World {
     pub fn duplicate(&mut self, entity: Entity) -> Result<Entity, WorldError> {
         let mut batch = self.copy_entities([entity])?;
         batch.retain_names(|_| false);
-        Ok(self.insert_batch(&mut batch, Cause::Added, |entity| entity)?[0])
+        Ok(self.insert_batch(&mut batch, Cause::Restored, |entity| entity)?[0])
     }
 
     /// Copies entities and their descendants into a batch, each once, parents before their children.
+    /// [`Transient`] descendants are left out.
     ///
     /// Values are cloned. One that is not `Clone` is copied as a save would.
     ///
@@ -66,11 +71,10 @@ impl World {
                 below.extend(self.descendants(entity));
             }
         }
-        let outermost = roots.into_iter().filter(|&root| below.insert(root));
-        let entities = outermost.flat_map(|root| [root].into_iter().chain(self.descendants(root)));
+        let outermost = Vec::from_iter(roots.into_iter().filter(|&root| below.insert(root)));
         let mut batch = EntityBatch::default();
         batch.world = Some(self.id);
-        for entity in Vec::from_iter(entities) {
+        for entity in self.families(&outermost, &mut batch) {
             self.copy_row(entity, None, &mut batch);
             if let Some(&component) = batch.left_out.first() {
                 return Err(WorldError::Uncopyable { component });
@@ -110,9 +114,10 @@ impl World {
             .copied()
             .zip(handles.iter().copied())
             .collect();
+        let omitted = batch.omitted.clone();
         let map = |entity| match own.get(&entity) {
             Some(&handle) => handle,
-            None if entity == Entity::NONE => entity,
+            None if entity == Entity::NONE || omitted.contains(&entity) => Entity::NONE,
             None => outside(entity),
         };
         for column in batch.columns_mut() {
@@ -154,6 +159,18 @@ impl World {
         Ok(handles)
     }
 
+    /// The roots and their descendants, but for the transient ones, which the batch notes as omitted.
+    pub(super) fn families(&self, roots: &[Entity], batch: &mut EntityBatch) -> Vec<Entity> {
+        let mut search = TransientSearch::new(self);
+        roots.iter().for_each(|&root| search.add_below(root));
+        batch.omitted.extend(search.found);
+        let all = roots
+            .iter()
+            .flat_map(|&root| [root].into_iter().chain(self.descendants(root)));
+        all.filter(|entity| !batch.omitted.contains(entity))
+            .collect()
+    }
+
     /// Adds a live entity to a batch, with clones of its values unless it is given their `texts`.
     pub(super) fn copy_row(
         &mut self,
@@ -166,8 +183,12 @@ impl World {
             .into_iter()
             .for_each(|name| batch.add_name(name));
         self.tags(entity).for_each(|tag| batch.add_tag(tag));
-        if let Some(parent) = self.parent(entity) {
-            let next = self.next_sibling(entity).unwrap_or(Entity::NONE);
+        let next_kept = |step: fn(&World, Entity) -> Option<Entity>| {
+            successors(step(self, entity), |&it| step(self, it))
+                .find(|it| !batch.omitted.contains(it))
+        };
+        if let Some(parent) = next_kept(World::parent) {
+            let next = next_kept(World::next_sibling).unwrap_or(Entity::NONE);
             let before = batch.is_taken.then_some(next);
             batch.links.push(Link {
                 child: entity,
@@ -182,23 +203,35 @@ impl World {
             };
         }
         if let Some(texts) = texts {
-            return texts.into_iter().for_each(|text| text.add_to(batch));
+            for text in texts {
+                // The marker has no JSON, and nothing to release.
+                if text.component.is::<Transient>() {
+                    self.clone_value(entity, text.component, batch)
+                } else {
+                    text.add_to(batch)
+                }
+            }
+            return;
         }
         for component in self.storage.types_of(entity).into_owned() {
-            if !component.info().can_clone {
+            if component.info().can_clone {
+                self.clone_value(entity, component, batch);
+            } else {
                 ComponentText::of(self, entity, component).add_to(batch);
-                continue;
             }
-            batch.add_value(component, |column| {
-                let location = self.storage.location(entity, component);
-                column.push_clone(&mut self.storage, location);
-                let unknown = self.unknown_fields(Some(entity), component.info().id);
-                Some(Annotations {
-                    enabled: !self.is_disabled(entity, component),
-                    unknown: unknown.cloned().map(Box::new),
-                })
-            });
         }
+    }
+
+    fn clone_value(&mut self, entity: Entity, component: ComponentType, batch: &mut EntityBatch) {
+        batch.add_value(component, |column| {
+            let location = self.storage.location(entity, component);
+            column.push_clone(&mut self.storage, location);
+            let unknown = self.unknown_fields(Some(entity), component.info().id);
+            Some(Annotations {
+                enabled: !self.is_disabled(entity, component),
+                unknown: unknown.cloned().map(Box::new),
+            })
+        });
     }
 }
 
@@ -207,6 +240,7 @@ pub(super) struct ComponentText {
     component: ComponentType,
     enabled: bool,
     json: Option<String>,
+    references: UnknownReferences,
 }
 
 impl ComponentText {
@@ -215,6 +249,10 @@ impl ComponentText {
             component,
             enabled: !world.is_disabled(entity, component),
             json: component.value_type().to_json(world, entity).ok().flatten(),
+            references: world
+                .unknown_fields(Some(entity), component.info().id)
+                .map(|it| it.references.clone())
+                .unwrap_or_default(),
         }
     }
 
@@ -231,7 +269,10 @@ impl ComponentText {
         let is_added = self.json.is_some_and(|json| {
             batch.add_value(component, |column| {
                 let (decode, reader) = (component.value_type().0.decode, &mut Reader::new(&json));
-                let unknown = decode(column, reader, &ByHandle, &mut Vec::new())?.unknown;
+                let mut unknown = decode(column, reader, &ByHandle, &mut Vec::new())?.unknown;
+                if let Some(unknown) = &mut unknown {
+                    unknown.references = self.references;
+                }
                 Some(Annotations { enabled, unknown })
             })
         });
@@ -246,6 +287,7 @@ impl EntityBatch {
     fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
         let mut unknown = take(&mut self.unknown);
         for (row, data) in &mut unknown {
+            UnknownData::map_references(data, map);
             for (nth, component) in self.types(*row).iter().enumerate() {
                 let of = component.value_type();
                 if let Some((fields, (column, position))) =

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::iter::successors;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -9,15 +10,21 @@ use foldhash::HashSet;
 
 use super::generated_keys;
 use crate::entity::{Entity, SparseMap};
-use crate::json::{Names, Raw, WriteError, Writer};
+use crate::json::{Names, Raw, UnknownReferences, WriteError, Writer};
 use crate::reflect::ValueType;
 use crate::reflect::references::ByName;
+use crate::reflect::transient::TransientSearch;
+use crate::reflect::value_info::Source;
+use crate::system::SavedSystems;
 use crate::world::{EntityRef, SceneState, UnknownValue, World, WorldError};
 
 /// A world as a file sees it. The same world gives the same answers in every process.
 pub struct Export<'w> {
     world: &'w World,
     entities: Vec<Entity>,
+    transient: HashSet<Entity>,
+    /// The dead entities that `on_dead` has yet to deal with, and a key for each.
+    dead: BTreeMap<Entity, String>,
     resources: Vec<ValueType>,
     scenes: Option<Arc<dyn SceneState>>,
     /// The keys of unnamed entities, end to end, and where each one is.
@@ -25,7 +32,10 @@ pub struct Export<'w> {
     keys: SparseMap<Range<usize>>,
     /// The same keys, once a value that is read back asks for one.
     key_set: OnceLock<HashSet<Box<str>>>,
-    versions: BTreeMap<&'w str, u32>,
+    /// `None` for an unknown component from a hand-written file.
+    versions: BTreeMap<&'w str, Option<u32>>,
+    /// The names and aliases of the components, which start systems.
+    used_names: HashSet<&'w str>,
     /// Types that would not load again, and why.
     obstacles: Vec<(ValueType, String)>,
 }
@@ -35,9 +45,16 @@ impl<'w> Export<'w> {
     pub fn new(world: &'w World) -> Self {
         let mut resources = ValueType::resources();
         resources.retain(|resource| resource.is_in(world, Entity::NONE));
+        let (mut entities, transient) = (world.entities(), TransientSearch::all(world));
+        if !transient.is_empty() {
+            entities.retain(|entity| !transient.contains(entity));
+        }
         let mut export = Self {
             world,
-            entities: world.entities(),
+            entities,
+            transient,
+            dead: BTreeMap::new(),
+            used_names: HashSet::default(),
             resources,
             scenes: world.scene_state().clone(),
             key_text: String::new(),
@@ -48,19 +65,22 @@ impl<'w> Export<'w> {
         };
         export.survey_types();
         export.generate_keys();
+        export.find_dead();
         export
     }
 
     fn survey_types(&mut self) {
         let world = self.world;
         let tables = world.storage.tables.all().iter();
-        let tables = tables.filter(|table| !table.entities().is_empty());
+        let tables = tables.filter(|table| table.entities().iter().any(|&it| self.has(it)));
         let types = tables
             .flat_map(|table| table.types())
             .map(|it| it.value_type());
         let types: HashSet<ValueType> = types.filter(|it| !it.is_transient()).collect();
         self.versions
-            .extend(types.iter().map(|it| (it.name(), it.version())));
+            .extend(types.iter().map(|it| (it.name(), Some(it.version()))));
+        self.used_names
+            .extend(types.iter().flat_map(|it| it.aliases()));
         let all = types.iter().chain(&self.resources);
         self.obstacles
             .extend(all.filter_map(|&it| Some((it, it.obstacle_to_saving()?))));
@@ -69,10 +89,121 @@ impl<'w> Export<'w> {
             .iter()
             .flat_map(|&it| unknown_values(world, Some(it)))
         {
-            if let Some(version) = unknown.version {
-                self.versions.entry(&unknown.name).or_insert(version);
+            self.versions
+                .entry(&unknown.name)
+                .or_insert(unknown.version);
+        }
+    }
+
+    fn find_dead(&mut self) {
+        let (world, mut dead) = (self.world, BTreeMap::new());
+        world.storage.for_each_target(|owner, component, target| {
+            if target != Entity::NONE
+                && !world.is_alive(target)
+                && self.has(owner)
+                && !component.value_type().is_transient()
+            {
+                dead.insert(target, String::new());
+            }
+        });
+        let keys = (0_u64..)
+            .map(|nth| format!("#dead{nth}"))
+            .filter(|key| !self.resolves(key));
+        dead.values_mut()
+            .zip(keys)
+            .for_each(|(slot, key)| *slot = key);
+        self.dead = dead;
+    }
+
+    /// The keys that stand for dead entities. The fields that hold one await the next death, as in the world.
+    pub fn dead_keys(&self) -> impl Iterator<Item = &str> {
+        self.dead.values().map(String::as_str)
+    }
+
+    /// What the components do not tell of the systems.
+    pub fn systems(&self) -> SavedSystems {
+        self.world.saved_systems(&|name| {
+            self.versions.contains_key(name) || self.used_names.contains(name)
+        })
+    }
+
+    /// Whether the entity is alive, and not transient.
+    #[inline]
+    pub fn has(&self, entity: Entity) -> bool {
+        self.world.is_alive(entity)
+            && (self.transient.is_empty() || !self.transient.contains(&entity))
+    }
+
+    /// An entity's nearest saved ancestor.
+    #[inline]
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        successors(self.world.parent(entity), |&it| self.world.parent(it)).find(|&it| self.has(it))
+    }
+
+    /// The entities whose [`parent`](Self::parent) it is, in order.
+    pub fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        let hierarchy = &self.world.hierarchy;
+        let next = move |&last: &Entity| {
+            let mut around = successors(Some(last), |&it| {
+                hierarchy.parent(it).filter(|&it| it != parent)
+            });
+            let inside = hierarchy.first_child(last).filter(|_| !self.has(last));
+            inside.or_else(|| around.find_map(|it| hierarchy.next_sibling(it)))
+        };
+        successors(hierarchy.first_child(parent), next).filter(|&it| self.has(it))
+    }
+
+    /// The strings in the unknown data of an entity, or of the resources, that are no longer the keys of the
+    /// entities that they meant: the value's name, the string, and the key unless the entity is gone.
+    pub fn changed_references(&self, owner: Option<Entity>) -> Vec<(&str, &str, Option<&str>)> {
+        let (world, mut changed) = (self.world, Vec::new());
+        let Some(unknown) = world.unknown_data(owner) else {
+            return changed;
+        };
+        let key_of = |entity| self.has(entity).then(|| self.key(entity));
+        let mut add = |name, references: &'w UnknownReferences, is_free: &dyn Fn(&str) -> bool| {
+            let all = references
+                .iter()
+                .map(|(text, entity)| (name, &**text, key_of(*entity)));
+            changed.extend(all.filter(|&(_, text, key)| key != Some(text) && is_free(text)));
+        };
+        for (id, fields) in unknown
+            .fields
+            .iter()
+            .filter(|it| !it.1.references.is_empty())
+        {
+            let types = owner.map_or_else(
+                || self.resources.clone(),
+                |it| {
+                    world
+                        .storage
+                        .types_of(it)
+                        .iter()
+                        .map(|it| it.value_type())
+                        .collect()
+                },
+            );
+            for of in types.into_iter().filter(|of| of.0.id == *id) {
+                // A known field may hold the same string, and it has to keep its meaning there.
+                let known = || {
+                    of.text(
+                        Source::World(world, owner.unwrap_or(Entity::NONE)),
+                        None,
+                        self,
+                    )
+                    .unwrap_or_default()
+                };
+                add(of.name(), &fields.references, &|text| {
+                    !self.resolves(text) || !known().contains(Raw::string(text).as_str())
+                });
             }
         }
+        unknown
+            .values
+            .iter()
+            .for_each(|it| add(&it.name, &it.references, &|_| true));
+
+        changed
     }
 
     fn generate_keys(&mut self) {
@@ -108,23 +239,23 @@ impl<'w> Export<'w> {
     }
 
     /// The components whose version is not 1, in name order.
-    pub fn versions(&self) -> impl Iterator<Item = (&str, u32)> {
+    pub fn versions(&self) -> impl Iterator<Item = (&str, Option<u32>)> {
         let versions = self
             .versions
             .iter()
             .map(|(name, version)| (*name, *version));
-        versions.filter(|(_, version)| *version != 1)
+        versions.filter(|(_, version)| *version != Some(1))
     }
 
     /// An entity's unknown components that came from a file with another version of them than
     /// [`versions`](Self::versions) gives.
-    fn odd_versions(&self, entity: Entity) -> impl Iterator<Item = (&str, u32)> {
+    pub fn odd_versions(&self, entity: Entity) -> impl Iterator<Item = (&str, Option<u32>)> {
         let unknown = unknown_values(self.world, Some(entity)).iter();
-        let versions = unknown.filter_map(|unknown| Some((&*unknown.name, unknown.version?)));
+        let versions = unknown.map(|unknown| (&*unknown.name, unknown.version));
         versions.filter(|(name, version)| self.versions.get(name) != Some(version))
     }
 
-    /// Every entity, in creation order.
+    /// Every entity that is not transient, in creation order.
     pub fn entities(&self) -> &[Entity] {
         &self.entities
     }
@@ -180,7 +311,11 @@ fn metadata_of(scenes: Option<&dyn SceneState>) -> Vec<(u64, &str, &Raw)> {
 
 impl Names for Export<'_> {
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
-        self.world.is_alive(entity).then(|| self.key(entity).into())
+        if self.has(entity) {
+            Some(self.key(entity).into())
+        } else {
+            self.dead.get(&entity).map(Cow::from)
+        }
     }
 
     fn resolves(&self, name: &str) -> bool {
@@ -189,7 +324,9 @@ impl Names for Export<'_> {
             .iter()
             .filter(|&&entity| !self.is_named(entity));
         let keys = || unnamed.map(|&entity| self.key(entity).into()).collect();
-        self.world.names.find(name).is_some() || self.key_set.get_or_init(keys).contains(name)
+        self.world.names.find(name).is_some_and(|it| self.has(it))
+            || self.key_set.get_or_init(keys).contains(name)
+            || name.starts_with("#dead") && self.dead_keys().any(|key| key == name)
     }
 
     fn must_be_exact(&self) -> bool {
@@ -276,14 +413,20 @@ impl EntityRef<'_> {
 }
 
 /// Writes the key `componentVersions`, unless there are none.
-pub fn write_versions<'a>(versions: impl IntoIterator<Item = (&'a str, u32)>, writer: &mut Writer) {
+pub fn write_versions<'a>(
+    versions: impl IntoIterator<Item = (&'a str, Option<u32>)>,
+    writer: &mut Writer,
+) {
     let mut versions = versions.into_iter().peekable();
     if versions.peek().is_some() {
         writer.key("componentVersions");
         writer.begin_object();
         for (name, version) in versions {
             writer.key(name);
-            writer.unsigned(version.into());
+            match version {
+                Some(version) => writer.unsigned(version.into()),
+                None => writer.raw(&Raw::null()),
+            }
         }
         writer.end_object();
     }

@@ -5,14 +5,19 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::keys::{AmbiguousReference, Clash, Keys, Rename, Resolver};
+use super::keys::{AmbiguousReference, Clash, Keys, Rename, Resolver, dead_entity, is_absent};
 use super::prefab::{Loaded, Prefab, PrefabValue};
-use crate::dispatch::{Cause, SceneLoaderEvents};
+use crate::codec::patch::{apply_override, piece_at, placed};
+use crate::dispatch::Cause;
 use crate::entity::{Entity, FreeList};
-use crate::json::{Problem, Raw, Reader, Resolve, look_up};
+use crate::json::{
+    ByHandle, Problem, Raw, Reader, Resolve, UnknownReferences, look_up, unchecked_tree,
+};
+use crate::reflect::Patched;
 use crate::reflect::{DynamicValue, Lookup, ValueType};
 use crate::storage::ComponentType;
-use crate::world::{EntityBatch, UnknownData, UnknownValue, World};
+use crate::system::SavedSystems;
+use crate::world::{Annotations, EntityBatch, UnknownValue, World};
 
 /// What an [`Import`] does with the entities that the world has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,11 +32,11 @@ pub enum ImportMode {
 pub struct ValueText<'a> {
     /// It is at the start of the value.
     pub reader: Reader<'a>,
-    /// Present if its references may mean the parts of a prefab's instance.
+    /// Present if its references may mean something other than the keys of the file.
     pub rename: Option<Rename<'a>>,
 }
 
-type Deferred = Box<dyn FnOnce(&mut World)>;
+pub(super) type Deferred = Box<dyn FnOnce(&mut World)>;
 
 /// A batch that is being read from a file, and the other changes that come with it.
 ///
@@ -40,18 +45,23 @@ type Deferred = Box<dyn FnOnce(&mut World)>;
 /// uncommitted leaves the world as it was, with no hook run.
 #[must_use = "nothing is loaded until `commit`"]
 pub struct Import<'w> {
-    world: &'w mut World,
-    mode: ImportMode,
-    keys: Keys,
-    declared: Vec<Entity>,
-    batch: EntityBatch,
+    pub(super) world: &'w mut World,
+    pub(super) mode: ImportMode,
+    pub(super) keys: Keys,
+    pub(super) declared: Vec<Entity>,
+    pub(super) batch: EntityBatch,
     /// The component names that the file uses, which start systems.
-    used_names: HashSet<Box<str>>,
-    prefabs: Vec<Loaded>,
-    before_systems: Vec<Deferred>,
-    before_hooks: Vec<Deferred>,
+    pub(super) used_names: HashSet<Box<str>>,
+    pub(super) prefabs: Vec<Loaded>,
+    pub(super) before_systems: Vec<Deferred>,
+    pub(super) before_hooks: Vec<Deferred>,
     /// Present in a restore, until it is committed.
-    free_before: Option<FreeList>,
+    pub(super) free_before: Option<FreeList>,
+    pub(super) is_save: bool,
+    /// The resources that the file has.
+    pub(super) resources: Vec<ValueType>,
+    /// What the file says of systems.
+    pub systems: SavedSystems,
 }
 
 impl<'w> Import<'w> {
@@ -80,6 +90,9 @@ impl<'w> Import<'w> {
             prefabs: Vec::new(),
             before_systems: Vec::new(),
             before_hooks: Vec::new(),
+            is_save,
+            resources: Vec::new(),
+            systems: SavedSystems::default(),
         }
     }
 
@@ -112,6 +125,11 @@ impl<'w> Import<'w> {
     /// Makes `key` stand for an entity that the world has, or once had.
     pub fn bind(&mut self, key: &str, entity: Entity) {
         self.keys.bind(key, entity);
+    }
+
+    /// Makes `key` stand for the nth entity that was dead at the save.
+    pub fn bind_dead(&mut self, key: &str, nth: u32) {
+        self.keys.bind(key, dead_entity(nth));
     }
 
     /// Keeps references from finding an entity of the world, since the import destroys it.
@@ -148,7 +166,6 @@ impl<'w> Import<'w> {
 
     /// Keeps a component that no type claims.
     pub fn keep_component(&mut self, value: UnknownValue) {
-        self.mention(&value.data);
         self.use_name(&value.name);
         let values = &mut self.batch.unknown_mut().values;
         values.reserve_exact(usize::from(values.is_empty()));
@@ -165,21 +182,43 @@ impl<'w> Import<'w> {
             ..Resolver::new(&self.keys, self.world)
         };
         (self.batch).add_value(component, |column| {
-            (of.0.decode)(column, &mut text.reader, &resolver, problems)
+            let start = text.reader.clone();
+            let mut read = (of.0.decode)(column, &mut text.reader, &resolver, problems)?;
+            resolver.note_references(&mut read, start, &text.reader);
+            Some(read)
         });
+    }
+
+    /// Adds a component that [`read`](Self::read) has given.
+    pub fn add(&mut self, value: DynamicValue) {
+        let (component, json) = (
+            self.use_column(value.value_type),
+            value.to_json().unwrap_or_default(),
+        );
+        self.batch.add_value(component, |column| {
+            (value.value_type.0.decode)(column, &mut Reader::new(&json), &ByHandle, &mut Vec::new())
+                .map(|_| value.annotations)
+        });
+    }
+
+    /// Gives the world a resource: in the place of its own, or if `merges`, only the fields that differ.
+    pub fn set_resource(&mut self, value: DynamicValue, merges: bool) {
+        self.resources.push(value.value_type);
+        let put = if merges {
+            DynamicValue::assign
+        } else {
+            DynamicValue::insert
+        };
+        self.before_systems(move |world| _ = put(value, world, Entity::NONE, Cause::Loaded));
     }
 
     /// Adds a clone of a prefab's component. Returns `false` if the value has to be read instead.
     #[inline]
     pub fn clone_component(&mut self, value: &PrefabValue) -> bool {
-        if value.references() > 0 || !value.is_cloned() {
+        if !value.is_self_contained() {
             return false;
         }
         self.use_column(value.value_type);
-        if let Some(unknown) = value.unknown_fields() {
-            unknown
-                .for_each_string(&mut |text| Resolver::new(&self.keys, self.world).mention(text));
-        }
         value.add_to(&mut self.batch, &[]).is_ok()
     }
 
@@ -211,7 +250,85 @@ impl<'w> Import<'w> {
             is_absent,
             ..Resolver::new(&self.keys, self.world)
         };
-        of.read(&mut text.reader, &resolver, problems)
+        let start = text.reader.clone();
+        let mut value = of.read(&mut text.reader, &resolver, problems)?;
+        resolver.note_references(&mut value.annotations, start, &text.reader);
+        Some(value)
+    }
+
+    /// Like [`read`](Self::read), for a partial value whose other fields are those of `base`, which is exact JSON.
+    pub fn read_over(
+        &self,
+        base: &str,
+        of: ValueType,
+        text: &mut ValueText,
+        is_absent: &dyn Fn(&str) -> bool,
+        problems: &mut Vec<Problem>,
+    ) -> Option<DynamicValue> {
+        let (start, mut patched) = (text.reader.clone(), Patched::default());
+        let merged = text.reader.skip().and_then(|_| {
+            let given = start.node_up_to(&text.reader);
+            apply_override(
+                (given.source, given.start),
+                Some(&of.shape()),
+                &unchecked_tree(base.to_owned()),
+                &mut patched,
+            )
+        });
+        merged.map_err(|problem| problems.push(problem)).ok()?;
+        let rename = |name: &str, at: usize| match piece_at(patched.pieces(), at..at) {
+            (true, _) => Some(ByHandle.resolve(name, at)),
+            (false, span) => text.rename?(name, span.start),
+        };
+        let (reader, mut found) = (Reader::new(patched.as_str()), Vec::new());
+        let value = self.read(
+            of,
+            &mut ValueText {
+                reader,
+                rename: Some(&rename),
+            },
+            is_absent,
+            &mut found,
+        );
+        let found = found
+            .into_iter()
+            .map(|problem| placed(patched.pieces(), problem));
+        problems.extend(
+            found
+                .filter(|(is_base, problem)| !**is_base || problem.is_error())
+                .map(|it| it.1),
+        );
+        value
+    }
+
+    /// Reads a value that no type claims.
+    pub fn read_unknown(
+        &self,
+        name: &str,
+        version: Option<u32>,
+        text: &mut ValueText,
+        problems: &mut Vec<Problem>,
+    ) -> Option<UnknownValue> {
+        let (start, resolver) = (
+            text.reader.clone(),
+            Resolver {
+                rename: text.rename,
+                ..Resolver::new(&self.keys, self.world)
+            },
+        );
+        let data = text
+            .reader
+            .raw()
+            .map_err(|problem| problems.push(problem))
+            .ok()?;
+        resolver.mention_all(&data);
+        let references = resolver.references(start.node_up_to(&text.reader), None);
+        Some(UnknownValue {
+            name: name.into(),
+            data,
+            version,
+            references,
+        })
     }
 
     /// Looks for references in data that is kept for saves.
@@ -225,10 +342,20 @@ impl<'w> Import<'w> {
         take(self.keys.ambiguous.get_mut())
     }
 
-    /// Gives the world a prefab.
-    pub fn define_prefab(&mut self, name: Arc<str>, prefab: Arc<dyn Prefab>) {
-        self.prefabs
-            .push(Loaded::new(name, prefab, &self.keys.prefix));
+    /// Gives the world prefabs, and starts the systems of the components that they use.
+    pub fn define_prefabs(
+        &mut self,
+        prefabs: impl Iterator<Item = (Arc<str>, Arc<dyn Prefab>)>,
+        components: &[String],
+    ) {
+        let others = take(&mut self.used_names);
+        components.iter().for_each(|name| self.use_component(name));
+        let used = Arc::new(std::mem::replace(&mut self.used_names, others));
+        self.used_names.extend(used.iter().cloned());
+        self.prefabs.extend(
+            prefabs
+                .map(|(name, prefab)| Loaded::new(name, prefab, &self.keys.prefix, used.clone())),
+        );
     }
 
     /// Starts the systems of a component that is not among the entities' own.
@@ -271,58 +398,6 @@ impl<'w> Import<'w> {
     pub fn before_hooks(&mut self, change: impl FnOnce(&mut World) + 'static) {
         self.before_hooks.push(Box::new(change));
     }
-
-    /// Starts the systems of the components that the file uses, puts every entity in place, and
-    /// then runs their hooks and events in the order of the file.
-    ///
-    /// `load` is higher than that of any earlier load, or absent for the edit of one. Unknown data
-    /// from an earlier load has the first claim on the key of an unnamed entity.
-    pub fn commit(mut self, name: Option<String>, load: Option<u64>) {
-        let (mut batch, handles) = (take(&mut self.batch), take(&mut self.declared));
-        assert!(
-            batch.ids == handles,
-            "an import begins each entity that it declares, in that order"
-        );
-        self.free_before = None;
-        let (is_restore, mut names) =
-            (self.mode == ImportMode::Restore, take(&mut self.keys.named));
-        let run_all = |world: &mut World, steps: &mut Vec<Deferred>| {
-            steps.drain(..).for_each(|step| world.holding_queue(step));
-        };
-        self.world.in_stages(|stages| {
-            // Names are published before any user code that could take one of them.
-            if !is_restore {
-                stages.world().names.publish(take(&mut names));
-            }
-            stages.run(|world| world.deliver_with(|| SceneLoaderEvents::Loaded { name }));
-            if is_restore {
-                stages.run(World::clear_for_restore);
-                stages.world().names.publish(names);
-            }
-            stages.run(|world| {
-                if is_restore {
-                    world.reset_resources();
-                }
-                run_all(world, &mut self.before_systems);
-            });
-            stages.world().add_prefabs(take(&mut self.prefabs));
-            stages.start_scene_systems(|name| self.used_names.contains(name));
-            stages.run(|world| {
-                let placed = world.place_batch(&mut batch, &handles, &|it| it, None);
-                batch.unknown.clear();
-                self.keys.pin(world, &handles, load);
-                run_all(world, &mut self.before_hooks);
-                if placed == Some(true) || world.has_listeners::<SceneLoaderEvents>() {
-                    let cause = if is_restore {
-                        Cause::Restored
-                    } else {
-                        Cause::Loaded
-                    };
-                    world.notify_placed(&batch, &handles, 0, cause);
-                }
-            });
-        });
-    }
 }
 
 impl Drop for Import<'_> {
@@ -334,19 +409,48 @@ impl Drop for Import<'_> {
     }
 }
 
-impl World {
-    /// Clears the world, and forgets all of its past that could show in an order: which tables it
-    /// made, and which slots it freed.
-    fn clear_for_restore(&mut self) {
-        self.clear_now();
-        self.storage.drop_tables();
-        self.storage.slots.finish_restart();
-    }
+/// A value in which each reference to an [absent entity](super::keys::absent_entity) is none, as if its
+/// text had said `null`.
+pub fn without_absent(value: DynamicValue) -> Option<DynamicValue> {
+    let json = value
+        .to_mapped_json(&|entity| {
+            if is_absent(entity) {
+                Entity::NONE
+            } else {
+                entity
+            }
+        })
+        .ok()?;
+    let mut mended = value
+        .value_type
+        .read(&mut Reader::new(&json), &ByHandle, &mut Vec::new())?;
+    mended.set_enabled(value.is_enabled());
+    set_references(&mut mended, references_of(&value));
+    Some(mended)
+}
 
-    fn reset_resources(&mut self) {
-        self.unknown.of_resources = UnknownData::default();
-        for resource in ValueType::resources() {
-            self.catching(|world| resource.reset_resource(world));
+/// What the strings in a value's unknown fields mean.
+pub fn references_of(value: &DynamicValue) -> UnknownReferences {
+    value
+        .annotations
+        .unknown
+        .as_ref()
+        .map(|it| it.references.clone())
+        .unwrap_or_default()
+}
+
+/// Gives [those](references_of) to a value that has been read from the exact JSON of the first.
+pub fn set_references(value: &mut DynamicValue, references: UnknownReferences) {
+    if let Some(unknown) = &mut value.annotations.unknown {
+        unknown.references = references;
+    }
+}
+
+impl Resolver<'_> {
+    #[inline]
+    fn note_references(&self, read: &mut Annotations, start: Reader, end: &Reader) {
+        if let Some(unknown) = &mut read.unknown {
+            unknown.references = self.references(start.node_up_to(end), Some(unknown));
         }
     }
 }

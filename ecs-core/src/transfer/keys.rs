@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use crate::entity::{Entity, NameIndex, Names};
-use crate::json::{Raw, Resolve};
+use crate::json::{Node, Raw, Resolve, UnknownFields, UnknownReferences, strings_in};
 use crate::reflect::references::nearest;
 use crate::world::World;
 
@@ -24,7 +24,7 @@ pub enum Clash {
     Taken,
 }
 
-/// A string in unknown data that names an entity of the file, and will not in a save.
+/// A string in unknown data that names an entity of the file, and is not that entity's key in a save.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum AmbiguousReference {
     /// The entity's name has a prefix now.
@@ -38,6 +38,16 @@ pub enum AmbiguousReference {
 pub fn absent_entity(name: &str) -> Entity {
     // An odd generation, and a slot past the three billionth.
     Entity::from_bits(FixedState::default().hash_one(name) | 1 << 32 | 3 << 30)
+}
+
+/// Whether [`absent_entity`] made the handle.
+pub fn is_absent(entity: Entity) -> bool {
+    entity.index() >> 30 == 3
+}
+
+/// The nth of the dead entities that a save lists. They keep their order, and are not absent ones.
+pub(super) fn dead_entity(nth: u32) -> Entity {
+    Entity::from_bits(1 << 32 | 2 << 30 | u64::from(nth % (1 << 30)))
 }
 
 pub(super) struct Keys {
@@ -157,8 +167,8 @@ pub(super) struct Resolver<'a> {
     pub(super) is_absent: Option<&'a dyn Fn(&str) -> bool>,
 }
 
-/// Gives the key to look up in place of the name at an offset, if that is another.
-pub type Rename<'a> = &'a dyn Fn(&str, usize) -> Option<String>;
+/// Settles the name at an offset, if the keys of the file do not: as an entity, or as a mistake.
+pub type Rename<'a> = &'a dyn Fn(&str, usize) -> Option<Option<Entity>>;
 
 impl<'a> Resolver<'a> {
     #[inline]
@@ -178,6 +188,30 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// What the strings in a value mean: all of them, or those that its unknown `fields` hold.
+    pub(super) fn references(
+        &self,
+        value: Node,
+        fields: Option<&UnknownFields>,
+    ) -> UnknownReferences {
+        let mut strings = strings_in(value.source, value.start);
+        if let Some(fields) = fields {
+            let mut held = HashSet::<Box<str>>::default();
+            fields.for_each_string(&mut |text| _ = held.insert(text.into()));
+            strings.retain(|(_, text)| held.contains(&**text));
+        }
+        strings.sort_unstable_by(|a, b| (&a.1, a.0).cmp(&(&b.1, b.0)));
+        strings.dedup_by(|a, b| a.1 == b.1);
+        let strictly = Resolver {
+            is_absent: None,
+            ..*self
+        };
+        let found = strings
+            .into_iter()
+            .filter_map(|(at, text)| Some((strictly.resolve(&text, at)?, text)));
+        found.map(|(entity, text)| (text.into(), entity)).collect()
+    }
+
     /// Whether an entity that is in the world already has this key in saves.
     fn is_taken(&self, key: &str, by_other_than: Entity) -> bool {
         let world = self.world;
@@ -190,8 +224,9 @@ impl<'a> Resolver<'a> {
 impl Resolve for Resolver<'_> {
     fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
         let Self { keys, world, .. } = self;
-        let renamed = self.rename.and_then(|rename| rename(name, at));
-        let name = renamed.as_deref().unwrap_or(name);
+        if let Some(settled) = self.rename.and_then(|rename| rename(name, at)) {
+            return settled;
+        }
         if name.is_empty() && !keys.allows_empty_name {
             return None;
         }

@@ -1,6 +1,7 @@
 //! Entities on their way into a world and out of it: from a file and to one, as copies, and as the
 //! instances of prefabs. Whatever comes in is an [`EntityBatch`](crate::reflect::EntityBatch).
 
+mod commit;
 mod copy;
 mod export;
 mod generated_keys;

@@ -6,8 +6,10 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 pub use super::export::{Export, write_versions};
-pub use super::import::{Import, ImportMode, ValueText};
-pub use super::keys::{AmbiguousReference, Clash, Rename, absent_entity};
+pub use super::import::{
+    Import, ImportMode, ValueText, references_of, set_references, without_absent,
+};
+pub use super::keys::{AmbiguousReference, Clash, Rename, absent_entity, is_absent};
 pub use super::prefab::{Blueprint, BlueprintEntity, Prefab, PrefabValue, prefab_named};
 pub use crate::codec::is_missing_field;
 pub use crate::codec::patch::{apply_override, piece_at, placed};
@@ -15,13 +17,15 @@ use crate::dispatch::{Cause, SceneLoaderEvents};
 use crate::entity::Entity;
 use crate::json::{ByHandle, Reader};
 pub use crate::json::{
-    ENABLED_KEY, VALUE_KEY, clip, clip_to, line_and_column, migrate_components, migrate_text,
-    suggest, unchecked_tree,
+    ENABLED_KEY, StableHash, UnknownReferences, VALUE_KEY, clip, clip_to, line_and_column,
+    migrate_components, migrate_text, strings_in, suggest, unchecked_tree,
 };
 pub use crate::reflect::definition::Migrate;
+
 use crate::reflect::{DynamicValue, ValueType};
+pub use crate::system::SavedSystems;
 pub use crate::world::SceneState;
-use crate::world::{UnknownData, World};
+use crate::world::{UnknownData, World, WorldError};
 
 /// Tells a world from every other of the process.
 pub fn world_id(world: &World) -> u64 {
@@ -77,7 +81,7 @@ pub fn read_exact(value_type: ValueType, json: &str) -> Option<DynamicValue> {
 
 /// Gives a resource that the world has its `Default`, or else removes it.
 pub fn reset_resource(world: &mut World, resource: ValueType) {
-    resource.reset_resource(world);
+    resource.reset_resource(world, resource.is_in(world, Entity::NONE));
     world.flush();
 }
 
@@ -85,4 +89,27 @@ pub fn reset_resource(world: &mut World, resource: ValueType) {
 pub fn unknown_data_mut(world: &mut World, owner: Option<Entity>) -> Option<&mut UnknownData> {
     let is_there = owner.is_none_or(|entity| world.is_alive(entity));
     is_there.then(|| world.unknown_data_mut(owner))
+}
+
+/// Gives the value that the world has the fields in which `value` differs from the exact JSON `before`.
+pub fn assign_changes(value: DynamicValue, before: &str, world: &mut World, entity: Entity) {
+    value.assign_changes(before, world, entity, Cause::Loaded);
+}
+
+/// Whether a save would hold every resource that is meant to be saved.
+///
+/// # Errors
+///
+/// Names a generic one that is not registered.
+pub fn check_resources(world: &World) -> Result<(), WorldError> {
+    world.check_resources()
+}
+
+/// Makes a live entity the last child of another, or of none. The caller has ruled out a cycle, which
+/// would take a walk for each move.
+pub fn reparent(world: &mut World, child: Entity, parent: Option<Entity>) {
+    let parent = parent.filter(|&it| world.is_alive(it));
+    if world.is_alive(child) && world.parent(child) != parent {
+        world.relink(child, parent);
+    }
 }

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::copy::ComponentText;
 use crate::dispatch::EntityDestroyed;
 use crate::entity::Entity;
+use crate::reflect::transient::Transient;
 use crate::world::{EntityBatch, World, WorldError};
 
 impl World {
@@ -30,9 +31,11 @@ impl World {
         let taking = Arc::new(Mutex::new(taking));
         let shared = Arc::clone(&taking);
         self.before_destroy = Some(Box::new(move |world, other| {
-            if other != entity {
-                let mut taking = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                taking.add_family(world, other);
+            let mut taking = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            match world.has::<Transient>(other) {
+                _ if other == entity => {}
+                true => _ = taking.batch.omitted.insert(other),
+                false => taking.add_family(world, other),
             }
         }));
         // A destroy that nobody observes takes a shorter path, which tells nothing.
@@ -58,7 +61,7 @@ struct Taking {
 impl Taking {
     fn add_family(&mut self, world: &mut World, root: Entity) {
         let indexed = Vec::from_iter(world.storage.references.iter().map(|it| it.component));
-        for entity in Vec::from_iter([root].into_iter().chain(world.descendants(root))) {
+        for entity in world.families(&[root], &mut self.batch) {
             let texts = self.referrers.remove(&entity);
             let texts = texts.unwrap_or_else(|| ComponentText::all(world, entity));
             world.copy_row(entity, Some(texts), &mut self.batch);

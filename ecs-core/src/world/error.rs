@@ -153,6 +153,15 @@ pub enum WorldError {
         types: Vec<&'static str>,
     },
 
+    /// The world has a generic saved resource that nobody has registered.
+    #[error(
+        "{path} is not registered, so saves and snapshots cannot hold it; call `register_resource::<{path}>()` at start-up"
+    )]
+    #[non_exhaustive]
+    UnregisteredResource {
+        /// The full name of its type.
+        path: &'static str,
+    },
     /// A snapshot was given to a world that did not take it.
     #[error("this snapshot is of another world; to copy a world, save it and restore that")]
     #[non_exhaustive]

@@ -38,10 +38,17 @@ impl World {
         if self.hierarchy.is_within(parent, child) {
             return Err(WorldError::ParentCycle { child, parent });
         }
-        let previous = self.hierarchy.unlink(child);
-        self.hierarchy.link(child, parent);
-        self.notify_parent(child, previous);
+        self.relink(child, Some(parent));
         Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn relink(&mut self, child: Entity, parent: Option<Entity>) {
+        let previous = self.hierarchy.unlink(child);
+        if let Some(parent) = parent {
+            self.hierarchy.link(child, parent);
+        }
+        self.notify_parent(child, previous);
     }
 
     pub(crate) fn remove_parent_now(&mut self, child: Entity) -> bool {

@@ -57,15 +57,23 @@ impl World {
             }
         }
         for &entity in entities {
-            self.notify_spawn(entity, &types, Cause::Added);
+            self.notify_spawn(entity, &types, Cause::Added, false);
         }
         types.clear();
         self.listed = types;
     }
 
     /// Runs the hooks and events of an entity whose name, tags and values are all in place.
-    pub(crate) fn notify_spawn(&mut self, entity: Entity, types: &[ComponentType], cause: Cause) {
-        let is_from_file = matches!(cause, Cause::Loaded | Cause::Restored);
+    pub(crate) fn notify_spawn(
+        &mut self,
+        entity: Entity,
+        types: &[ComponentType],
+        cause: Cause,
+        is_from_file: bool,
+    ) {
+        if cause != Cause::RolledBack {
+            self.serials.begin((entity, None));
+        }
         self.deliver(EntityCreated { entity, cause });
         if self.has_listeners::<TagAdded>() {
             let tags: Vec<String> = self.tags.of(entity).map(str::to_owned).collect();

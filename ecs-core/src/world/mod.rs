@@ -16,6 +16,7 @@ mod queries;
 mod references;
 mod remove;
 mod resources;
+mod serials;
 mod states;
 mod time;
 mod unknown;
@@ -37,10 +38,12 @@ pub(crate) use error::describe;
 pub use error::{ReadError, WorldError};
 pub(crate) use resources::BoxedResource;
 use resources::Resources;
+pub(crate) use serials::SerialKey;
+use serials::Serials;
 pub(crate) use unknown::Unknown;
 pub use unknown::{UnknownData, UnknownValue};
 
-use crate::dispatch::{Bus, Clock, Queue, Recipients, SystemId, Watches};
+use crate::dispatch::{Author, Bus, Cause, Clock, Queue, Recipients, SystemId, Watches};
 use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
 use crate::json::Raw;
 use crate::panic::PendingPanic;
@@ -96,7 +99,10 @@ pub struct World {
     pub(crate) bus: Bus<World>,
     signals: Vec<Signal>,
     pub(crate) watches: Watches,
+    pub(crate) serials: Serials,
     pub(crate) clock: Clock,
+    /// Whose code is running, outside callbacks.
+    pub(crate) author: Author,
     /// Absent until the first system is added or run.
     pub(crate) systems: Option<Box<dyn AnySystems>>,
 
@@ -109,7 +115,7 @@ pub struct World {
     /// Entities whose listeners end once the queued events about them have been delivered.
     despawned: Vec<Entity>,
     /// Entities that have died, and that `on_dead` fields may still refer to.
-    dead_targets: Vec<Entity>,
+    dead_targets: Vec<(Entity, Cause)>,
     /// Is told of each entity that is about to be destroyed with its descendants, during a take.
     pub(crate) before_destroy: Option<BeforeDestroy>,
     /// A component, by entity and type index, that is between its old value and its new one.
@@ -143,6 +149,9 @@ pub trait SceneState: Any + Send + Sync {
     /// The top-level keys for a save, each with the number of its load. Of equal keys the first counts.
     fn metadata(&self) -> Vec<(u64, &str, &Raw)>;
 
+    /// Shows `visit` the entities that scenes have loaded. Some may be dead.
+    fn for_each_entity(&self, world: &World, visit: &mut dyn FnMut(Entity));
+
     /// What is left once the world has been cleared.
     fn cleared(&self) -> Arc<dyn SceneState>;
 
@@ -168,7 +177,9 @@ impl World {
             bus: Bus::new(),
             signals: Vec::new(),
             watches: Watches::new(),
+            serials: Serials::default(),
             clock: Clock::default(),
+            author: Author::Program,
             systems: None,
             queue: Queue::new(),
             deferred: Queue::new(),

@@ -1,5 +1,7 @@
 //! What becomes of `on_dead` fields when their targets die.
 
+use foldhash::HashMap;
+
 use super::World;
 use crate::dispatch::Cause;
 use crate::entity::Entity;
@@ -33,18 +35,33 @@ impl World {
         if self.dead_targets.is_empty() {
             return false;
         }
-        let mut found = Vec::new();
+        let (mut found, mut targets) = (Vec::new(), Vec::new());
         self.storage
-            .take_references_to(&self.dead_targets, &mut found);
-        self.dead_targets.clear();
-        for (owner, component, dead) in found {
-            match self.storage.on_dead(owner, component, dead) {
-                Some(OnDead::Clear) => {
+            .take_references_to(self.dead_targets.iter().map(|it| it.0), &mut found);
+        let causes = HashMap::from_iter(
+            self.dead_targets
+                .drain(..)
+                .filter(|it| it.1 != Cause::Destroyed && !found.is_empty()),
+        );
+        // A component is walked once, however many of its targets have died.
+        for references in found.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (owner, component, _) = references[0];
+            targets.clear();
+            targets.extend(references.iter().map(|it| it.2));
+            match self.storage.on_dead(owner, component, &targets) {
+                Some((OnDead::Clear, _)) => {
                     // An entry of a map or a list may have a destructor.
-                    self.catching(|world| world.storage.clear_references(owner, component, dead));
+                    self.catching(|world| {
+                        world.storage.clear_references(owner, component, &targets)
+                    });
                 }
-                Some(OnDead::Remove) => _ = self.remove_type_now(owner, component),
-                Some(OnDead::Destroy) => _ = self.destroy_now(owner, Cause::Destroyed),
+                Some((OnDead::Remove, _)) => _ = self.remove_type_now(owner, component),
+                Some((OnDead::Destroy, dead)) => {
+                    _ = self.destroy_now(
+                        owner,
+                        causes.get(&dead).copied().unwrap_or(Cause::Destroyed),
+                    )
+                }
                 None => {}
             }
         }

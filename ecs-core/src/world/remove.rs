@@ -97,7 +97,7 @@ impl World {
             && !self.storage.tables[location.table()].has_hooks
             && !self.is_observed();
         if is_plain {
-            self.note_death(entity);
+            self.note_death(entity, cause);
             (self.storage)
                 .despawn_from_table(entity, |store, at| store.drop_row(at, &mut self.panic));
         } else {
@@ -141,7 +141,7 @@ impl World {
             self.detach_all(entity, cause);
             self.despawn_and_notify(entity, cause);
         } else {
-            self.note_death(entity);
+            self.note_death(entity, cause);
             self.drop_values(entity);
         }
     }
@@ -165,8 +165,10 @@ impl World {
 
     fn despawn_and_notify(&mut self, entity: Entity, cause: Cause) {
         self.deliver(EntityDestroyed { entity, cause });
-        self.note_death(entity);
-        if let Some(values) = self.watches.tombstone_mut(entity) {
+        self.note_death(entity, cause);
+        let serial = self.serials.of_entity(entity);
+        self.serials.end((entity, None));
+        if let Some(values) = self.watches.tombstone_mut(entity, serial) {
             let table = &self.storage.tables[self.storage.slots.location(entity).table()];
             values.reserve_exact(table.types().len() + self.storage.sparse_types(entity).count());
             (self.storage).despawn(entity, |store, at| values.push(store.take_row(at)));
@@ -177,11 +179,11 @@ impl World {
     }
 
     #[inline(always)]
-    fn note_death(&mut self, entity: Entity) {
+    fn note_death(&mut self, entity: Entity, cause: Cause) {
         self.forget_entity(entity);
         // Queued work may bring the first component that has such a field.
         if !self.storage.references.is_empty() || self.queue.len() > 0 {
-            self.dead_targets.push(entity);
+            self.dead_targets.push((entity, cause));
         }
     }
 
@@ -258,7 +260,7 @@ impl World {
         self.unknown.pinned.clear();
         let scenes = self.scene_state().take();
         *self.scene_state() = scenes.map(|scenes| scenes.cleared());
-        self.clock.fixed.set_remainder(0.0);
+        self.clock.fixed.remainders = [0.0; 2];
         self.drop_queue();
     }
 }

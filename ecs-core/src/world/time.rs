@@ -1,26 +1,39 @@
 //! The pause, the time scale and the fixed step.
 
 use super::World;
-use crate::dispatch::{WorldPaused, WorldResumed};
+use crate::dispatch::{Author, WorldPaused, WorldResumed};
 
 impl World {
     /// Whether the world is paused.
     pub fn is_paused(&self) -> bool {
-        self.clock.paused
+        self.clock.paused.value
     }
 
-    /// Sets what every `dt` is multiplied by, from the next update on.
+    /// Sets what every `dt` is multiplied by: from the next update on, or in a fixed step from its end.
     pub fn set_time_scale(&mut self, scale: f32) {
-        self.clock.time_scale = scale;
+        self.clock.time_scale.set(scale, self.author);
     }
 
     /// What every `dt` is multiplied by: 1 unless it has been set.
     pub fn time_scale(&self) -> f32 {
-        self.clock.time_scale
+        self.clock.time_scale.value
     }
 
-    pub(crate) fn set_paused_now(&mut self, paused: bool) {
-        match (std::mem::replace(&mut self.clock.paused, paused), paused) {
+    /// Stops updating the pauseable systems until [`resume`](Self::resume). In a fixed step, the
+    /// other systems finish that step first.
+    pub fn pause(&mut self) {
+        self.set_paused_now(true, self.author);
+        self.flush();
+    }
+
+    /// Ends a [`pause`](Self::pause).
+    pub fn resume(&mut self) {
+        self.set_paused_now(false, self.author);
+        self.flush();
+    }
+
+    pub(crate) fn set_paused_now(&mut self, paused: bool, author: Author) {
+        match (self.clock.paused.set(paused, author), paused) {
             (false, true) => self.deliver(WorldPaused {}),
             (true, false) => self.deliver(WorldResumed {}),
             _ => {}
@@ -58,6 +71,6 @@ impl World {
     /// blend from the previous state to the present one when drawing. A pause leaves it as it is.
     pub fn fixed_alpha(&self) -> f32 {
         let clock = &self.clock.fixed;
-        ((clock.remainder() / f64::from(clock.step)) as f32).min(1.0_f32.next_down())
+        ((clock.remainders[0] / f64::from(clock.step)) as f32).min(1.0_f32.next_down())
     }
 }

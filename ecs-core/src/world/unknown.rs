@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::World;
 use crate::entity::{Entity, SparseMap};
-use crate::json::{Raw, UnknownFields};
+use crate::json::{Raw, UnknownFields, UnknownReferences};
 
 /// A component or a resource that no type claims.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,8 @@ pub struct UnknownValue {
     pub data: Raw,
     /// `None` if it came from a hand-written scene.
     pub version: Option<u32>,
+    /// The strings in it that named an entity when it was read, sorted.
+    pub references: UnknownReferences,
 }
 
 /// What files said about one entity, or about the resources, that no type claims.
@@ -45,6 +47,41 @@ impl UnknownData {
         let values = self.values.iter().map(|value| &value.data);
         for data in values.chain(self.keys.iter().map(|(_, value)| value)) {
             data.for_each_string(visit);
+        }
+    }
+
+    fn references_mut(&mut self) -> impl Iterator<Item = &mut UnknownReferences> {
+        let values = self.values.iter_mut().map(|it| &mut it.references);
+        values.chain(self.fields.iter_mut().map(|it| &mut it.1.references))
+    }
+
+    /// Those of the unknown fields of a known type, or else of the unknown value with this name.
+    pub(crate) fn references_of(
+        &mut self,
+        name: &str,
+        known: Option<TypeId>,
+    ) -> Option<&mut UnknownReferences> {
+        match known {
+            Some(id) => Some(&mut self.fields.iter_mut().find(|it| it.0 == id)?.1.references),
+            None => Some(
+                &mut self
+                    .values
+                    .iter_mut()
+                    .find(|it| *it.name == *name)?
+                    .references,
+            ),
+        }
+    }
+
+    /// It stays shared if none of them changes.
+    pub(crate) fn map_references(this: &mut Arc<Self>, map: &dyn Fn(Entity) -> Entity) {
+        let values = this.values.iter().flat_map(|it| &it.references);
+        let mut all = values.chain(this.fields.iter().flat_map(|it| &it.1.references));
+        if all.any(|it| map(it.1) != it.1) {
+            Arc::make_mut(this)
+                .references_mut()
+                .flatten()
+                .for_each(|it| it.1 = map(it.1));
         }
     }
 

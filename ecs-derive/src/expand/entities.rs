@@ -6,15 +6,19 @@ use syn::{GenericArgument, GenericParam, PathArguments, Type};
 
 use super::layout::forms;
 use super::types::{self, mentions};
-use crate::model::{Body, Field, Fields, Item};
+use crate::model::{Body, Derive, Field, Fields, Item};
 
 /// The containers that a route can pass through, with how many of their parameters are contents.
 /// A type of the user's under one of these names has no such route, and takes the next candidate.
-const CONTAINERS: [(&str, usize); 11] = [
+const CONTAINERS: [(&str, usize); 15] = [
     ("Option", 1),
     ("Box", 1),
     ("Vec", 1),
     ("VecDeque", 1),
+    ("LinkedList", 1),
+    ("BinaryHeap", 1),
+    ("Reverse", 1),
+    ("OnceLock", 1),
     ("HashSet", 1),
     ("BTreeSet", 1),
     ("Mutex", 1),
@@ -26,6 +30,11 @@ const CONTAINERS: [(&str, usize); 11] = [
 
 /// An `Option` of the type's `Walker`: its own `MapEntities` if it has that, and else the derived one.
 pub fn walker(item: &Item) -> TokenStream {
+    // Of a generic type, only an instance can be asked whether it has the trait.
+    let checks = walk_conditions(item)
+        .into_iter()
+        .filter(|_| item.is_generic())
+        .map(|(condition, _)| quote!(::core::assert!(#condition, #UNWALKABLE);));
     let derived = match bodies(item) {
         _ if item.options.has("serde") => quote!(__p::WalkProbe::<Self, __p::ThroughJson>::WALKER),
         Some((each, map)) => super::option(Some(quote! {
@@ -35,10 +44,59 @@ pub fn walker(item: &Item) -> TokenStream {
     };
     quote! {
         match __p::WalkProbe::<Self, __p::Own>::WALKER {
-            ::core::option::Option::None => #derived,
+            ::core::option::Option::None => { #(#checks)* #derived }
             __own => __own,
         }
     }
+}
+
+const UNWALKABLE: &str = "a copy of this field would keep the entities of the original, since nothing can walk its type; \
+                          wrap that in a type of your own, and implement `MapEntities` for it";
+
+/// A compile error for each unsaved field that spells `Entity` where the walk cannot reach.
+pub fn require_walks(item: &Item) -> TokenStream {
+    let own = types::own(item);
+    let checks = walk_conditions(item)
+        .into_iter()
+        .filter(|_| !item.is_generic())
+        .map(|(condition, field)| {
+            let condition = match item.derive {
+                Derive::Data => condition,
+                _ => quote!(__p::WalkProbe::<#own, __p::Own>::EXISTS || #condition),
+            };
+            super::require(condition, field.name.span, UNWALKABLE)
+        });
+    checks.collect()
+}
+
+/// For each such field, a constant that says whether the walk reaches all of them.
+fn walk_conditions(item: &Item) -> Vec<(TokenStream, &Field)> {
+    let is_transient = item.options.has("transient");
+    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
+    let unsaved = fields.filter(|it| {
+        (it.options.skip || is_transient) && matches!(item.derive, Derive::Component | Derive::Data)
+    });
+    let condition = |field: &Field| {
+        let (ty, mut leaves, mut pending) = (&field.ty, Vec::new(), vec![&field.ty]);
+        while let Some(ty) = pending.pop() {
+            match contents(ty) {
+                Some(contents) => pending.extend(contents),
+                None => leaves.extend(types::wraps_entity(ty).then_some(ty)),
+            }
+        }
+        let exists = |ty| quote!(__p::WalkProbe::<#ty, __p::Own>::EXISTS);
+        let (whole, leaves) = (exists(ty), Vec::from_iter(leaves.into_iter().map(exists)));
+        let route = (contents(ty).is_some() && types::wraps_entity(ty) && !types::is_plain(ty))
+            .then(|| {
+                let route = route(item, ty, false);
+                quote!(__p::WalkProbe::<#ty, #route>::EXISTS)
+            });
+        let parts = Vec::from_iter(leaves.into_iter().chain(route));
+        (!parts.is_empty()).then(|| quote!((#whole || #(#parts)&&*)))
+    };
+    unsaved
+        .filter_map(|field| Some((condition(field)?, field)))
+        .collect()
 }
 
 /// The methods of `MapEntities`.

@@ -46,7 +46,8 @@ pub fn item(item: &Item, root: &Path) -> TokenStream {
         quote!(#adapters #build)
     });
     let thread_safety = threads::require_safe(item);
-    scoped(root, quote!(#code #build #thread_safety))
+    let walks = entities::require_walks(item);
+    scoped(root, quote!(#code #build #thread_safety #walks))
 }
 
 fn submit(submission: TokenStream) -> TokenStream {

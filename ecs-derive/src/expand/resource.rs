@@ -4,11 +4,20 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{Target, definition, submit};
+use crate::naming::plain;
 
 pub fn expand(target: &Target) -> TokenStream {
     let (mut code, ty) = (impls(target, false), &target.ty);
     if !target.item.is_generic() {
         code.extend(submit(quote!(__p::ThreadProbe::<#ty>::RESOURCE)));
+    } else if !target.item.options.has("transient") {
+        let name = plain(&target.item.ident);
+        code.extend(quote!(
+            struct __Beside;
+        ));
+        code.extend(submit(
+            quote!(__p::GenericResource(::core::any::type_name::<__Beside>, #name)),
+        ));
     }
     code
 }

@@ -54,10 +54,18 @@ fn arm(form: &Form, is_enum: bool) -> TokenStream {
     }
 }
 
-/// The constant that exchanges what no file holds, if a struct has any of that.
+/// The constant that gives `__b` what no file holds of `__a`, if the type may have any of that.
 pub fn skipped(item: &Item) -> Option<TokenStream> {
+    let mut all = item.field_groups().into_iter().flat_map(|group| &group.all);
+    let may_have_some = all.any(|it| it.options.skip || !types::is_plain(&it.ty));
     let swaps = match &item.body {
         _ if item.options.has("transient") => quote!(::core::mem::swap(__a, __b)),
+        _ if may_have_some && !item.options.has("serde") => quote! {
+            if let ::core::option::Option::Some(__json) = const { <Self as __p::Saved<__p::AsComponent>>::DEFINITION.json } {
+                (__json.swap_fields)(__a, __b, ::core::default::Default::default());
+                ::core::mem::swap(__a, __b);
+            }
+        },
         Body::Struct(fields) if fields.saved().count() < fields.all.len() => {
             let members = fields.all.iter().filter(|field| field.options.skip);
             let members = members.map(|field| &field.member);

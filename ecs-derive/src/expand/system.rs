@@ -21,6 +21,7 @@ pub fn system(system: &System, root: &Path) -> TokenStream {
         inputs.for_each(|input| resolve_query(input, root));
     }
     item.items.push(ImplItem::Verbatim(rules(system, &private)));
+    item.items.push(ImplItem::Verbatim(idle(system)));
     item.items
         .push(ImplItem::Verbatim(signatures(&methods, &private)));
     let methods = methods.iter().map(|method| fetching(method, &private));
@@ -41,6 +42,20 @@ fn submission(system: &System, root: &Path) -> Option<TokenStream> {
     (system.item.generics.params.is_empty()).then(|| scoped(root, submission))
 }
 
+/// Which of the two update methods the impl lacks. A macro among its items may write either.
+fn idle(system: &System) -> TokenStream {
+    let lacks = |name: &str| {
+        system.methods.iter().all(|method| method.sig.ident != name)
+            && system
+                .item
+                .items
+                .iter()
+                .all(|item| matches!(item, ImplItem::Fn(method) if method.sig.ident != name))
+    };
+    let [fixed, update] = ["on_fixed_update", "on_update"].map(lacks);
+    quote!(const __IDLE: [::core::primitive::bool; 2] = [#fixed, #update];)
+}
+
 fn rules(system: &System, private: &TokenStream) -> TokenStream {
     if system.rules.is_empty() {
         return TokenStream::new();
@@ -48,7 +63,7 @@ fn rules(system: &System, private: &TokenStream) -> TokenStream {
     let rule = |Rule { key, other }: &Rule| quote!(#private::Rule::#key::<#other>());
     let rules = system.rules.iter().map(rule);
     quote! {
-        fn __rules(&self) -> ::std::vec::Vec<#private::Rule> {
+        fn __type_rules() -> ::std::vec::Vec<#private::Rule> {
             ::std::vec![#(#rules),*]
         }
     }

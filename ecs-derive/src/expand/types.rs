@@ -43,6 +43,35 @@ pub fn is_phantom(ty: &Type) -> bool {
     matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(is_it))
 }
 
+/// Whether `Entity` stands inside the type, as something that a value of it may hold. What a function or
+/// a trait object is given does not count.
+pub fn wraps_entity(ty: &Type) -> bool {
+    let is_or_wraps = |ty: &Type| {
+        matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|it| it.ident == "Entity"))
+            || wraps_entity(ty)
+    };
+    match ty {
+        Type::Array(array) => is_or_wraps(&array.elem),
+        Type::Slice(slice) => is_or_wraps(&slice.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().any(is_or_wraps),
+        Type::Group(group) => wraps_entity(&group.elem),
+        Type::Paren(paren) => wraps_entity(&paren.elem),
+        Type::Path(path) if !is_phantom(ty) => {
+            path.path
+                .segments
+                .iter()
+                .any(|segment| match &segment.arguments {
+                    PathArguments::AngleBracketed(list) => list
+                        .args
+                        .iter()
+                        .any(|it| matches!(it, GenericArgument::Type(ty) if is_or_wraps(ty))),
+                    _ => false,
+                })
+        }
+        _ => false,
+    }
+}
+
 pub fn mentions(ty: &Type, name: &Ident) -> bool {
     fn search(tokens: TokenStream, name: &Ident) -> bool {
         tokens.into_iter().any(|token| match token {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ecs_core::reflect::{Patched, Problem, Raw, UnknownValue, ValueType};
+use ecs_core::reflect::{Patched, Problem, Raw, ValueType};
 use ecs_core::scene_support::{PrefabValue, apply_override, is_missing_field};
 
 use super::inherit::InheritedEntry;
@@ -154,16 +154,6 @@ impl<'s> Entry<'s> {
     fn raw(&self, problems: &mut Vec<Problem>) -> Option<Raw> {
         self.read(problems, |text, problems| {
             text.reader.raw().map_err(|it| problems.push(it)).ok()
-        })
-    }
-
-    /// The same with its name and version.
-    pub fn unknown(&self, problems: &mut Vec<Problem>) -> Option<UnknownValue> {
-        let (name, data, version) = (self.name().into(), self.raw(problems)?, self.version);
-        Some(UnknownValue {
-            name,
-            data,
-            version,
         })
     }
 

@@ -4,9 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+use ecs_core::Entity;
 use ecs_core::reflect::{Patched, Problem, Reader};
 use ecs_core::scene_support::{ValueText, piece_at, placed};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::entry::Entry;
 use super::migrate::Decode;
@@ -18,8 +19,10 @@ use crate::prefab::{Expanded, Form, Inherited, Template};
 pub(super) struct Inheritance<'s> {
     scene: &'s Expanded,
     patched: RefCell<Patched>,
-    /// The keys of all children. Made at the first reference that may mean one.
-    children: OnceCell<HashSet<&'s str>>,
+    /// The number of each child, by that of its parent and its own name. Made at the first reference that may mean one.
+    children: OnceCell<HashMap<(usize, &'s str), usize>>,
+    /// The scene's entities, once all are declared.
+    pub entities: OnceCell<Vec<Entity>>,
 }
 
 /// What an entry inherits.
@@ -36,6 +39,7 @@ impl<'s> Inheritance<'s> {
             scene,
             patched: RefCell::default(),
             children: OnceCell::new(),
+            entities: OnceCell::new(),
         }
     }
 
@@ -98,29 +102,33 @@ impl<'s> Inheritance<'s> {
         });
     }
 
-    fn is_child(&self, key: &str) -> bool {
-        let index = self.scene.index();
+    fn child(&self, parent: usize, name: &str) -> Option<usize> {
+        let scene = self.scene;
         let children = self.children.get_or_init(|| {
-            let numbers =
-                (0..index.entities.len()).filter(|&nth| self.scene.holder_of(nth).is_some());
-            numbers.map(|nth| self.scene.key(nth)).collect()
+            let all = (0..scene.index().entities.len())
+                .filter_map(|nth| Some((scene.holder_of(nth)?, nth)));
+            all.map(|(parent, nth)| {
+                (
+                    (parent, &scene.key(nth)[scene.key(parent).len() + 1..]),
+                    nth,
+                )
+            })
+            .collect()
         });
-        children.contains(key)
+        children.get(&(parent, name)).copied()
     }
 }
 
 impl InheritedEntry<'_> {
-    /// The scene's key for a name in the inherited text, if that means a part of this instance.
-    fn key_in_scene(&self, name: &str, at: usize) -> Option<String> {
-        let (scene, reference) = (self.shared.scene, self.value.reference(name, at));
-        let root = (0..reference.depth).try_fold(self.nth, |nth, _| scene.holder_of(nth))?;
-        match &reference.path {
-            _ if name.is_empty() => None,
-            None => Some(scene.key(root).to_owned()),
-            Some(path) => {
-                Some([scene.key(root), "/", path].concat()).filter(|key| self.shared.is_child(key))
-            }
-        }
+    /// The part of this instance that a name in the inherited text means. It is `Some(None)` for a part that
+    /// the instance lacks.
+    fn part_named(&self, name: &str, at: usize) -> Option<Option<Entity>> {
+        let (shared, reference) = (&self.shared, self.value.reference(name, at));
+        let root = (0..reference.depth).try_fold(self.nth, |nth, _| shared.scene.holder_of(nth))?;
+        let mut steps = reference.path.iter().flat_map(|path| path.split('/'));
+        let part = steps.try_fold(root, |parent, name| shared.child(parent, name));
+        (!name.is_empty() && (part.is_some() || reference.is_own))
+            .then(|| Some(shared.entities.get()?[part?]))
     }
 
     /// Moves a problem in the inherited text to the prefab that wrote it. If that is from another
@@ -162,7 +170,7 @@ impl InheritedEntry<'_> {
         };
         let rename = |name: &str, at: usize| {
             let (&is_inherited, at) = pieces.map_or((&true, at..at), |it| piece_at(it, at..at));
-            is_inherited.then(|| self.key_in_scene(name, at.start))?
+            is_inherited.then(|| self.part_named(name, at.start))?
         };
         let (reader, mut found) = (Reader::new(json), Vec::new());
         let value = decode(

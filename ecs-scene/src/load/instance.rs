@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::scene_support::{absent_entity, change_scenes, unload, world_id};
+use ecs_core::scene_support::{change_scenes, unload, world_id};
 use ecs_core::{Entity, World};
 
 use super::SceneLoader;
@@ -12,7 +12,7 @@ use crate::prefab::Expanded;
 
 /// What one load put into a world: the handle for unloading and reloading it.
 ///
-/// It belongs to that world, and finds its named entities again after a restore. Dropping it
+/// It belongs to that world, and finds its entities again after a restore. Dropping it
 /// changes nothing in the world, and frees the text of the scene.
 pub struct SceneInstance {
     pub(crate) world: u64,
@@ -45,14 +45,14 @@ impl SceneInstance {
     }
 
     /// Binds a scene to the entities of its names that the world has.
-    pub(crate) fn adopt(world: &World, loader: &SceneLoader, scene: Expanded) -> Self {
-        let absent = (0..scene.index().entities.len()).map(|nth| absent_entity(scene.key(nth)));
-        let (entities, scene) = (absent.collect(), Arc::new(scene));
-        let mut loaded = LoadedScene::new(&scene, &loader.prefix, entities);
-        loaded.find_again(|_| false, |name| world.find(name));
-        let instance = Self::new(world, loader, &scene, &loaded, Vec::new());
-        change_scenes(world, |all: &mut LoadedScenes| all.adopt(loaded));
-        instance
+    pub(crate) fn adopt(
+        world: &World,
+        loader: &SceneLoader,
+        scene: &Arc<Expanded>,
+        loaded: LoadedScene,
+    ) -> Self {
+        let loaded = change_scenes(world, |all: &mut LoadedScenes| all.adopt(loaded, world));
+        Self::new(world, loader, scene, &loaded, Vec::new())
     }
 
     /// Notes the version that the world is about to get.
@@ -91,23 +91,29 @@ impl SceneInstance {
         self.latest()
     }
 
-    /// Finds the scene's entities again by their names, after a restore has replaced them.
+    /// Finds the scene's entities again, by their names if the restored save does not tell of the scene.
     ///
     /// A restore does so for `reload` and `unload`. Call this to bring [`entities`](Self::entities) up to
     /// date, to move the instance to another world, or to use it again after an `unload`.
     pub fn rebind(&mut self, world: &World) {
         let found = change_scenes(world, |all: &mut LoadedScenes| {
-            let loaded = all.get_mut(self.id)?;
+            let loaded = all.get_mut(self.id).filter(|it| !it.is_cleared())?;
             loaded.find_again(|entity| world.is_alive(entity), |name| world.find(name));
             Some((loaded.scene.upgrade()?, loaded.entities.clone()))
         });
         match found {
             Some((scene, entities)) => self.update(scene, entities),
             None => {
-                let warnings = std::mem::take(&mut self.warnings);
+                change_scenes(world, |all: &mut LoadedScenes| all.unload(self.id));
+                let (warnings, scene) = (
+                    std::mem::take(&mut self.warnings),
+                    Arc::new(self.latest().clone()),
+                );
+                let mut loaded = LoadedScene::without_entities(&scene, &self.loader.prefix);
+                loaded.find_resources(&scene, world);
                 *self = Self {
                     warnings,
-                    ..Self::adopt(world, &self.loader, self.latest().clone())
+                    ..Self::adopt(world, &self.loader, &scene, loaded)
                 };
             }
         }

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use ecs_core::World;
 use ecs_core::scene_support::{ImportMode, change_scenes, report_refusal, scenes};
 pub use instance::SceneInstance;
-use loaded::{LoadedScene, LoadedScenes};
+use loaded::{GivenResources, LoadedScene, LoadedScenes, SavedScenes};
 use parents::Parents;
 use stage::Stage;
 
@@ -201,7 +201,11 @@ impl SceneLoader {
         mode: ImportMode,
     ) -> Result<SceneInstance, SceneError> {
         let scene = &Arc::new(self.expand(scene, world, None));
+        let before = scenes::<LoadedScenes>(world).unwrap_or_default();
+        let is_given = |of| mode == ImportMode::Load && before.gives(of, |_| true);
+        let resources = GivenResources::default().for_scene(scene, world, is_given);
         let mut stage = Stage::new(self, scene, world, mode);
+        stage.resources = resources.clone();
         let nodes = &scene.index().entities;
         // All names come first, so that a reference can point forward.
         for node in nodes {
@@ -216,19 +220,24 @@ impl SceneLoader {
         parents.link(&mut stage, |_| true);
         let warnings = stage.finish()?;
 
-        let mut loaded = LoadedScene::new(scene, &self.prefix, stage.entities[..].into());
+        let mut loaded =
+            LoadedScene::new(scene, &self.prefix, stage.entities[..].into(), resources);
+        loaded.is_restored_save = mode == ImportMode::Restore && scene.index().is_save;
         let instance = SceneInstance::new(stage.import.world(), self, scene, &loaded, warnings);
-        let (world, load) = (stage.import.world(), loaded.id);
+        let (load, added) = (loaded.id, SavedScenes::new(loaded, scene));
         if mode == ImportMode::Restore {
-            loaded.is_restored_save = scene.index().is_save;
-            let before = scenes::<LoadedScenes>(world).unwrap_or_default();
-            let after = before.restored(loaded, world, |name| stage.import.declared(name));
+            let after = added.restored(&before, |name| stage.import.declared(name));
             (stage.import).before_systems(|world| change_scenes(world, |all| *all = after));
         } else {
             (stage.import).before_systems(|world| {
-                change_scenes(world, |all: &mut LoadedScenes| all.add(loaded))
+                change_scenes(world, |all: &mut LoadedScenes| {
+                    all.prune(world);
+                    added.add_to(all);
+                })
             });
         }
+        // While it is shared, a change would copy it.
+        drop(before);
         stage.commit(Some(load));
         Ok(instance)
     }

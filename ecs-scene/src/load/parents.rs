@@ -4,13 +4,14 @@ use std::hash::Hash;
 
 use ecs_core::Entity;
 use ecs_core::reflect::Problem;
+use ecs_core::scene_support::reparent;
 use foldhash::{HashMap, HashSet};
 
 use super::stage::Stage;
 use crate::diagnostic::{chain, clipped, quoted};
 use crate::prefab::Expanded;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Parent<'s> {
     None,
     /// The number of an entity of the scene.
@@ -141,12 +142,35 @@ impl<'s> Parents<'s> {
         }
     }
 
+    /// All the entities, siblings in the order that they are to have. It is empty if none has a parent.
+    pub fn in_order(&self) -> Vec<usize> {
+        let (mut all, nodes) = (
+            Vec::from_iter(0..self.of.len()),
+            &self.scene.index().entities,
+        );
+        all.sort_by_key(|&nth| nodes[nth].sibling_index().unwrap_or(u64::MAX));
+        all
+    }
+
+    /// Each parent that can be found, with its children in order.
+    pub fn families(&self, stage: &Stage) -> Vec<(Entity, Vec<usize>)> {
+        let mut families = HashMap::<Parent, Vec<usize>>::default();
+        self.in_order()
+            .into_iter()
+            .for_each(|nth| families.entry(self.of(nth)).or_default().push(nth));
+        let found = families
+            .into_iter()
+            .filter_map(|(parent, children)| match parent {
+                Parent::None => None,
+                Parent::Own(parent) => Some((stage.entities[parent], children)),
+                Parent::Outside(name) => Some((stage.import.resolve(name).ok()?, children)),
+            });
+        found.collect()
+    }
+
     /// Gives the entities that are `new` their parents, in the order that siblings are to have.
     pub fn link(&self, stage: &mut Stage, is_new: impl Fn(usize) -> bool) {
-        let mut children: Vec<usize> = (0..self.of.len()).filter(|&nth| is_new(nth)).collect();
-        let nodes = &self.scene.index().entities;
-        children.sort_by_key(|&nth| nodes[nth].sibling_index().unwrap_or(u64::MAX));
-        for nth in children {
+        for nth in self.in_order().into_iter().filter(|&nth| is_new(nth)) {
             if let Some(parent) = self.resolve(nth, stage) {
                 stage.import.link(stage.entities[nth], parent);
             }
@@ -188,12 +212,9 @@ impl<'s> Parents<'s> {
         // From the top down, no move passes through a cycle.
         for entity in order {
             if let Some(&(_, parent)) = moves.get(&entity) {
-                stage.import.before_hooks(move |world| {
-                    match parent.filter(|&it| world.is_alive(it)) {
-                        Some(parent) => _ = world.set_parent(entity, parent),
-                        None => _ = world.remove_parent(entity),
-                    }
-                });
+                stage
+                    .import
+                    .before_hooks(move |world| reparent(world, entity, parent));
             }
         }
     }

@@ -1,21 +1,28 @@
 //! One load in progress: the import, and all that has been found wrong so far.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use ecs_core::reflect::{DynamicValue, Problem, ValueType};
-use ecs_core::scene_support::{Clash, Import, ImportMode};
-use ecs_core::{Cause, Entity, World};
+use ecs_core::reflect::{DynamicValue, Problem, UnknownValue, ValueType};
+use ecs_core::scene_support::{
+    Clash, Import, ImportMode, SavedSystems, ValueText, absent_entity, without_absent,
+};
+use ecs_core::{Entity, World};
 use foldhash::HashMap;
 
 use super::entry::Entry;
 use super::inherit::Inheritance;
+use super::loaded::GivenResources;
 use super::type_table::TypeTable;
 use super::unknown::{UnknownEdits, report_ambiguous};
 use super::{SceneLoader, migrate_entity};
 use crate::diagnostic::{Diagnostic, SceneError, SceneErrorKind, clipped, quoted};
 use crate::parse::{EntityNode, Scene};
 use crate::prefab::Expanded;
+
+/// Each instance of a prefab repeats its mistakes. Past this many problems, no further one is read.
+const MOST_REPEATED_PROBLEMS: usize = 10_000;
 
 /// Says whether a name that matches no entity may be that of one which has died.
 pub(crate) type MayBeDead<'a> = Option<&'a dyn Fn(&str) -> bool>;
@@ -31,6 +38,10 @@ pub(crate) struct Stage<'s, 'w> {
     pub notes: Vec<Problem>,
     /// One for each entity of the scene so far, and `NONE` for one whose name clashed.
     pub entities: Vec<Entity>,
+    /// The scene's resources, each with the value that its fields override, if any.
+    pub resources: GivenResources,
+    /// How many of the problems are known to be warnings.
+    warnings_seen: usize,
     /// The components of the entity at hand, kept for its capacity.
     entries: Vec<Entry<'s>>,
     /// Where each key first stands. Made at the first duplicate.
@@ -45,13 +56,20 @@ impl<'s, 'w> Stage<'s, 'w> {
         mode: ImportMode,
     ) -> Self {
         let index = scene.index();
-        let import = Import::new(
+        let mut import = Import::new(
             world,
             mode,
             &loader.prefix,
             index.entities.len(),
             index.is_save,
         );
+        import.systems = SavedSystems {
+            started: index.state.systems.clone(),
+            switches: index.state.switches.clone(),
+        };
+        for (nth, key) in (0..).zip(&index.state.dead) {
+            import.bind_dead(key, nth);
+        }
         let mut problems = index.problems.clone();
         Self {
             loader,
@@ -64,6 +82,8 @@ impl<'s, 'w> Stage<'s, 'w> {
             entities: Vec::with_capacity(index.entities.len()),
             entries: Vec::new(),
             first_keys: None,
+            resources: GivenResources::default(),
+            warnings_seen: 0,
         }
     }
 
@@ -119,14 +139,27 @@ impl<'s, 'w> Stage<'s, 'w> {
             if self.components.migrates_entities {
                 migrate_entity::refuse(&mut entries, problems);
             }
+            self.inheritance
+                .entities
+                .get_or_init(|| self.entities.clone());
             self.inheritance.add(nth, template, &mut entries);
+            self.notes.truncate(MOST_REPEATED_PROBLEMS);
+            if self.problems.len() > MOST_REPEATED_PROBLEMS && self.has_error() {
+                entries.clear();
+            }
         } else if self.components.migrates_entities {
             migrate_entity::apply(&mut entries, problems, first);
         }
         entries
     }
 
-    /// The same for the resources.
+    fn has_error(&mut self) -> bool {
+        let unseen = self.problems.iter().skip(self.warnings_seen);
+        self.warnings_seen += unseen.take_while(|it| !it.is_error()).count();
+        self.warnings_seen < self.problems.len()
+    }
+
+    /// The resources that can be read. The others are reported.
     pub fn resource_entries(&mut self) -> Vec<Entry<'s>> {
         let (nodes, mut entries) = (&self.scene.index().resources, Vec::new());
         if !nodes.is_empty() {
@@ -156,43 +189,125 @@ impl<'s, 'w> Stage<'s, 'w> {
             });
         }
         let entries = self.entries(nth);
-        let import = &mut self.import;
         for entry in &entries {
             if entry
                 .unchanged()
-                .is_some_and(|value| import.clone_component(value))
+                .is_some_and(|value| self.import.clone_component(value))
             {
                 // Nothing is left to read.
             } else if let Some(known) = entry.known {
-                entry.read(&mut self.problems, |text, problems| {
-                    import.component(known, text, problems);
-                    Some(())
-                });
-            } else if let Some(unknown) = entry.unknown(&mut self.problems) {
-                import.keep_component(unknown);
+                self.add_component(entry, known);
+            } else if let Some(unknown) = self.read_unknown(entry) {
+                self.import.keep_component(unknown);
             }
-            report_ambiguous(import, &mut self.notes, || entry.place());
+            report_ambiguous(&mut self.import, &mut self.notes, || entry.place());
         }
         self.entries = entries;
     }
 
-    /// Gives the world each of the scene's resources, in the place of its own.
+    #[inline]
+    fn add_component(&mut self, entry: &Entry, of: ValueType) {
+        let first = self.problems.len();
+        if self.saved_references(entry).is_none() {
+            entry.read(&mut self.problems, |text, problems| {
+                self.import.component(of, text, problems);
+                Some(())
+            });
+            if !self.scene.index().is_foreign_slot
+                || !self.problems[first..].iter().any(Problem::is_error)
+            {
+                return;
+            }
+        }
+        // A target has died. babylonjsmarket goes on writing its name.
+        let strict = self.problems.split_off(first);
+        let may_be_dead: MayBeDead = if strict.is_empty() {
+            None
+        } else {
+            Some(&|_| true)
+        };
+        if let Some(value) = self.read(entry, of, may_be_dead).and_then(without_absent) {
+            self.import.add(value);
+            self.problems
+                .extend(strict.iter().filter(|it| it.is_error()).map(|error| {
+                    let message = format!("{}; the reference is taken as none", error.message());
+                    Problem::warning(error.span(), message).with_path(error.path().to_owned())
+                }));
+        } else if !self.problems[first..].iter().any(Problem::is_error) {
+            let (span, path) = entry.place();
+            self.problems.push(
+                Problem::error(
+                    span,
+                    "this refers to an entity that is gone, and cannot do without it",
+                )
+                .with_path(path),
+            );
+        }
+    }
+
+    /// Gives the world each of the scene's resources.
     pub fn fill_resources(&mut self) {
         let mut edits = UnknownEdits::default();
         for entry in self.resource_entries() {
             if let Some(known) = entry.known {
-                if let Some(value) = self.read(&entry, known, None) {
-                    (self.import).before_systems(|world| {
-                        _ = value.insert(world, Entity::NONE, Cause::Loaded)
-                    });
+                let has_gone = self.saved_references(&entry).is_some();
+                let value = self.read(&entry, known, None);
+                if let Some(value) = if has_gone {
+                    value.and_then(without_absent)
+                } else {
+                    value
+                } {
+                    self.import
+                        .set_resource(value, self.resources.base_of(known).is_some());
                 }
-            } else if let Some(unknown) = entry.unknown(&mut self.problems) {
-                self.import.mention(&unknown.data);
+            } else if let Some(unknown) = self.read_unknown(&entry) {
                 edits.values.push((unknown.name.clone(), Some(unknown)));
             }
             report_ambiguous(&mut self.import, &mut self.notes, || entry.place());
         }
         self.import.before_systems(|world| edits.apply(world, None));
+    }
+
+    /// What a save says that the strings in a value mean.
+    #[inline]
+    fn saved_references(&self, entry: &Entry) -> Option<&'s BTreeMap<String, Option<String>>> {
+        let index = self.scene.index();
+        if index
+            .resources
+            .as_ptr_range()
+            .contains(&std::ptr::from_ref(entry.node?))
+        {
+            return index.state.resource_references.get(entry.name);
+        }
+        index.state.references.get(entry.entity)?.get(entry.name)
+    }
+
+    /// Gives `decode` the text of a value, in which those strings have that meaning.
+    fn decode<T>(
+        &mut self,
+        entry: &Entry,
+        decode: impl FnOnce(&Import, &mut ValueText, &mut Vec<Problem>) -> Option<T>,
+    ) -> Option<T> {
+        let (saved, import) = (self.saved_references(entry), &self.import);
+        entry.read(&mut self.problems, |text, problems| {
+            let Some(saved) = saved else {
+                return decode(import, text, problems);
+            };
+            let rename = |name: &str, _| {
+                saved.get(name).map(|key| match key {
+                    Some(key) => import.resolve(key).ok(),
+                    None => Some(absent_entity(name)),
+                })
+            };
+            decode(
+                import,
+                &mut ValueText {
+                    reader: text.reader.clone(),
+                    rename: Some(&rename),
+                },
+                problems,
+            )
+        })
     }
 
     /// Reads a value, and gives it to nothing.
@@ -202,20 +317,28 @@ impl<'s, 'w> Stage<'s, 'w> {
         of: ValueType,
         may_be_dead: MayBeDead,
     ) -> Option<DynamicValue> {
-        let known = self.problems.len();
-        let read = |may_be_dead, problems: &mut Vec<Problem>| {
-            entry.read(problems, |text, problems| {
-                self.import.read(of, text, may_be_dead, problems)
+        let (known, base) = (self.problems.len(), self.resources.base_of(of).cloned());
+        let read = |stage: &mut Self, may_be_dead| {
+            stage.decode(entry, |import, text, problems| match &base {
+                Some(base) => import.read_over(base, of, text, may_be_dead, problems),
+                None => import.read(of, text, may_be_dead, problems),
             })
         };
         // Strictly first: a type that takes a name or else a text must not see an entity in each.
-        match (read(&|_| false, &mut self.problems), may_be_dead) {
+        match (read(self, &|_| false), may_be_dead) {
             (None, Some(may_be_dead)) => {
                 self.problems.truncate(known);
-                read(may_be_dead, &mut self.problems)
+                read(self, may_be_dead)
             }
             (value, _) => value,
         }
+    }
+
+    /// The same for a value that no type claims.
+    pub fn read_unknown(&mut self, entry: &Entry) -> Option<UnknownValue> {
+        self.decode(entry, |import, text, problems| {
+            import.read_unknown(entry.name(), entry.version, text, problems)
+        })
     }
 
     /// Finds the mistakes in these values, and stages nothing.
@@ -223,7 +346,7 @@ impl<'s, 'w> Stage<'s, 'w> {
         for entry in entries {
             match entry.known {
                 Some(known) => drop(self.read(&entry, known, may_be_dead)),
-                None => drop(entry.unknown(&mut self.problems)),
+                None => drop(self.read_unknown(&entry)),
             }
         }
         self.import.take_ambiguous();
@@ -268,12 +391,13 @@ impl<'s, 'w> Stage<'s, 'w> {
 
     /// Changes the world. See [`Import::commit`] for `load`.
     pub fn commit(mut self, load: Option<u64>) {
-        for (name, template) in &self.scene.definitions.prefabs {
-            self.import.define_prefab(name.clone(), template.clone());
-        }
-        for name in &self.scene.definitions.component_names {
-            self.import.use_component(name);
-        }
+        let definitions = &self.scene.definitions;
+        let prefabs = definitions
+            .prefabs
+            .iter()
+            .map(|(name, template)| (name.clone(), template.clone() as _));
+        self.import
+            .define_prefabs(prefabs, &definitions.component_names);
         self.import.commit(self.scene.index().name.clone(), load);
     }
 }

@@ -23,6 +23,8 @@ struct TypeUse<'s> {
     /// The `componentVersions` that named it last, and its entry there.
     stated: Option<(usize, &'s Version)>,
     version: Option<u32>,
+    /// Whether a migration from a version that the file does not state has been looked into.
+    is_judged: bool,
 }
 
 /// Each name is looked up once for the whole scene, and every check costs the same per entity.
@@ -101,7 +103,7 @@ impl<'s> TypeTable<'s> {
         table.migrates_entities = types.any(|known| migrations(known).1.is_some());
         for version in versions {
             table.state_version((WHOLE_SCENE, ""), version, problems);
-            table.states[table.spellings[version.name].1].version = Some(version.number);
+            table.states[table.spellings[version.name].1].version = version.number;
         }
         table
     }
@@ -146,7 +148,7 @@ impl<'s> TypeTable<'s> {
             let (lookup, state) = &self.spellings[node.name()];
             let state = &mut self.states[*state];
             let own_version = state.stated.filter(|(owner, _)| *owner == nth);
-            let version = own_version.map_or(state.version, |(_, own)| Some(own.number));
+            let version = own_version.map_or(state.version, |(_, own)| own.number);
             let entry = Entry::written(scene, label, node, lookup.found(), version);
             if let Some((_, first)) = state.used.filter(|(owner, _)| *owner == nth) {
                 let message = format!("duplicate {} {}", self.kind, quoted(entry.name));
@@ -158,7 +160,15 @@ impl<'s> TypeTable<'s> {
             match lookup {
                 // That has been reported where the version is stated.
                 Lookup::Found(known) if entry.version > Some(known.version()) => {}
-                Lookup::Found(_) => entries.push(entry),
+                Lookup::Found(known) => {
+                    if scene.index().lacks_saved_keys
+                        && state.stated.is_none()
+                        && !std::mem::replace(&mut state.is_judged, true)
+                    {
+                        problems.extend(doubtful_migration(*known, &entry));
+                    }
+                    entries.push(entry);
+                }
                 Lookup::Refused(why) => {
                     problems.push(Problem::error(node.key(), why.as_str()).with_path(entry.path()));
                 }
@@ -197,21 +207,62 @@ impl<'s> TypeTable<'s> {
             self.has_newer = true;
             problems.push(problem.with_path(path()));
         }
+        if let Some(known) = lookup
+            .found()
+            .filter(|&it| version.number.is_none() && has_migration(it))
+        {
+            let message = format!(
+                "this is taken as version {} of {known}, with no migration: it comes from \
+                 a hand-written file, through a program that lacked the type",
+                known.version()
+            );
+            let help = "if that file was written for an earlier version, put its number in the place of `null`";
+            problems.push(
+                Problem::warning(version.key.clone(), message)
+                    .with_path(path())
+                    .with_help(help.to_owned()),
+            );
+        }
     }
+}
+
+fn has_migration(known: ValueType) -> bool {
+    known.version() > 1 && !matches!(migrations(known), (None, None))
+}
+
+/// The warning for a migration in a file that says that it is a save, and that a person seems to have written.
+fn doubtful_migration(known: ValueType, entry: &Entry) -> Option<Problem> {
+    (entry.scene.index().format_version == Some(1) && has_migration(known)).then(|| {
+        let message = format!(
+            "{known} is migrated from version 1, since \"formatVersion\": 1 marks a save; \
+             but this file lacks \"tags\" or \"components\" where a save has them"
+        );
+        let help = format!(
+            "in a level, remove \"formatVersion\" or write 2; to keep the migration, \
+             write \"componentVersions\": {{ \"{known}\": 1 }}"
+        );
+        let (span, path) = entry.place();
+        Problem::warning(span, message)
+            .with_path(path)
+            .with_help(help)
+    })
 }
 
 /// The error for a version that this program cannot read, if it is one.
 fn newer(known: ValueType, version: &Version) -> Option<Problem> {
-    (version.number > known.version()).then(|| {
-        let message = format!(
-            "the file has version {} of {}, but this program reads only up to version {}",
-            version.number,
-            known.name(),
-            known.version()
-        );
-        let help = "open it with a newer version of the program".to_owned();
-        Problem::error(version.key.clone(), message).with_help(help)
-    })
+    version
+        .number
+        .filter(|&it| it > known.version())
+        .map(|number| {
+            let message = format!(
+                "the file has version {} of {}, but this program reads only up to version {}",
+                number,
+                known.name(),
+                known.version()
+            );
+            let help = "open it with a newer version of the program".to_owned();
+            Problem::error(version.key.clone(), message).with_help(help)
+        })
 }
 
 #[cold]

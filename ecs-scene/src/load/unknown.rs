@@ -1,4 +1,4 @@
-//! Data that no type claims: keeping it, and warning where a save will change its meaning.
+//! Data that no type claims: keeping it, and warning where a save must explain it.
 
 use std::ops::Range;
 
@@ -33,11 +33,11 @@ fn warnings(
         let (message, help) = match reference {
             AmbiguousReference::Unprefixed(name) => (
                 format!("this holds {}, the name of one of the scene's entities, and is not prefixed", quoted(&name)),
-                "data that no type claims is kept as it is; if this is a reference, it misses its entity",
+                "data that no type claims is kept as it is; a save says which entity this means, and so needs format 3",
             ),
             AmbiguousReference::KeyTaken(key) => (
                 format!("this holds {}, the key of an unnamed entity, which another entity has in saves", quoted(&key)),
-                "data that no type claims is kept as it is; if this is a reference, give the entity a name",
+                "a save says which entity this means, and so needs format 3; to avoid that, give the entity a name",
             ),
         };
         let warning = Problem::warning(span.clone(), message).with_path(path.clone());

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::entities::Role;
 use super::parser::{Parser, Path, Scan, Span, mismatch};
-use super::words::NewKeys;
+use super::state::{Json, SaveState};
+use super::words::{NewKeys, SAVE_STATE};
 use super::{FORMAT_VERSION, Index, refusal};
 use crate::diagnostic::{SceneErrorKind, clipped, quoted};
 
@@ -35,7 +36,7 @@ pub(super) fn read(text: &str, scan: Scan) -> Result<Index, ReadFailure> {
     index.ok_or_else(|| refusal::explain(text).into())
 }
 
-/// Reads a file whose `children` nest too deeply for format 1, before it says that it is format 2.
+/// Reads a file whose `children` nest too deeply for format 1, before it says that it is a later one.
 fn with_late_version<'a>(
     text: &'a str,
     scan: Scan,
@@ -43,13 +44,13 @@ fn with_late_version<'a>(
 ) -> Option<Option<Index>> {
     text.contains(r#""children""#).then_some(())?;
     *reader = Reader::new(text);
-    let index = Parser::new(scan, text, reader).format_2().ok()??;
-    (index.format_version == Some(2)).then_some(Some(index))
+    let index = Parser::new(scan, text, reader).in_format(2).ok()??;
+    (index.format_version > Some(1)).then_some(Some(index))
 }
 
 impl Parser<'_, '_> {
-    fn format_2(mut self) -> Result<Option<Index>, ReadFailure> {
-        self.is_format_2 = true;
+    fn in_format(mut self, format: u32) -> Result<Option<Index>, ReadFailure> {
+        self.format = format;
         self.document(false)
     }
 
@@ -86,13 +87,13 @@ impl Parser<'_, '_> {
                 }
                 "formatVersion" => {
                     self.format_version()?;
-                    if self.index.format_version == Some(2) && !self.is_format_2 {
+                    if let Some(format) = self.index.format_version.filter(|&it| it > self.format) {
                         // The keys so far may have meant something else.
                         *self.reader = start;
-                        return Parser::new(self.scan, self.text, self.reader).format_2();
+                        return Parser::new(self.scan, self.text, self.reader).in_format(format);
                     }
                 }
-                key if self.is_format_2 && NewKeys::TOP_LEVEL.contains(key) => {
+                key if self.format > 1 && NewKeys::top_level(self.format).contains(key) => {
                     self.new_key(key, &path)?;
                 }
                 "componentVersions" => self.index.versions = self.versions(&path)?,
@@ -114,10 +115,10 @@ impl Parser<'_, '_> {
                     inner = Some((scene, offset, self.index.metadata.len()));
                 }
                 key => {
-                    if self.is_format_2 {
+                    if self.format > 1 {
                         misspelt.extend(misspelling(key, entry.1.clone(), kind));
                     }
-                    let key = self.unescape(NewKeys::TOP_LEVEL, key);
+                    let key = self.unescape(NewKeys::top_level(self.format), key);
                     let kept = self.raw(&path)?.map(|raw| (key.to_owned(), raw));
                     self.index.metadata.extend(kept);
                 }
@@ -135,6 +136,7 @@ impl Parser<'_, '_> {
                 refuse_includes(&mut scene);
                 scene.slot = self.index.metadata;
                 scene.restore_own_name();
+                scene.is_foreign_slot = scene.format_version.is_none();
                 scene.problems.append(&mut self.index.problems);
                 return Ok(Some(scene));
             }
@@ -147,13 +149,21 @@ impl Parser<'_, '_> {
             }
             _ => {}
         }
-        Ok((has_entities || self.is_format_2).then_some(self.index))
+        Ok((has_entities || self.format > 1).then_some(self.index))
     }
 
     fn new_key(&mut self, key: &str, path: Path) -> Result<(), Problem> {
         match key {
             "save" => self.index.is_save = self.flag(false, path)?,
             "resources" => self.resources(path)?,
+            SAVE_STATE => match SaveState::read(&mut Reader::at(self.text, self.skip(path)?.start))
+            {
+                Ok(state) => self.index.state = state.into(),
+                Err(mut problem) => {
+                    problem.prefix_path(SAVE_STATE);
+                    self.index.problems.push(problem);
+                }
+            },
             "include" => self.strings(path, |parser, file| parser.index.includes.push(file))?,
             _ if self.optional(Kind::Object, "an object of prefabs by name", path)? => {
                 // An overridden value is never read, so a wrong guess at its end would stand.

@@ -13,7 +13,13 @@ pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Result<String, SceneError> {
         _ => UTF_8,
     };
     let (text, encoding, malformed) = unmarked.decode(&bytes);
-    let fault = || text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    let fault = || {
+        // This stops at the first bad bytes, and has the room that their replacement took.
+        let mut valid = String::with_capacity(text.len() + 16);
+        _ = (encoding.new_decoder_with_bom_removal())
+            .decode_to_string_without_replacement(&bytes, &mut valid, true);
+        valid.len()
+    };
     let (at, message) = if encoding != UTF_8 && text.chars().take(2).any(|c| c == '\0') {
         (0, "the file is in UTF-32, or is damaged; save it as UTF-8")
     } else if !malformed {

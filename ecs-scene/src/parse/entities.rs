@@ -44,6 +44,8 @@ impl<'a> Parser<'a, '_> {
             if self.enter(&entity)? && self.keys(&mut entity)? {
                 entity = self.descendants(entity)?;
             }
+            // The first two keys are `components` and `tags`.
+            self.index.lacks_saved_keys |= entity.known[0] == 0 || entity.known[1] == 0;
             nodes.push(entity.node);
         }
         Ok(nodes)
@@ -154,7 +156,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn entity_keys(&self) -> &'static [&'static str] {
-        if self.is_format_2 {
+        if self.format > 1 {
             &ENTITY_KEYS
         } else {
             &ENTITY_KEYS[..OLD_ENTITY_KEYS]

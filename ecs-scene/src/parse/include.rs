@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
-use ecs_core::reflect::Problem;
+use ecs_core::reflect::{Kind, Problem, Reader};
 use foldhash::{HashMap, HashSet};
 
 use super::{Scan, Scene, file};
@@ -17,6 +17,9 @@ use crate::diagnostic::{Diagnostic, SceneError, Source, chain, quoted};
 /// Links, or a function that makes up files, could otherwise go on for ever.
 const MAX_FILES: usize = 20_000;
 const LONGEST_PATH: usize = 4096;
+
+const WHAT_TO_INCLUDE: &str =
+    r#"an included file is a JSON object that says "formatVersion": 2 or later, and is not a save"#;
 
 type ReadText = dyn Fn(&str) -> io::Result<String> + Send + Sync;
 
@@ -72,6 +75,17 @@ impl Files {
     }
 }
 
+/// Whether a message may show a part of a broken file. An include can name any file, so that must at least
+/// claim a format that can be included.
+fn may_be_quoted(text: &str) -> bool {
+    let version = text
+        .split_once("formatVersion")
+        .map_or("", |(_, rest)| rest);
+    let version = version.trim_start_matches(|c: char| c.is_whitespace() || "\"'”’:".contains(c));
+    let opens_an_object = matches!(Reader::new(text).peek(), Ok(Kind::Object));
+    text.trim().is_empty() || opens_an_object && version.starts_with(|c| matches!(c, '2'..='9'))
+}
+
 /// `path` without its `.` steps, and without each `..` that undoes a step.
 fn tidied(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
@@ -90,6 +104,8 @@ pub(super) struct File {
     #[cfg_attr(not(feature = "watch"), expect(dead_code))]
     pub path: PathBuf,
     pub source: Arc<Source>,
+    /// What messages may show of it.
+    shown: Arc<Source>,
     offset: usize,
 }
 
@@ -141,8 +157,11 @@ impl Includes {
                 continue;
             };
             let folder = scene.path.as_deref().and_then(Path::parent);
-            let (path, identity) =
-                origin.locate(&folder.unwrap_or(Path::new("")).join(scene.text_of(text)));
+            let (path, identity) = origin.locate(
+                &folder
+                    .unwrap_or(Path::new(""))
+                    .join(scene.text_of(text).replace('\\', "/")),
+            );
             let refusal = |why: String| {
                 let message = format!("cannot include {}: {why}", quoted(scene.text_of(text)));
                 shifted(
@@ -196,6 +215,7 @@ impl Includes {
         let offset = 1 + last.map_or(root.source.text().len(), |it| {
             it.offset + it.source.text().len()
         });
+        let mut shown = None;
         let (source, scene) = match self.origin.read(&path, limit) {
             Err(error) => {
                 let help = format!("it was looked for at {}", path.display());
@@ -205,13 +225,29 @@ impl Includes {
             }
             Ok(Err(error)) => {
                 let (source, problem) = error.diagnostics()[0].parts();
-                self.problems.push(shifted(problem.clone(), offset));
+                if may_be_quoted(source.text()) {
+                    self.problems.push(shifted(problem.clone(), offset));
+                } else {
+                    // Only the place is told, in a text of blanks.
+                    let before = source.text().get(..problem.span().start).unwrap_or("");
+                    let blanks = before.replace(|c| !matches!(c, '\n' | '\r'), " ");
+                    let problem = Problem::error(
+                        blanks.len()..blanks.len(),
+                        "this file cannot be included: it is not a scene",
+                    );
+                    self.problems.push(shifted(
+                        problem.with_help(WHAT_TO_INCLUDE.to_owned()),
+                        offset,
+                    ));
+                    shown = Some(Source::new(source.name(), blanks));
+                }
                 (source.clone(), None)
             }
-            Ok(Ok(scene)) if scene.index.format_version != Some(2) || scene.index.is_save => {
-                let help = r#"an included file says "formatVersion": 2, and is not a save"#;
-                self.problems
-                    .push(refusal("it can have no prefabs".to_owned()).with_help(help.to_owned()));
+            Ok(Ok(scene)) if scene.index.format_version < Some(2) || scene.index.is_save => {
+                self.problems.push(
+                    refusal("it can have no prefabs".to_owned())
+                        .with_help(WHAT_TO_INCLUDE.to_owned()),
+                );
                 (scene.source, None)
             }
             Ok(Ok(scene)) => {
@@ -225,6 +261,7 @@ impl Includes {
         };
         self.files.push(File {
             path,
+            shown: shown.unwrap_or_else(|| source.clone()),
             source,
             offset,
         });
@@ -304,7 +341,7 @@ impl Scene {
             .last()
         {
             Some(file) => Diagnostic::new(
-                &file.source,
+                &file.shown,
                 relocated(problem, |at| at.saturating_sub(file.offset)),
             ),
             None => Diagnostic::new(&self.source, problem),

@@ -2,8 +2,11 @@
 
 use std::num::NonZeroU32;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ecs_core::reflect::{Problem, Raw};
+
+use super::state::SaveState;
 
 /// A JSON string in the text, quotes included.
 #[derive(Clone, Copy)]
@@ -121,7 +124,8 @@ pub(crate) struct Version {
     /// An index into `Index::component_names`.
     pub name: usize,
     pub key: Range<usize>,
-    pub number: u32,
+    /// `None` for a value that a save has kept from a hand-written file.
+    pub number: Option<u32>,
 }
 
 #[derive(Default)]
@@ -130,6 +134,11 @@ pub(crate) struct Index {
     pub format_version: Option<u32>,
     /// Whether a program wrote the file, and not a person.
     pub is_save: bool,
+    /// Whether babylonjsmarket wrote it, as a slot.
+    pub is_foreign_slot: bool,
+    /// Whether an entity lacks a key that each has in a save.
+    pub lacks_saved_keys: bool,
+    pub state: Arc<SaveState>,
     pub versions: Vec<Version>,
     /// The top-level keys that a save writes back, `name` among them.
     pub metadata: Vec<(String, Raw)>,
@@ -152,7 +161,7 @@ pub(crate) struct Index {
     /// What stands in any `children`, at any depth.
     pub(super) children: Vec<EntityNode>,
     /// The value of each `prefab` key.
-    pub(super) bases: Vec<Text>,
+    pub bases: Vec<Text>,
     pub components: Vec<ComponentNode>,
     pub tags: Vec<Text>,
     pub unescaped: Vec<String>,
@@ -196,6 +205,9 @@ impl Index {
             unescaped: self.unescaped.clone(),
             format_version: self.format_version,
             is_save: self.is_save,
+            is_foreign_slot: self.is_foreign_slot,
+            lacks_saved_keys: self.lacks_saved_keys,
+            state: self.state.clone(),
             has_parents: self.has_parents,
             ..Index::default()
         }

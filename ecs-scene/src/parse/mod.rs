@@ -12,6 +12,7 @@ mod index;
 mod parser;
 mod refusal;
 mod slot;
+mod state;
 mod words;
 
 use std::fmt;
@@ -25,12 +26,13 @@ pub(crate) use include::{Files, shifted};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version, narrow};
 pub(crate) use parser::Scan;
 pub(crate) use slot::SCENE_NAME;
-pub(crate) use words::{ENTITY_KEYS, NewKeys, OLD_ENTITY_KEYS};
+pub(crate) use state::{Hash, Json, References, SaveState, SceneRecord};
+pub(crate) use words::{ENTITY_KEYS, NewKeys, OLD_ENTITY_KEYS, SAVE_STATE};
 
 use crate::diagnostic::{SceneError, Source};
 
 /// The newest `formatVersion` that can be read.
-pub(crate) const FORMAT_VERSION: u32 = 2;
+pub(crate) const FORMAT_VERSION: u32 = 3;
 
 /// Starts the key of a resource in `componentVersions`, since a component may have its name.
 pub(crate) const RESOURCE_VERSION: &str = "resources.";

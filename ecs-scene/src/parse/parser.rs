@@ -31,7 +31,8 @@ pub(crate) enum Scan {
 
 pub(super) struct Parser<'a, 'r> {
     pub scan: Scan,
-    pub is_format_2: bool,
+    /// The format that the text is read as.
+    pub format: u32,
     pub text: &'a str,
     pub reader: &'r mut Reader<'a>,
     pub index: Index,
@@ -42,7 +43,7 @@ impl<'a, 'r> Parser<'a, 'r> {
     pub fn new(scan: Scan, text: &'a str, reader: &'r mut Reader<'a>) -> Self {
         Self {
             scan,
-            is_format_2: false,
+            format: 1,
             text,
             reader,
             index: Index::default(),
@@ -167,7 +168,7 @@ impl<'a, 'r> Parser<'a, 'r> {
 
     /// The key under which unknown data is kept.
     pub fn unescape<'k>(&self, words: NewKeys, key: &'k str) -> &'k str {
-        if self.is_format_2 {
+        if self.format > 1 {
             words.unescape(key)
         } else {
             key
@@ -200,6 +201,16 @@ impl<'a, 'r> Parser<'a, 'r> {
             self.reader.begin_object()?;
             while let Some((name, key)) = self.reader.next_key()? {
                 let path = || format!("{}.{}", path(), clipped(&name));
+                if self.format > 2 && self.reader.peek()? == Kind::Null {
+                    self.skip(&path)?;
+                    let name = self.intern(name) as usize;
+                    versions.push(Version {
+                        name,
+                        key,
+                        number: None,
+                    });
+                    continue;
+                }
                 let Some((number, span)) = self.version(&path)? else {
                     continue;
                 };
@@ -209,7 +220,11 @@ impl<'a, 'r> Parser<'a, 'r> {
                     continue;
                 };
                 let name = self.intern(name) as usize;
-                versions.push(Version { name, key, number });
+                versions.push(Version {
+                    name,
+                    key,
+                    number: Some(number),
+                });
             }
         }
         Ok(versions)

@@ -1,4 +1,4 @@
-//! The keys that the formats give a meaning, and how format 2 holds other data under those names.
+//! The keys that the formats give a meaning, and how later ones hold other data under those names.
 
 use std::borrow::Cow;
 
@@ -17,18 +17,25 @@ pub(crate) const ENTITY_KEYS: [&str; 10] = [
 ];
 pub(crate) const OLD_ENTITY_KEYS: usize = 5;
 
+pub(crate) const SAVE_STATE: &str = "saveState";
+
 pub(super) const NEEDS_FORMAT_2: &str =
     r#"this key works in a file that says "formatVersion": 2 at its top level"#;
 
-/// The keys that format 2 has taken at one level of a file, and that format 1 leaves to its users.
+/// The keys that a later format has taken at one level of a file, and that format 1 leaves to its users.
 ///
 /// Data under such a key gains a `_` in front, and so does data under a key that looks escaped.
 #[derive(Clone, Copy)]
 pub(crate) struct NewKeys(&'static [&'static str]);
 
 impl NewKeys {
-    pub const TOP_LEVEL: Self = Self(&["include", "prefabs", "resources", "save"]);
     pub const ENTITY: Self = Self(ENTITY_KEYS.split_at(OLD_ENTITY_KEYS).1);
+
+    /// Those of the top level in format 2 or later.
+    pub fn top_level(format: u32) -> Self {
+        const KEYS: [&str; 5] = ["include", "prefabs", "resources", "save", SAVE_STATE];
+        Self(&KEYS[..if format > 2 { 5 } else { 4 }])
+    }
 
     pub(super) fn contains(self, key: &str) -> bool {
         self.0.contains(&key)

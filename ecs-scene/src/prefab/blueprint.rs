@@ -7,6 +7,7 @@ use ecs_core::scene_support::{Blueprint, BlueprintEntity, Prefab};
 use foldhash::HashMap;
 
 use super::{Form, Reference, Template};
+use crate::diagnostic::quoted;
 
 /// Every entity of an instance with its parent, parents first.
 struct Tree<'t> {
@@ -49,6 +50,7 @@ impl Template {
                     name,
                     data,
                     version,
+                    references: Vec::new(),
                 });
             }
         }
@@ -65,21 +67,40 @@ impl Prefab for Template {
         let tree = Tree::of(self);
         let (mut blueprint, mut outside) = (Blueprint::default(), HashMap::default());
         // The entities of one template share its unknown data.
-        let mut unknown = HashMap::default();
+        let (mut unknown, mut mentions) = (HashMap::default(), HashMap::default());
         for (nth, &(template, parent)) in tree.nodes.iter().enumerate() {
             let mut entity = BlueprintEntity {
                 parent,
                 is_active: template.active,
                 tags: template.tags.clone(),
                 values: Vec::new(),
+                mentions: Vec::new(),
                 unknown: unknown
                     .entry(std::ptr::from_ref(template))
                     .or_insert_with(|| template.unknown_data())
                     .clone(),
             };
             for inherited in &template.components {
+                for mention in &*mentions
+                    .entry(Arc::as_ptr(inherited))
+                    .or_insert_with(|| inherited.mentions())
+                {
+                    let target = tree.target(nth, mention);
+                    entity.mentions.extend(
+                        target.map(|it| (inherited.name.clone(), mention.name.clone(), it)),
+                    );
+                }
                 let targets = inherited.references.iter().map(|reference| {
                     tree.target(nth, reference).unwrap_or_else(|| {
+                        if reference.is_own {
+                            blueprint.refusal.get_or_insert_with(|| {
+                                format!(
+                                    "{}: it has no child {}",
+                                    inherited.name,
+                                    quoted(&reference.name)
+                                )
+                            });
+                        }
                         *outside.entry(&reference.name).or_insert_with(|| {
                             blueprint.outside.push(reference.name.clone());
                             tree.nodes.len() + blueprint.outside.len() - 1

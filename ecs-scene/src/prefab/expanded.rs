@@ -27,6 +27,8 @@ pub(crate) struct Definitions {
     pub prefabs: Vec<(Arc<str>, Arc<Template>)>,
     /// The component names in those prefabs, which start systems.
     pub component_names: Vec<String>,
+    /// The prefabs that the scene's own file uses and does not define, if it has entities.
+    pub borrowed: Vec<(String, Arc<Template>)>,
 }
 
 impl Expanded {

@@ -6,7 +6,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use ecs_core::reflect::{Patched, Piece, Problem, Raw, Reader, Tree, ValueType};
-use ecs_core::scene_support::{PrefabValue, piece_at, unchecked_tree};
+use ecs_core::scene_support::{PrefabValue, piece_at, strings_in, unchecked_tree};
 use ecs_core::schema::Shape;
 
 use super::Lineage;
@@ -40,11 +40,13 @@ pub(crate) enum Form {
 #[derive(Clone)]
 pub(crate) struct Reference {
     /// Its offset in the value.
-    at: usize,
+    pub at: usize,
     /// How far above the component's entity the root of that prefab is.
     pub depth: usize,
     /// The way down from that root, should there be such a child. `None` for the root itself.
     pub path: Option<String>,
+    /// Whether the name starts with that of the prefab, and so means nothing outside it.
+    pub is_own: bool,
     pub name: String,
 }
 
@@ -54,6 +56,8 @@ pub(crate) struct Inherited {
     pub json: Tree,
     /// As the value lists them, which is nearly always by offset.
     pub references: Vec<Reference>,
+    /// About how much memory it takes for each instance.
+    pub weight: usize,
     pieces: Vec<Piece<Arc<Layer>>>,
 }
 
@@ -156,7 +160,22 @@ impl Draft {
     }
 
     fn finish(self, name: &str, form: Form, references: Vec<Reference>) -> Inherited {
+        // Each string in unknown data may be noted as a reference.
+        let as_unknown = || 128 + name.len() + 16 * self.text.matches('"').count();
+        let weight = self.text.len()
+            + match &form {
+                Form::Known { value, .. } => {
+                    16 + 2 * value.weight()
+                        + if value.has_unknown_fields() {
+                            as_unknown()
+                        } else {
+                            0
+                        }
+                }
+                Form::Unknown { .. } => as_unknown(),
+            };
         Inherited {
+            weight,
             name: name.to_owned(),
             form,
             json: unchecked_tree(self.text),
@@ -169,15 +188,16 @@ impl Draft {
 impl Reference {
     fn new(pieces: &[Piece<Arc<Layer>>], at: usize, name: String) -> Self {
         let (layer, _) = piece_at(pieces, at..at);
-        let path = match name.split_once('/') {
-            _ if layer.prefab.has(&name) => None,
-            Some((root, path)) if layer.prefab.has(root) => Some(path.to_owned()),
-            _ => Some(name.clone()),
+        let (path, is_own) = match name.split_once('/') {
+            _ if layer.prefab.has(&name) => (None, true),
+            Some((root, path)) if layer.prefab.has(root) => (Some(path.to_owned()), true),
+            _ => (Some(name.clone()), false),
         };
         Self {
             at,
             depth: layer.depth,
             path,
+            is_own,
             name,
         }
     }
@@ -220,6 +240,23 @@ impl Inherited {
         // A value that lacks a required field may not have been read to its end.
         let new = |_| Cow::Owned(Reference::new(&self.pieces, at, name.to_owned()));
         known.map_or_else(new, |nth| Cow::Borrowed(&self.references[nth]))
+    }
+
+    /// The strings in its unknown data, sorted, as the references that they may be.
+    pub fn mentions(&self) -> Vec<Reference> {
+        let mut strings = match &self.form {
+            Form::Known { value, .. } if !value.has_unknown_fields() => return Vec::new(),
+            _ => strings_in(self.json.as_str(), 0),
+        };
+        if let Form::Known { value, .. } = &self.form {
+            strings.retain(|(_, text)| value.mentions(text));
+        }
+        strings.sort_unstable_by(|a, b| (&a.1, a.0).cmp(&(&b.1, b.0)));
+        strings.dedup_by(|a, b| a.1 == b.1);
+        strings
+            .into_iter()
+            .map(|(at, text)| Reference::new(&self.pieces, at, text.into()))
+            .collect()
     }
 
     /// Moves a problem in its text to the place where that was written.

@@ -5,20 +5,23 @@
 //! keeps them for spawns and for later scenes.
 
 mod blueprint;
+mod digest;
 mod expanded;
 mod inherited;
+mod lineage;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ecs_core::reflect::{Raw, ValueType};
 pub(crate) use expanded::{Definitions, Expanded, Expander};
 use foldhash::{HashMap, HashSet};
 pub(crate) use inherited::{Draft, Form, Inherited, Layer, Reference};
+pub(crate) use lineage::Lineage;
 
 /// The most entities that the prefabs of one scene, or one prefab, may expand to.
 pub(crate) const MAX_ENTITIES: u64 = 5_000_000;
 
-/// The most text that those entities may inherit, their names included.
+/// The most memory that the names of those entities, and all that they inherit, may take.
 pub(crate) const MAX_BYTES: u64 = 1 << 30;
 
 /// A prefab, or one of its descendants.
@@ -32,11 +35,13 @@ pub(crate) struct Template {
     pub components: Vec<Arc<Inherited>>,
     pub unknown_keys: Vec<(String, Raw)>,
     pub children: Vec<(Arc<str>, Arc<Template>)>,
-    /// The length of the text that one entity inherits from it.
+    /// About how much memory the things take that one entity inherits from it.
     pub own_bytes: u64,
     pub size: Size,
     /// Whether it lacks a part because of a mistake that has been reported.
     pub is_broken: bool,
+    /// See [`digest`](Self::digest).
+    pub digest: OnceLock<u64>,
 }
 
 /// What an instance of a template comes to, descendants included.
@@ -58,18 +63,6 @@ impl Size {
     }
 }
 
-/// The name of a prefab, and those of its bases.
-pub(crate) struct Lineage {
-    pub name: Arc<str>,
-    pub base: Option<Arc<Lineage>>,
-}
-
-impl Lineage {
-    fn has(&self, name: &str) -> bool {
-        std::iter::successors(Some(self), |it| it.base.as_deref()).any(|it| *it.name == *name)
-    }
-}
-
 impl Template {
     pub fn empty() -> Self {
         Self {
@@ -83,6 +76,7 @@ impl Template {
             own_bytes: 0,
             size: Size::default(),
             is_broken: false,
+            digest: OnceLock::new(),
         }
     }
 
@@ -114,15 +108,14 @@ impl Template {
 
     /// Works out its size.
     pub fn finish(mut self) -> Arc<Self> {
-        let tags = self.tags.iter().map(|tag| tag.len() + r#""","#.len());
-        let components = self
-            .components
-            .iter()
-            .map(|it| it.name.len() + it.json.as_str().len());
+        // Each takes its entries in the loader's lists and in the world's, beside its text.
+        let tags = self.tags.iter().map(|tag| 64 + tag.len());
+        let components = self.components.iter().map(|it| it.weight);
         let keys = self
             .unknown_keys
             .iter()
-            .map(|(key, value)| key.len() + value.as_str().len());
+            .map(|(key, value)| 192 + 2 * (key.len() + value.as_str().len()));
+        self.digest = OnceLock::new();
         self.own_bytes = tags.chain(components).chain(keys).sum::<usize>() as u64;
         self.size = Size {
             entities: 1,
@@ -146,7 +139,7 @@ impl Template {
     }
 }
 
-/// Both chains may be of any length, so neither is dropped by recursion.
+/// Children may nest to any depth, so they are not dropped by recursion.
 impl Drop for Template {
     fn drop(&mut self) {
         let mut orphans = std::mem::take(&mut self.children);
@@ -154,14 +147,6 @@ impl Drop for Template {
             if let Some(mut child) = Arc::into_inner(child) {
                 orphans.append(&mut child.children);
             }
-        }
-    }
-}
-
-impl Drop for Lineage {
-    fn drop(&mut self) {
-        while let Some(mut base) = self.base.take().and_then(Arc::into_inner) {
-            self.base = base.base.take();
         }
     }
 }

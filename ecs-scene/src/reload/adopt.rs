@@ -1,21 +1,27 @@
 //! Binding a scene to entities that are in a world already.
 
+use std::sync::Arc;
+
 use ecs_core::World;
 use ecs_core::reflect::Problem;
-use ecs_core::scene_support::ImportMode;
+use ecs_core::scene_support::{ImportMode, scenes};
+use foldhash::HashSet;
 
-use crate::diagnostic::SceneError;
+use crate::diagnostic::{SceneError, quoted};
+use crate::load::loaded::{LoadedScene, LoadedScenes};
 use crate::load::parents::Parents;
 use crate::load::stage::Stage;
 use crate::load::{SceneInstance, SceneLoader};
 use crate::parse::Scene;
+use crate::prefab::Expanded;
 
 impl SceneLoader {
     /// Binds a scene to the entities of its names that `world` has already, and changes none of them.
     ///
     /// This is how a restored game gets a newer level: adopt the level that the save was played in,
     /// and [`reload`](crate::SceneExt::reload) the newer one. An entity that the world lacks counts
-    /// as destroyed by the game, and an unnamed one cannot be found.
+    /// as destroyed by the game, and so does one that is known to be another scene's. An unnamed one is found
+    /// if the restored save lists it.
     ///
     /// ```
     /// use ecs_scene::prelude::*;
@@ -32,12 +38,19 @@ impl SceneLoader {
     /// ```
     ///
     /// # Errors
-    /// Lists every mistake in the scene. A reference may name an entity that is gone.
+    /// Lists every mistake in the scene. A reference may name an entity that is gone. It is also an error
+    /// if a prefab from another file has changed since the game was saved, since a reload could not tell how.
     pub fn adopt(&self, scene: &Scene, world: &World) -> Result<SceneInstance, SceneError> {
-        let scene = self.expand(scene, world, None);
+        let scene = Arc::new(self.expand(scene, world, None));
+        let mut loaded = LoadedScene::without_entities(&scene, &self.prefix);
+        loaded.find_resources(&scene, world);
         // A reload compares values with these. One that cannot be read would reset its component.
         let mut scratch = World::new();
         let mut stage = Stage::new(self, &scene, &mut scratch, ImportMode::Load);
+        stage.resources = loaded.resources.clone();
+        stage
+            .problems
+            .extend(changed_prefabs(&scene, &loaded, world));
         let nodes = &scene.index().entities;
         nodes.iter().for_each(|node| stage.declare(node));
         for nth in 0..nodes.len() {
@@ -59,8 +72,34 @@ impl SceneLoader {
         }
         let warnings = stage.conclude()?;
         drop(stage);
-        let mut instance = SceneInstance::adopt(world, self, scene);
+        let mut instance = SceneInstance::adopt(world, self, &scene, loaded);
         instance.warnings = warnings;
         Ok(instance)
     }
+}
+
+/// An error for each prefab from another file that is not the one that the world's entities were made from.
+fn changed_prefabs(scene: &Expanded, loaded: &LoadedScene, world: &World) -> Vec<Problem> {
+    let all = scenes::<LoadedScenes>(world).unwrap_or_default();
+    let changed = HashSet::from_iter(
+        all.counterpart(loaded, world)
+            .into_iter()
+            .flat_map(|it| loaded.changed_prefabs(it)),
+    );
+    let borrowed = scene
+        .definitions
+        .borrowed
+        .iter()
+        .filter(|(name, _)| changed.contains(&**name));
+    let errors = borrowed.take(20).map(|(name, template)| {
+        let (name, files) = (quoted(name), Vec::from_iter(template.files()).join(", "));
+        let message = format!(
+            "the prefab {name}, from {files}, has changed since this game was played with it"
+        );
+        let help = "adopt the level with the files that it had then, so that the reload \
+                    can tell what is new; keep those beside it, or supply them through \
+                    `SceneLoader::includes`";
+        Problem::error(0..0, message).with_help(help.to_owned())
+    });
+    errors.collect()
 }

@@ -7,23 +7,34 @@ use std::cell::RefCell;
 use std::hash::Hash;
 
 use ecs_core::reflect::{Patch, Problem, Raw, Tree, UnknownValue, ValueType};
-use ecs_core::scene_support::{Import, read_exact, reset_resource};
+use ecs_core::scene_support::{
+    Import, UnknownReferences, assign_changes, read_exact, references_of, reset_resource,
+    set_references,
+};
 use ecs_core::{Cause, Entity, World};
 use foldhash::{HashMap, HashSet};
 
 use crate::load::entry::Entry;
+use crate::load::loaded::GivenResources;
 use crate::load::stage::{Stage, place_of_key};
 use crate::load::unknown::{UnknownEdits, report_ambiguous};
 use crate::parse::Scene;
 
 /// A value with its defaults filled in and its references resolved, so that two spellings of one
 /// value are equal.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 struct Exact {
     json: String,
     enabled: bool,
     /// The names in it that stand for dead entities.
     dead: HashSet<Box<str>>,
+    references: UnknownReferences,
+}
+
+impl PartialEq for Exact {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.json, self.enabled) == (&other.json, other.enabled)
+    }
 }
 
 /// One entity.
@@ -105,13 +116,33 @@ impl SceneValues {
                 values
                     .known
                     .push((known, Exact::read(stage, &entry, known, old)));
-            } else if let Some(unknown) = entry.unknown(&mut stage.problems) {
-                stage.import.mention(&unknown.data);
+            } else if let Some(unknown) = stage.read_unknown(&entry) {
                 values.unknown.push((unknown.name.clone(), unknown));
             }
             report_ambiguous(&mut stage.import, &mut stage.notes, || entry.place());
         }
         values
+    }
+
+    /// Gives these resources each that only the `other` version has, if other scenes give it too: as it was
+    /// before this scene overrode it, or else as the other version has it.
+    pub fn add_shared(
+        &mut self,
+        other: &Self,
+        given: &GivenResources,
+        is_shared: impl Fn(ValueType) -> bool,
+    ) {
+        for (of, value) in &other.known {
+            if self.known.iter().all(|it| it.0 != *of) {
+                let mut value = value.clone();
+                match given.base_of(*of).zip(value.as_mut()) {
+                    Some((base, value)) => value.json = base.to_string(),
+                    None if is_shared(*of) => {}
+                    None => continue,
+                }
+                self.known.push((*of, value));
+            }
+        }
     }
 
     /// Stages the changes from `before` to the components of `owner`, or without one to the resources,
@@ -128,7 +159,11 @@ impl SceneValues {
             // A value that cannot be read fails the whole reload.
             edits.push((known, old.cloned().flatten(), new.cloned().flatten()));
         });
-        for_changes(&before.unknown, &self.unknown, |name, _, new| {
+        // The entity that a string in unknown data names may come or go, and that is no edit of the data.
+        let mut is_edited = !edits.is_empty() || !unknown.is_empty();
+        for_changes(&before.unknown, &self.unknown, |name, old, new| {
+            is_edited |=
+                old.map(|it| (&it.data, it.version)) != new.map(|it| (&it.data, it.version));
             unknown.values.push((name.clone(), new.cloned()));
         });
         if edits.is_empty() && unknown.is_empty() {
@@ -160,7 +195,7 @@ impl SceneValues {
                 (None, None) => reset_resource(world, of),
             }));
         }
-        true
+        is_edited
     }
 }
 
@@ -190,32 +225,36 @@ impl Exact {
             json: json.ok()?,
             enabled: value.is_enabled(),
             dead: dead.take(),
+            references: references_of(&value),
         })
     }
 
     /// Changes the fields in which it differs from `before`, and leaves the others as the game has
-    /// them. Without `before`, or if the world lacks the value, the world gets all of it.
+    /// them. Without `before`, the world gets all of it. What the game has removed stays removed.
     fn apply(self, world: &mut World, entity: Entity, of: ValueType, before: Option<Self>) {
-        let whole = |world: &mut World, enabled| {
-            if let Some(mut value) = read_exact(of, &self.json) {
-                value.set_enabled(enabled);
+        let read = |json: &str| {
+            let mut value = read_exact(of, json)?;
+            set_references(&mut value, self.references.clone());
+            value.set_enabled(self.enabled);
+            Some(value)
+        };
+        let Some(before) = before else {
+            if let Some(value) = read(&self.json) {
                 _ = value.insert(world, entity, Cause::Loaded);
             }
+            return;
         };
-        let Some(before) = before.filter(|_| of.is_in(world, entity)) else {
-            return whole(world, self.enabled);
-        };
-        if before.json != self.json {
+        if before.json != self.json && of.is_in(world, entity) {
             let merged = of.to_json(world, entity).ok().flatten().and_then(|live| {
                 let shape = of.shape();
                 let patch = Patch::between(&before.json, &self.json, Some(&shape)).ok()?;
-                let patched = patch.apply(&Tree::parse(&live).ok()?);
-                // A type that hides its shape can have its variants mixed. The edit then wins whole.
-                read_exact(of, patched.ok()?.as_str()).or_else(|| read_exact(of, &self.json))
+                read(patch.apply(&Tree::parse(&live).ok()?).ok()?.as_str())
             });
-            match merged {
-                Some(value) => _ = value.assign(world, entity, Cause::Loaded),
-                None => whole(world, of.is_enabled(world, entity)),
+            if let Some(value) = merged {
+                _ = value.assign(world, entity, Cause::Loaded);
+            } else if let Some(value) = read(&self.json) {
+                // The game's value has no JSON, or a type that hides its shape has had its variants mixed.
+                assign_changes(value, &before.json, world, entity);
             }
         }
         if before.enabled != self.enabled {

@@ -5,15 +5,16 @@
 
 mod adopt;
 mod contents;
+mod hierarchy;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use contents::{Contents, SceneValues};
+use ecs_core::World;
 use ecs_core::reflect::Problem;
-use ecs_core::scene_support::{ImportMode, absent_entity, change_scenes, scenes, unload, world_id};
-use ecs_core::{Entity, World};
-use foldhash::HashMap;
+use ecs_core::scene_support::{ImportMode, absent_entity, change_scenes, scenes, world_id};
+use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped, quoted};
 use crate::load::loaded::{LoadedScene, LoadedScenes};
@@ -32,13 +33,13 @@ pub(crate) fn reload(
     emit_on_error(apply(world, instance, scene), world)
 }
 
-/// The version of the scene that the world has and its entities, unless the instance cannot take
+/// The version of the scene that the world has and its entry, unless the instance cannot take
 /// `scene` at all.
 fn current(
     world: &World,
     instance: &SceneInstance,
     scene: &Scene,
-) -> Result<(Arc<Expanded>, Arc<[Entity]>), SceneError> {
+) -> Result<(Arc<Expanded>, LoadedScene), SceneError> {
     let all = scenes::<LoadedScenes>(world).unwrap_or_default();
     let loaded = all
         .get(instance.id)
@@ -60,7 +61,7 @@ fn current(
                 "get an instance of the level that was played from `SceneLoader::adopt`, and reload that",
             )
         }
-        Some((loaded, old)) => return Ok((old, loaded.entities.clone())),
+        Some((loaded, old)) => return Ok((old, loaded.clone())),
     };
     let problem =
         Problem::error(0..0, format!("cannot reload: {message}")).with_help(help.to_owned());
@@ -77,7 +78,8 @@ fn is_same_file(a: &Scene, b: &Scene) -> bool {
 }
 
 fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Result<(), SceneError> {
-    let ((old, entities), loader) = (current(world, instance, scene)?, instance.loader.clone());
+    let ((old, loaded), loader) = (current(world, instance, scene)?, instance.loader.clone());
+    let entities = &loaded.entities;
     let scene = &Arc::new(loader.expand(scene, world, Some(&old)));
     let (old_nodes, nodes) = (&old.index().entities, &scene.index().entities);
     let mut unmatched: HashMap<_, _> = (old_nodes.iter().enumerate())
@@ -89,7 +91,7 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
     let mut deleted: Vec<usize> = unmatched.into_values().collect();
     deleted.sort_unstable();
 
-    let (before, resources_before) = old_contents(world, &loader, &old, &entities);
+    let (before, resources_before) = old_contents(world, &loader, &old, &loaded);
     let parents = Parents::new(scene);
     let kept = |nth: usize| matches[nth].map(|old_nth| entities[old_nth]);
     let orphans = parents.orphans(|nth| kept(nth).map(|entity| world.is_alive(entity)));
@@ -118,36 +120,37 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
         let (entity, before) = (entities[old_nth], &before[old_nth]);
         let after = Contents::of(&mut stage, scene, nth, Some(before));
         if after.edit(&mut stage.import, entity, before) && !stage.import.world().is_alive(entity) {
-            report_lost(&mut stage, scene, &nodes[nth], nodes[nth].key.span());
+            report_lost(&mut stage, scene.key(nth), nodes[nth].key.span());
         }
     }
     parents.link(&mut stage, |nth| {
         matches[nth].is_none() && !orphans.contains(&nth)
     });
+    let old_parents = Parents::new(&old);
+    let changed = parents.changed(&old_parents, &matches);
     if !parents.refuse_cycles(&mut stage.problems) {
-        parents.relink(&mut stage, &parents.changed(&Parents::new(&old), &matches));
+        parents.relink(&mut stage, &changed);
     }
-    let entries = stage.resource_entries();
-    let resources = SceneValues::of(&mut stage, entries, Some(&resources_before));
-    resources.edit(
-        &mut stage.import,
-        None,
-        &resources_before,
-        UnknownEdits::default(),
+    edit_resources(&mut stage, scene, &loaded, resources_before);
+
+    let moved = HashSet::from_iter(changed.iter().map(|&nth| stage.entities[nth]));
+    hierarchy::delete(
+        &mut stage,
+        deleted.into_iter().map(|nth| entities[nth]).collect(),
+        &moved,
     );
-    for &nth in &deleted {
-        // A named one that cannot be found is gone, as the edit wants.
-        if !old_nodes[nth].named && !stage.import.world().is_alive(entities[nth]) {
-            report_lost(&mut stage, &old, &old_nodes[nth], 0..0);
-        }
-    }
-    let deleted = Vec::from_iter(deleted.into_iter().map(|nth| entities[nth]));
-    stage
-        .import
-        .before_hooks(move |world| unload(world, &deleted));
+    hierarchy::reorder(&mut stage, &parents, &old_parents, |nth| {
+        matches[nth].filter(|_| changed.binary_search(&nth).is_err())
+    });
+
     instance.warnings = stage.finish()?;
 
-    let mut edited = LoadedScene::new(scene, &loader.prefix, stage.entities[..].into());
+    let mut edited = LoadedScene::new(
+        scene,
+        &loader.prefix,
+        stage.entities[..].into(),
+        stage.resources.clone(),
+    );
     edited.is_restored_save = scene.index().is_save;
     let (id, entities) = (instance.id, edited.entities.clone());
     (stage.import).before_systems(move |world| {
@@ -160,26 +163,28 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
     Ok(())
 }
 
+fn edit_resources(stage: &mut Stage, scene: &Scene, loaded: &LoadedScene, mut before: SceneValues) {
+    let all = scenes::<LoadedScenes>(stage.import.world()).unwrap_or_default();
+    let is_shared = |of| !scene.index().is_save && all.gives(of, |it| it.id != loaded.id);
+    stage.resources = loaded
+        .resources
+        .for_scene(scene, stage.import.world(), is_shared);
+    let entries = stage.resource_entries();
+    let mut after = SceneValues::of(stage, entries, Some(&before));
+    before.add_shared(&after, &stage.resources, |_| false);
+    after.add_shared(&before, &loaded.resources, is_shared);
+    after.edit(&mut stage.import, None, &before, UnknownEdits::default());
+}
+
 #[cold]
-fn report_lost(stage: &mut Stage, scene: &Scene, node: &EntityNode, span: Range<usize>) {
-    let key = scene.text_of(node.key);
+fn report_lost(stage: &mut Stage, key: &str, span: Range<usize>) {
     let message = format!(
         "the edit of {} is not applied: the entity cannot be found",
         quoted(key)
     );
-    let (list, help) = if node.named {
-        (
-            &mut stage.notes,
-            "the game has destroyed it, or the restored save does not have it",
-        )
-    } else {
-        (
-            &mut stage.problems,
-            "only an entity with a name is found again after a restore",
-        )
-    };
+    let help = "the game has destroyed it, or the restored save does not have it";
     let note = Problem::warning(span, message).with_path(clipped(key));
-    list.push(note.with_help(help.to_owned()));
+    stage.notes.push(note.with_help(help.to_owned()));
 }
 
 /// An entity cannot gain or lose a name, so an edit that does that replaces it.
@@ -193,9 +198,13 @@ fn old_contents<'s>(
     world: &mut World,
     loader: &'s SceneLoader,
     old: &'s Expanded,
-    entities: &[Entity],
+    loaded: &LoadedScene,
 ) -> (Vec<Contents<'s>>, SceneValues) {
-    let mut stage = Stage::new(loader, old, world, ImportMode::Load);
+    let (mut stage, entities) = (
+        Stage::new(loader, old, world, ImportMode::Load),
+        &*loaded.entities,
+    );
+    stage.resources = loaded.resources.clone();
     for (node, &entity) in old.index().entities.iter().zip(entities) {
         stage.bind(node, entity);
     }

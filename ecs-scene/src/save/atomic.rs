@@ -1,7 +1,7 @@
 //! Replaces a file so that a crash at any moment leaves the old one or the new one.
 //!
 //! The new bytes go to a temporary file in the same folder, which is synced and renamed over the
-//! file. It is locked while its writer lives, so a later save can tell and delete an abandoned one.
+//! file. It is marked as in use while its writer lives, so a later save can tell and delete an abandoned one.
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Write};
@@ -36,6 +36,8 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (temp, mut file) = create_temp_file(folder, old.is_some())?;
     let replaced = fill(&mut file, &target, old.as_ref(), bytes)
         .and_then(|()| os::retry_while_held(|| fs::rename(&temp, &target)));
+    // An open handle may keep others from the file, and syncing the folder takes a while.
+    drop(file);
     if replaced.is_err() {
         let _ = fs::remove_file(&temp);
     }
@@ -104,8 +106,7 @@ fn create_temp_file(folder: &Path, replaces: bool) -> io::Result<(PathBuf, File)
 }
 
 fn fill(temp: &mut File, target: &Path, old: Option<&Metadata>, bytes: &[u8]) -> io::Result<()> {
-    // Where the file system has no locks, no other save can take one to delete the file either.
-    let _ = temp.lock();
+    os::mark_in_use(temp);
     if let Some(old) = old {
         os::copy_permissions(target, old, temp)?;
     }
@@ -127,13 +128,12 @@ fn delete_abandoned_temp_files(folder: &Path) {
             .file_name()
             .to_str()
             .is_some_and(|name| name.starts_with(TEMP_PREFIX) && name.ends_with(TEMP_SUFFIX));
-        // An empty file may belong to a writer that is just about to lock it.
+        // An empty file may belong to a writer that is just about to mark it.
         if is_temp
             && entry
                 .metadata()
                 .is_ok_and(|it| it.is_file() && it.len() > 0)
-            && let Ok(temp) = File::open(entry.path())
-            && temp.try_lock().is_ok()
+            && os::is_abandoned(&entry.path())
         {
             let _ = fs::remove_file(entry.path());
         }

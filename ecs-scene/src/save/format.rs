@@ -1,33 +1,63 @@
-//! Which format a save has, and what differs between the two.
+//! Which format a save has, and what differs between them.
 
 use std::borrow::Cow;
 
 use ecs_core::reflect::Writer;
-use ecs_core::scene_support::Export;
+use ecs_core::scene_support::{Export, scenes};
 use ecs_core::{Entity, World, WriteError};
 use foldhash::HashMap;
 
-use crate::parse::NewKeys;
+use crate::load::loaded::LoadedScenes;
+use crate::parse::{Json, NewKeys, References, SAVE_STATE, SaveState};
 
 pub(super) struct Format {
-    is_format_2: bool,
+    pub version: u32,
+    state: SaveState,
     /// The place of each child whose siblings are not in the order of the file.
     sibling_indices: HashMap<Entity, u64>,
 }
 
 impl Format {
-    /// Format 1, which older programs read, unless the world holds something that it cannot.
-    pub fn of(world: &World, export: &Export, has_resources: bool) -> Self {
+    /// The lowest that holds all of the world, since older programs read only the lower ones.
+    pub fn of(world: &World, export: &Export) -> Self {
         let (mut has_hierarchy, mut sibling_indices) = (false, HashMap::default());
-        for &parent in export.entities() {
-            has_hierarchy |= world.parent(parent).is_some();
-            if !export.are_in_order(world.children(parent)) {
-                sibling_indices.extend(world.children(parent).zip(0..));
+        let systems = export.systems();
+        let mut state = SaveState {
+            systems: systems.started,
+            switches: systems.switches,
+            scenes: scenes::<LoadedScenes>(world)
+                .map_or_else(Vec::new, |all| all.records(world, export)),
+            dead: export.dead_keys().map(str::to_owned).collect(),
+            resource_references: references(export, None),
+            ..SaveState::default()
+        };
+        let mut versions = export.versions().chain(export.resources());
+        let mut lacks_version = versions.any(|(_, version)| version.is_none());
+        for &entity in export.entities() {
+            has_hierarchy |= export.parent(entity).is_some();
+            if !export.are_in_order(export.children(entity)) {
+                sibling_indices.extend(export.children(entity).zip(0..));
+            }
+            if world.unknown_data(Some(entity)).is_some() {
+                lacks_version |= export
+                    .odd_versions(entity)
+                    .any(|(_, version)| version.is_none());
+                let references = Some(references(export, Some(entity))).filter(|it| !it.is_empty());
+                state
+                    .references
+                    .extend(references.map(|it| (export.key(entity).to_owned(), it)));
             }
         }
-        let is_format_2 = has_hierarchy || has_resources;
+        let version = if lacks_version || state != SaveState::default() {
+            3
+        } else if has_hierarchy || export.resources().next().is_some() {
+            2
+        } else {
+            1
+        };
         Self {
-            is_format_2,
+            version,
+            state,
             sibling_indices,
         }
     }
@@ -35,16 +65,24 @@ impl Format {
     /// Writes the keys that say which format it is.
     pub fn write_header(&self, writer: &mut Writer) {
         writer.key("formatVersion");
-        writer.unsigned(if self.is_format_2 { 2 } else { 1 });
-        if self.is_format_2 {
+        writer.unsigned(self.version.into());
+        if self.version > 1 {
             writer.key("save");
             writer.boolean(true);
         }
     }
 
+    /// Writes the key `saveState`, if it has anything to say.
+    pub fn write_state(&self, writer: &mut Writer) {
+        if self.state != SaveState::default() {
+            writer.key(SAVE_STATE);
+            self.state.write(writer);
+        }
+    }
+
     /// The key under which metadata or an unknown key is saved.
     pub fn escape<'k>(&self, words: NewKeys, key: &'k str) -> Cow<'k, str> {
-        if self.is_format_2 {
+        if self.version > 1 {
             words.escape(key)
         } else {
             key.into()
@@ -59,8 +97,8 @@ impl Format {
         writer: &mut Writer,
     ) -> Result<(), WriteError> {
         writer.begin_object();
-        if self.is_format_2
-            && let Some(parent) = world.parent(entity)
+        if self.version > 1
+            && let Some(parent) = export.parent(entity)
         {
             writer.key("parent");
             writer.string(export.key(parent));
@@ -81,4 +119,15 @@ impl Format {
         writer.end_object();
         Ok(())
     }
+}
+
+fn references(export: &Export, owner: Option<Entity>) -> References {
+    let mut references = References::new();
+    for (value, text, key) in export.changed_references(owner) {
+        references
+            .entry(value.to_owned())
+            .or_default()
+            .insert(text.to_owned(), key.map(str::to_owned));
+    }
+    references
 }

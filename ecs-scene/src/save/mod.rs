@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub(crate) use atomic::create_folder;
 use ecs_core::reflect::{Problem, Raw, Writer};
-use ecs_core::scene_support::{Export, write_versions};
+use ecs_core::scene_support::{Export, check_resources, write_versions};
 use ecs_core::{World, WriteError};
 use format::Format;
 pub(crate) use os::retry_while_held;
@@ -43,21 +43,28 @@ pub(crate) fn write_scene(
     writer: &mut Writer,
     file: &str,
 ) -> Result<Option<Raw>, SceneError> {
+    check_resources(world).map_err(|error| {
+        SceneError::unplaced(
+            SceneErrorKind::Unsavable,
+            file,
+            Problem::error(0..0, error.to_string()).with_path("resources".to_owned()),
+        )
+    })?;
     let export = Export::new(world);
     let has_resources = export.resources().next().is_some();
-    let format = Format::of(world, &export, has_resources);
+    let format = Format::of(world, &export);
     writer.begin_object();
     format.write_header(writer);
     let versions = export
         .resources()
-        .filter_map(|(name, version)| Some((name, version.filter(|&it| it != 1)?)));
+        .filter(|(_, version)| *version != Some(1));
     let versions =
         Vec::from_iter(versions.map(|(name, it)| ([RESOURCE_VERSION, name].concat(), it)));
     let versions = versions.iter().map(|(key, version)| (&**key, *version));
     write_versions(export.versions().chain(versions), writer);
     let mut own_name = None;
     for (key, raw) in export.metadata() {
-        writer.key(&format.escape(NewKeys::TOP_LEVEL, key));
+        writer.key(&format.escape(NewKeys::top_level(format.version), key));
         if let ("name", Some(name)) = (key, name) {
             own_name = Some(raw);
             writer.string(name);
@@ -83,6 +90,7 @@ pub(crate) fn write_scene(
         check_size(writer.len(), file)?;
     }
     writer.end_object();
+    format.write_state(writer);
     writer.end_object();
     Ok(own_name.cloned())
 }

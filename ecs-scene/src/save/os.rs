@@ -46,6 +46,26 @@ pub(super) fn open_folder(folder: &Path) -> io::Result<File> {
     options.read(true).open(folder)
 }
 
+/// Tells [`is_abandoned`] that a file has a writer, until it is closed.
+pub(super) fn mark_in_use(file: &File) {
+    // On Windows the open handle is the mark. A lock there denies reads, and would outlive the rename.
+    if !cfg!(windows) {
+        // Where the file system has no locks, no other save can take one to delete the file either.
+        let _ = file.lock();
+    }
+}
+
+/// Whether no writer has the file.
+pub(super) fn is_abandoned(path: &Path) -> bool {
+    let mut options = OpenOptions::new();
+    // Sharing nothing fails while any other handle is open.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
+    // What a lock does on a handle that cannot write is unspecified.
+    let file = options.write(true).open(path);
+    file.is_ok_and(|file| cfg!(windows) || file.try_lock().is_ok())
+}
+
 /// On Windows, a scanner or indexer that has a file open blocks its rename or removal for a moment.
 pub(crate) fn retry_while_held(action: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     // ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION and ERROR_LOCK_VIOLATION.

@@ -12,7 +12,7 @@ use std::{fs, io};
 
 pub use autosave::AutosaveSystem;
 use ecs_core::World;
-use ecs_core::reflect::{Problem, Reader, Writer};
+use ecs_core::reflect::{Problem, Raw, Reader, Writer};
 pub use events::SaveLoadEvents;
 pub use list::{SlotInfo, SlotList};
 use serde_json::Value;
@@ -192,7 +192,7 @@ impl SaveSlots {
         // babylonjsmarket opens a slot only if its scene has the slot's name.
         let own_name = save::write_scene(world, Some(name), &mut writer, &file)?;
         writer.key(SCENE_NAME);
-        writer.raw(&own_name.unwrap_or_else(|| Reader::new("null").raw().expect("it is JSON")));
+        writer.raw(&own_name.unwrap_or_else(Raw::null));
         writer.key("metadata");
         writer.raw(&metadata);
         writer.end_object();

@@ -16,6 +16,8 @@ pub(crate) struct Decoded<T> {
     pub enabled: bool,
     /// Whether the text chose a type or a variant, as in an untagged enum, or a default stood in.
     pub guessed: bool,
+    /// Whether serde may have read a part from a buffer of its own, where unknown fields go unseen.
+    pub was_buffered: bool,
     pub unknown: Option<Box<UnknownFields>>,
 }
 
@@ -36,6 +38,7 @@ pub(crate) fn decode<T>(
         value: slot.value?,
         enabled: read.enabled,
         guessed: read.guessed,
+        was_buffered: read.was_buffered,
         unknown: read.unknown,
     })
 }
@@ -93,6 +96,7 @@ pub(crate) fn read_component(
         enabled_problems: Vec::new(),
         ignored: None,
         guessed: false,
+        was_buffered: false,
         retry: Retry::default(),
     };
     let buffered = (!plain).then(BufferedNames::begin);
@@ -130,6 +134,7 @@ pub(crate) fn read_component(
         value: (),
         enabled: decoder.enabled,
         guessed: decoder.guessed,
+        was_buffered: decoder.was_buffered,
         unknown: None,
     };
     if decoder.problems.is_empty() {

@@ -126,6 +126,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         self.guessed = true;
+        self.was_buffered |= !is_from_serde_json::<V::Value>();
         let kind = self.reader.peek()?;
         BufferedNames::note_offset(self.reader.position());
         match kind {

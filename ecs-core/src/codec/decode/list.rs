@@ -114,29 +114,23 @@ impl<'de> Elements<'_, 'de> {
             return Err(DecodeError::LOGGED);
         }
         if self.decoder.problems.len() != start.problems {
-            self.pass_up_unknown(start, of());
+            self.pass_up_unknown(of());
         }
         Ok(())
     }
 
     #[cold]
-    fn pass_up_unknown(&mut self, start: Mark, collection: Collection) {
+    fn pass_up_unknown(&mut self, collection: Collection) {
         let Some(mut unknown) = self.unknown.take() else {
             return;
         };
-        if matches!(
+        unknown.is_unordered = matches!(
             collection,
             Collection::Hash | Collection::BTree | Collection::BinaryHeap
-        ) {
-            let message = "a set keeps no order, so the unknown fields in it will not be saved";
-            self.decoder
-                .problems
-                .push(Problem::warning(start.start..start.start + 1, message));
-            return;
-        }
+        );
         // The items of a tuple keep their places; those of a list or an array may move.
         if self.length.is_none() || collection == Collection::Array {
-            unknown.fingerprint = Some(OnceLock::new());
+            unknown.items = Some(OnceLock::new());
         }
         self.decoder.unknown = Some(unknown);
     }

@@ -51,6 +51,8 @@ pub struct Decoder<'de> {
     ignored: Option<usize>,
     /// See [`Decoded::guessed`].
     guessed: bool,
+    /// See [`Decoded::was_buffered`].
+    was_buffered: bool,
     retry: Retry,
 }
 

@@ -1,7 +1,7 @@
 //! The outermost value: `_enabled`, the `_value` wrapper, and writing again where that helps.
 
 use super::verify::{Original, Verify};
-use super::{ByBits, Encoder, Write, Written, still_applies};
+use super::{ByBits, Encoder, Write, Written};
 use crate::codec::layout::channels::UnnamedEntities;
 use crate::json::{Names, UnknownFields, VALUE_KEY, WriteError, Writer};
 
@@ -55,12 +55,13 @@ impl<'a> Encoder<'a> {
     ) -> Written {
         let start = self.writer.bookmark();
         let beside = unknown.and_then(|unknown| unknown.beside.as_deref());
-        let unknown = unknown.filter(|unknown| still_applies(unknown, 0, write));
-        (self.unknown, self.disabled_is_due) = (unknown, !enabled);
+        self.unknown = unknown.filter(|it| self.still_applies(it, write));
+        self.disabled_is_due = !enabled;
         write(self)?;
         if self.disabled_is_due || self.met_reserved_key || beside.is_some() {
             self.writer.rewind(start);
-            (self.unknown, self.disabled_is_due) = (unknown, !enabled);
+            self.unknown = unknown.filter(|it| self.still_applies(it, write));
+            self.disabled_is_due = !enabled;
             self.begin_object()?;
             self.writer.key(VALUE_KEY);
             write(self)?;
@@ -71,11 +72,10 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// Takes the fingerprints of the lists in `unknown`. Call it before the new value can change.
-pub(crate) fn fingerprint_lists(write: Write<'_>, unknown: &UnknownFields) {
-    if unknown.has_list() {
-        // A value that cannot be written fails its save, which is the time to say so.
-        let mut unused = Writer::compact();
-        let _ = encode(write, None, true, Some(unknown), &ByBits, &mut unused);
-    }
+/// A value as compact JSON in which an entity is its bits. `unknown` is tied to the items and the variants
+/// that the value has at the first such call.
+pub(crate) fn text_by_bits(write: Write<'_>, unknown: Option<&UnknownFields>) -> Option<String> {
+    let mut writer = Writer::compact();
+    encode(write, None, true, unknown, &ByBits, &mut writer).ok()?;
+    Some(writer.finish())
 }

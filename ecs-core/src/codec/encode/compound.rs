@@ -6,6 +6,7 @@ use serde::ser::{
 };
 
 use super::{Encoder, Written};
+use crate::codec::layout::channels::is_tag;
 use crate::json::{Problem, Reader, Step, UnknownFields, WriteError};
 
 /// Enters the object around a variant's data, if there is one, and takes the unknown fields.
@@ -33,6 +34,8 @@ pub struct Array<'e, 'a> {
     unknown: Option<&'a UnknownFields>,
     variant: Option<&'static str>,
     count: u64,
+    /// See `Encoder::origins`. Absent if the items keep their places.
+    origins: Option<Vec<Option<u64>>>,
 }
 
 impl<'e, 'a> Array<'e, 'a> {
@@ -44,7 +47,10 @@ impl<'e, 'a> Array<'e, 'a> {
         let unknown = enter(encoder, variant)?;
         encoder.count("list")?;
         encoder.begin_array()?;
+        let has_origins =
+            unknown.is_some_and(|it| it.items.as_ref().is_some_and(|it| it.get().is_some()));
         Ok(Self {
+            origins: has_origins.then(|| std::mem::take(&mut encoder.origins)),
             encoder,
             unknown,
             variant,
@@ -61,7 +67,15 @@ impl<'e, 'a> Array<'e, 'a> {
             Some(tally) if tally.has_indexes => self.encoder.extend_path(index),
             _ => self.encoder.path,
         };
-        let result = self.encoder.child(value, self.unknown, Step::Number(index));
+        let origin = self
+            .origins
+            .as_ref()
+            .map_or(Some(index), |all| *all.get(index as usize)?);
+        let result = self.encoder.child(
+            value,
+            origin.and(self.unknown),
+            Step::Number(origin.unwrap_or(index)),
+        );
         self.encoder.path = outer;
         result.map_err(|error| in_variant(error.at_index(index), self.variant))
     }
@@ -124,7 +138,7 @@ impl<'e, 'a> Record<'e, 'a> {
         }
         if self
             .unknown
-            .is_some_and(|unknown| !self.admit(name, unknown))
+            .is_some_and(|unknown| !self.admit(name, is_tag::<T>(), unknown))
         {
             return Ok(());
         }
@@ -134,7 +148,8 @@ impl<'e, 'a> Record<'e, 'a> {
 
     /// Notes a field as written, unless this is a comparison and the copy did not read it.
     #[cold]
-    fn admit(&mut self, name: &'static str, unknown: &UnknownFields) -> bool {
+    fn admit(&mut self, name: &'static str, is_tag: bool, unknown: &UnknownFields) -> bool {
+        self.encoder.note_key(name, is_tag);
         if self.encoder.tally.is_some() && unknown.fields.iter().any(|(key, _)| **key == *name) {
             return false;
         }
@@ -194,6 +209,13 @@ macro_rules! compounds {
             fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? value: &T) -> Written {
                 self.$inner($($name,)? value)
             }
+
+            $(#[inline]
+            fn skip_field(&mut self, $name: &'static str) -> Written {
+                // It is a field of this variant, whether or not it is written just now.
+                self.unknown.inspect(|_| self.encoder.note_key($name, false));
+                Ok(())
+            })?
 
             #[inline]
             fn end(self) -> Written {

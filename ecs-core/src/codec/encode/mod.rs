@@ -5,14 +5,14 @@ mod compound;
 mod serializer;
 mod sorted;
 mod tally;
+mod unknown;
 mod verify;
 
 use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hasher};
 
 use serde::Serialize;
 
-pub(crate) use component::{encode, fingerprint_lists};
+pub(crate) use component::{encode, text_by_bits};
 use tally::Tally;
 pub(crate) use verify::Verifier;
 
@@ -32,6 +32,10 @@ pub struct Encoder<'a> {
     names: &'a dyn Names,
     /// The unknown fields of the value that is about to be written.
     unknown: Option<&'a UnknownFields>,
+    /// If that is a list: for each of its items, the index that it had when it was read.
+    origins: Vec<Option<u64>>,
+    /// If the value is written in order to tell its variant: its own keys, each with whether it is a tag.
+    outline: Option<Vec<(String, bool)>>,
     depth: usize,
     wrappers: usize,
     /// Whether `"_enabled": false` is still to be written.
@@ -64,6 +68,8 @@ impl<'a> Encoder<'a> {
             writer,
             names,
             unknown: None,
+            origins: Vec::new(),
+            outline: None,
             depth: 0,
             wrappers: 0,
             disabled_is_due: false,
@@ -91,9 +97,7 @@ impl<'a> Encoder<'a> {
     ) -> Written {
         self.unknown = outer
             .and_then(|outer| outer.child(&step))
-            .filter(|unknown| {
-                still_applies(unknown, self.depth, &|encoder| value.serialize(encoder))
-            });
+            .filter(|unknown| self.still_applies(unknown, &|encoder| value.serialize(encoder)));
         let outer = match step {
             Step::Name(name) => self.extend_path(&*name),
             Step::Number(_) => self.path,
@@ -230,21 +234,4 @@ impl Names for ByBits {
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
         Some(entity.to_bits().to_string().into())
     }
-}
-
-/// Whether `unknown` still describes the value. For a list, the first call sets what to compare with.
-#[cold]
-fn still_applies(unknown: &UnknownFields, depth: usize, write: Write<'_>) -> bool {
-    let Some(original) = &unknown.fingerprint else {
-        return true;
-    };
-    let mut writer = Writer::compact();
-    let mut encoder = Encoder::new(&mut writer, &ByBits);
-    encoder.depth = depth;
-    if write(&mut encoder).is_err() {
-        return false;
-    }
-    let mut hasher = DefaultHasher::new();
-    hasher.write(writer.finish().as_bytes());
-    *original.get_or_init(|| hasher.finish()) == hasher.finish()
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::ser::{Serialize, SerializeMap};
 
 use super::{ByBits, Encoder, Written};
-use crate::codec::layout::channels::Collection;
+use crate::codec::layout::channels::{Collection, is_tag};
 use crate::json::{Bookmark, Reader, Step, UnknownFields, WriteError, Writer, clip};
 
 /// Puts integers by value, then all else by its text.
@@ -111,6 +111,9 @@ impl SerializeMap for Map<'_, '_> {
             encoder.depth = self.encoder.depth;
             return value.serialize(&mut encoder);
         };
+        if self.unknown.is_some() && is_tag::<T>() {
+            self.encoder.note_key(&key.text, true);
+        }
         self.encoder.key(&key.text);
         let from = self.written();
         let step = (key.entity).map_or_else(|| Step::Name(key.text.as_str().into()), Step::Number);
@@ -162,12 +165,21 @@ impl Encoder<'_> {
         let (entities, dead) = (self.entities, self.dead_entities);
         let was_in_set =
             (self.tally.as_mut()).map(|tally| std::mem::replace(&mut tally.is_in_set, true));
+        let hashes = unknown.and_then(|it| it.items.as_ref()?.get());
+        let places = hashes.map(|all| all.iter().copied().zip(0..).collect());
         let mut spans = Vec::new();
         for (index, item) in (0..).zip(items) {
             self.writer.element();
             let from = self.writer.len() - start.length;
-            self.child(&item, unknown, Step::Number(index))
-                .map_err(|error| error.at_index(index))?;
+            let origin = places
+                .as_ref()
+                .and_then(|it| self.origin_in_set(it, &|encoder| item.serialize(encoder)));
+            self.child(
+                &item,
+                origin.and(unknown),
+                Step::Number(origin.unwrap_or(index)),
+            )
+            .map_err(|error| error.at_index(index))?;
             spans.push(from..self.writer.len() - start.length);
         }
         if let (Some(tally), Some(was_in_set)) = (&mut self.tally, was_in_set) {

@@ -7,7 +7,7 @@
 //! | [`UnnamedEntities`], a thread-local | An `Entity` cannot tell whose serializer it is given, and its bits in a save would load as a stranger. |
 //! | [`MAX_READINGS`] of one value | A foreign `Deserialize` stops at its first mistake, and cannot be asked for a field's default. Nor can a thread-local borrow the resolver, so buffered names are looked up between readings. |
 //! | Reserved struct names | A name is all that a type can tell a format. Two of the three are serde_json's. |
-//! | Tests of `type_name` | serde has no call for a set, a hash map or an optional entity, and does not say whose visitor asks for "any" value. |
+//! | Tests of `type_name` | serde has no call for a set, a hash map, an optional entity or the tag of an enum, and does not say whose visitor asks for "any" value. |
 //!
 //! Each thread-local is set by a guard, so a panic in a type's own code leaves nothing behind.
 
@@ -38,6 +38,12 @@ pub(crate) const RAW_VALUE_TOKEN: &str = "$serde_json::private::RawValue";
 /// Whether `T` is one of serde_json's, which has no NaN, and may want a number as its text.
 pub(crate) fn is_from_serde_json<T>() -> bool {
     type_name::<T>().starts_with("serde_json::")
+}
+
+/// Whether a field of this type is the tag of an enum. serde passes that as a `str`, which no field is.
+#[inline]
+pub(crate) fn is_tag<T: ?Sized>() -> bool {
+    type_name::<T>() == "str"
 }
 
 /// Whether `T` takes `""` for `None`.

@@ -6,14 +6,14 @@ use crate::json::Node;
 
 /// The shape of one value, if a type claims it, and the shapes around it.
 #[derive(Clone, Copy)]
-pub(super) struct Guide<'s> {
+pub(crate) struct Guide<'s> {
     shape: Option<&'s Shape>,
     outer: Option<&'s Guide<'s>>,
 }
 
 impl<'s> Guide<'s> {
     #[inline]
-    pub(super) fn new(shape: Option<&'s Shape>, outer: Option<&'s Self>) -> Self {
+    pub(crate) fn new(shape: Option<&'s Shape>, outer: Option<&'s Self>) -> Self {
         match shape {
             Some(Shape::Option(inner)) => Self::new(Some(inner), outer),
             Some(Shape::Recursive(name)) => {
@@ -30,7 +30,7 @@ impl<'s> Guide<'s> {
     }
 
     #[inline]
-    pub(super) fn record(self) -> Option<&'s Record> {
+    pub(crate) fn record(self) -> Option<&'s Record> {
         match self.shape {
             Some(Shape::Record(record)) => Some(record),
             _ => None,
@@ -43,7 +43,11 @@ impl<'s> Guide<'s> {
         matches!(self.shape, None | Some(Shape::Record(_)))
     }
 
-    pub(super) fn is_enum(self) -> bool {
+    pub(crate) fn is_tuple(self) -> bool {
+        matches!(self.shape, Some(Shape::Tuple(_)))
+    }
+
+    pub(crate) fn is_enum(self) -> bool {
         matches!(self.shape, Some(Shape::Enum(_)))
     }
 
@@ -74,7 +78,7 @@ impl<'s> Guide<'s> {
     }
 
     /// The guide of the member with this key, or of the item with this index.
-    pub(super) fn child(&'s self, key: &str, index: usize) -> Self {
+    pub(crate) fn child(&'s self, key: &str, index: usize) -> Self {
         let shape = self.shape.and_then(|shape| match shape {
             Shape::Record(record) => Some(record.fields()[field_index(record, key)?].shape()),
             Shape::Enum(choice) => choice.variants().iter().find(|it| it.name() == key)?.data(),

@@ -10,7 +10,7 @@ mod patched;
 
 pub use change::Operation;
 use change::{Change, CheckedOperation};
-use guide::Guide;
+pub(super) use guide::Guide;
 pub use patched::{Patched, Piece, piece_at, placed};
 
 use super::layout::shape::Shape;

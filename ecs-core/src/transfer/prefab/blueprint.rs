@@ -18,6 +18,8 @@ pub struct Blueprint {
     pub entities: Vec<BlueprintEntity>,
     /// The names of the entities outside it that it refers to.
     pub outside: Vec<String>,
+    /// Why it cannot be spawned, if that is known.
+    pub refusal: Option<String>,
 }
 
 /// One entity of a [`Blueprint`].
@@ -33,6 +35,9 @@ pub struct BlueprintEntity {
     pub values: Vec<(Arc<PrefabValue>, Vec<usize>)>,
     /// Its unknown components and keys, if it has any.
     pub unknown: Option<Arc<UnknownData>>,
+    /// The strings in its unknown components and fields that mean one of the `entities`, sorted for each
+    /// component: the name of that, the string, and the index.
+    pub mentions: Vec<(String, String, usize)>,
 }
 
 /// The entities of one spawn, followed by those outside it that it refers to.
@@ -66,7 +71,8 @@ impl Plan {
                 .map(|it| &it.0)
         };
         Self {
-            is_incomplete: values().any(|value| value.lacks.is_some()),
+            is_incomplete: blueprint.refusal.is_some()
+                || values().any(|value| value.lacks.is_some()),
             instance: values().all(|value| value.is_cloned()).then(OnceLock::new),
             blueprint,
         }
@@ -100,6 +106,7 @@ impl Plan {
 
     #[cold]
     fn check(&self, outside: &[Entity], mut replaced: &[ComponentType]) -> Result<(), String> {
+        self.blueprint.refusal.clone().map_or(Ok(()), Err)?;
         for entity in &self.blueprint.entities {
             for (value, targets) in entity.values(std::mem::take(&mut replaced)) {
                 if let Some(lack) = &value.lacks {
@@ -136,6 +143,18 @@ impl Plan {
                 batch.has_no_references &= targets.is_empty();
                 let targets = Handles::from_iter(targets.iter().map(|&nth| handle(nth)));
                 value.add_to(&mut batch, &targets)?;
+            }
+            for (name, text, target) in &entity.mentions {
+                let known = entity
+                    .values
+                    .iter()
+                    .find(|it| it.0.value_type.name() == name);
+                let references = batch
+                    .unknown_mut()
+                    .references_of(name, known.map(|it| it.0.value_type.0.id));
+                references
+                    .into_iter()
+                    .for_each(|all| all.push((text.as_str().into(), handle(*target))));
             }
         }
         Ok(batch)
@@ -207,8 +226,8 @@ impl Plan {
         };
         if is_observed.ok_or(UNCOPYABLE)? {
             let root_types = overrides.map_or(batch.types(0), |it| it.all);
-            world.notify_spawn(own[0], root_types, Cause::Added);
-            world.notify_placed(batch, own, 1, Cause::Added);
+            world.notify_spawn(own[0], root_types, Cause::Added, false);
+            world.notify_placed(batch, own, 1, Cause::Added, false);
         }
         Ok(())
     }

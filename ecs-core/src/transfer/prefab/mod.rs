@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use blueprint::{Blueprint, BlueprintEntity};
 use blueprint::{Handles, Plan};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 pub use value::PrefabValue;
 
 use crate::entity::Entity;
@@ -30,6 +30,8 @@ pub(super) struct Loaded {
     prefab: Arc<dyn Prefab>,
     /// That of the scene which brought it.
     prefix: Box<str>,
+    /// The names of the components in all the prefabs of that scene.
+    components: Arc<HashSet<Box<str>>>,
     plan: OnceLock<Plan>,
 }
 
@@ -42,11 +44,17 @@ pub fn prefab_named<'w>(world: &'w World, name: &str) -> Option<&'w Arc<dyn Pref
 }
 
 impl Loaded {
-    pub(super) fn new(name: Arc<str>, prefab: Arc<dyn Prefab>, prefix: &str) -> Self {
+    pub(super) fn new(
+        name: Arc<str>,
+        prefab: Arc<dyn Prefab>,
+        prefix: &str,
+        components: Arc<HashSet<Box<str>>>,
+    ) -> Self {
         Self {
             name,
             prefab,
             prefix: prefix.into(),
+            components,
             plan: OnceLock::new(),
         }
     }
@@ -98,6 +106,14 @@ impl World {
                 .extend(loaded.into_iter().map(|it| (it.name.clone(), Arc::new(it))));
             self.prefabs = Some(all);
         }
+    }
+
+    pub(super) fn prefab_components(&self) -> Vec<Arc<HashSet<Box<str>>>> {
+        let all = self.all_prefabs().into_iter().flat_map(HashMap::values);
+        let mut sets = Vec::from_iter(all.map(|it| it.components.clone()));
+        sets.sort_unstable_by_key(Arc::as_ptr);
+        sets.dedup_by_key(|it| Arc::as_ptr(it));
+        sets
     }
 
     /// The names of the prefabs that scenes have given the world, sorted.

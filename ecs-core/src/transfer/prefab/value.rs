@@ -9,8 +9,9 @@ use foldhash::{HashMap, HashSet};
 
 use crate::codec::is_missing_field;
 use crate::entity::{Entity, EntityMapper};
-use crate::json::{Problem, Reader, Resolve, UnknownFields};
+use crate::json::{ByHandle, Node, Problem, Reader, Resolve, UnknownFields};
 use crate::reflect::ValueType;
+use crate::reflect::value_info::Source;
 use crate::storage::{AnyBuffer, ComponentType};
 use crate::world::{Annotations, EntityBatch};
 
@@ -35,7 +36,7 @@ type References = HashMap<(usize, String), usize>;
 
 /// Takes every name for a reference of its own, and notes it.
 #[derive(Default)]
-struct Recorder(RefCell<References>);
+struct Recorder(RefCell<References>, RefCell<HashSet<Box<str>>>);
 
 impl Resolve for Recorder {
     fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
@@ -43,6 +44,10 @@ impl Resolve for Recorder {
         let next = references.len();
         (!name.is_empty())
             .then(|| placeholder(*references.entry((at, name.to_owned())).or_insert(next)))
+    }
+
+    fn mention(&self, text: &str) {
+        self.1.borrow_mut().insert(text.into());
     }
 }
 
@@ -59,6 +64,10 @@ pub struct PrefabValue {
     pub(crate) value_type: ValueType,
     pub(super) component: ComponentType,
     references: References,
+    /// The strings in its unknown fields.
+    mentions: HashSet<Box<str>>,
+    has_unknown_fields: bool,
+    weight: usize,
     form: Form,
     /// The message about a required field that the prefab leaves to its instances.
     pub(super) lacks: Option<String>,
@@ -93,6 +102,15 @@ impl PrefabValue {
         });
 
         let references = recorder.0.take();
+        let unknown = read.as_ref().and_then(|it| it.unknown.as_deref());
+        let has_unknown_fields = unknown.is_some();
+        // With its defaults, since `{}` may stand for much.
+        let whole = read
+            .as_ref()
+            .and_then(|_| of.text(Source::Buffer(&*buffer, 0), None, &ByHandle).ok());
+        let weight = of.0.size
+            + heap_size(whole.as_deref().unwrap_or(text))
+            + unknown.map_or(0, UnknownFields::size);
         // Unknown fields inside a list are tied to its items, references included.
         let read = read.filter(|read| {
             component.info().can_clone
@@ -111,15 +129,29 @@ impl PrefabValue {
             value_type: of,
             component,
             references,
+            mentions: recorder.1.take(),
+            has_unknown_fields,
+            weight,
             form,
             lacks,
         };
         (value, names)
     }
 
+    /// Whether a clone of it is right for any instance.
     #[inline]
-    pub(crate) fn references(&self) -> usize {
-        self.references.len()
+    pub(crate) fn is_self_contained(&self) -> bool {
+        self.references.is_empty() && self.is_cloned() && !self.has_unknown_fields()
+    }
+
+    /// Whether its unknown fields hold this string.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.mentions.contains(text)
+    }
+
+    /// About how many bytes a copy of it takes, beyond those of its text.
+    pub fn weight(&self) -> usize {
+        self.weight
     }
 
     #[inline]
@@ -127,12 +159,10 @@ impl PrefabValue {
         matches!(self.form, Form::Cloned(..))
     }
 
+    /// Whether it has any.
     #[inline]
-    pub(crate) fn unknown_fields(&self) -> Option<&UnknownFields> {
-        match &self.form {
-            Form::Cloned(_, annotations) => annotations.unknown.as_deref(),
-            Form::Text(_) => None,
-        }
+    pub fn has_unknown_fields(&self) -> bool {
+        self.has_unknown_fields
     }
 
     /// Gives it to the last row of a batch, with one of `targets` for each reference.
@@ -178,4 +208,17 @@ fn reaches(value: &mut dyn AnyBuffer, references: usize) -> bool {
     let mut copy = value.component().info().new_buffer();
     value.clone_to_buffer(&mut *copy, &mut mapper);
     !mapper.has_failed && found.borrow().len() == references
+}
+
+/// A guess at what a value with this JSON keeps on the heap: its strings, and the parts of its fields.
+fn heap_size(json: &str) -> usize {
+    let (mut size, mut pending) = (0, vec![(Node::new(json), 0)]);
+    while let Some((node, depth)) = pending.pop() {
+        let is_text = node.text().starts_with('"');
+        size += if is_text { 32 + node.text().len() } else { 0 } + if depth > 1 { 16 } else { 0 };
+        // The items of a list count even if that is the whole value.
+        let depth = depth + if node.is_array() { 2 } else { 1 };
+        pending.extend(node.children().into_iter().map(|(_, child)| (child, depth)));
+    }
+    size
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use builder::EntityBuilder;
+use foldhash::HashSet;
 pub(crate) use place::Overrides;
 
 use super::UnknownData;
@@ -46,6 +47,8 @@ pub struct EntityBatch {
     /// Whether that is known of its values.
     pub(crate) has_no_references: bool,
     pub(crate) left_out: Vec<ComponentType>,
+    /// The transient descendants of its entities, which it lacks. A reference to one becomes none.
+    pub(crate) omitted: HashSet<Entity>,
     /// The id of the world that they come from, and whether they have died there.
     pub(crate) world: Option<u64>,
     pub(crate) is_taken: bool,

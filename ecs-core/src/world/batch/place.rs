@@ -9,7 +9,7 @@ use super::{EntityBatch, Link};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, EntityMapper};
 use crate::storage::{ComponentType, Storage};
-use crate::world::World;
+use crate::world::{UnknownData, World};
 
 /// A batch, and how its values leave it.
 pub(crate) trait BatchSource {
@@ -170,7 +170,12 @@ impl World {
             self.set_disabled(handles[row], component, true);
         }
         for (row, data) in &batch.unknown {
-            *self.unknown.of_entities.entry(handles[*row]) = Some(data.clone());
+            let data = self
+                .unknown
+                .of_entities
+                .entry(handles[*row])
+                .insert(data.clone());
+            UnknownData::map_references(data, map);
         }
         for &Link { child, parent, .. } in &batch.links {
             // A parent outside the batch may have died.
@@ -200,11 +205,12 @@ impl World {
         handles: &[Entity],
         first: usize,
         cause: Cause,
+        is_from_file: bool,
     ) {
         for (row, &entity) in handles.iter().enumerate().skip(first) {
             // A reload's edits come between the placing and this.
             if self.is_alive(entity) {
-                self.notify_spawn(entity, batch.types(row), cause);
+                self.notify_spawn(entity, batch.types(row), cause, is_from_file);
             }
         }
     }
@@ -218,7 +224,7 @@ impl World {
         cause: Cause,
     ) {
         if self.place_batch(&mut batch, handles, map, None) == Some(true) {
-            self.notify_placed(&batch, handles, 0, cause);
+            self.notify_placed(&batch, handles, 0, cause, false);
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::Reservations;
-use crate::dispatch::Queue;
+use crate::dispatch::{Author, Queue};
 use crate::world::World;
 
 /// A parameter that queues changes of structure, and events.
@@ -42,6 +42,10 @@ impl<'w> Commands<'w> {
     #[inline]
     pub(crate) fn new(world: &'w World, buffer: &'w mut CommandBuffer) -> Self {
         Self { world, buffer }
+    }
+
+    pub(crate) fn author(&self) -> Author {
+        self.world.author
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! What user code is handed while the world is busy.
 
 use super::{Reservations, reading_verbs};
-use crate::dispatch::{AnyEvent, Event, Owner, Subscription};
+use crate::dispatch::{AnyEvent, Author, Event, Owner, Subscription};
 use crate::entity::{Entity, Location};
 use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, ValueLookup};
 use crate::storage::{AnyComponent, AnyStore, Mut, Ref, Table, index_of};
@@ -50,6 +50,14 @@ impl<'w> WorldContext<'w> {
 
     pub(crate) fn world(&self) -> &World {
         self.world
+    }
+
+    /// A callback is the game, whoever set it off.
+    pub(crate) fn author(&self) -> Author {
+        match self.world.author {
+            Author::Program => Author::Game,
+            author => author,
+        }
     }
 
     #[inline]
@@ -117,8 +125,8 @@ impl<'w> WorldContext<'w> {
     /// Inside [`World::each`], if the query holds `C` mutably.
     #[track_caller]
     pub fn last<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
-        self.get::<C>(entity)
-            .or_else(|| self.world.tombstone::<C>(entity))
+        let live = self.get::<C>(entity);
+        self.world.tombstone::<C>(entity).or(live)
     }
 
     /// An entity's component, to change at once.
@@ -184,12 +192,14 @@ impl<'w> WorldContext<'w> {
 
     /// See [`World::insert_resource`]. It acts at once.
     pub fn insert_resource<T: Send + Sync + 'static>(&mut self, resource: T) -> Option<T> {
-        self.world.insert_resource(resource)
+        let author = self.author();
+        self.world.resources.put(resource, author)
     }
 
     /// See [`World::remove_resource`]. It acts at once.
     pub fn remove_resource<T: 'static>(&mut self) -> Option<T> {
-        self.world.remove_resource()
+        let author = self.author();
+        self.world.resources.take(author)
     }
 
     /// Makes a listener that a callback has subscribed part of what snapshots hold.

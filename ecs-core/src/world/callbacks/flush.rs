@@ -1,6 +1,6 @@
 //! The loop that runs queued work, and what becomes of a panic in user code.
 
-use crate::dispatch::Queue;
+use crate::dispatch::{Author, Queue};
 use crate::panic::PendingPanic;
 use crate::world::World;
 
@@ -35,6 +35,16 @@ impl World {
         };
         operation(&mut stages);
         stages.panic.resume();
+    }
+
+    /// [`in_stages`](Self::in_stages), for an operation in which all user code is the game's.
+    #[inline]
+    pub(crate) fn as_the_game(&mut self, operation: impl FnOnce(&mut Stages)) {
+        self.in_stages(|stages| {
+            let outer = std::mem::replace(&mut stages.world().author, Author::Game);
+            operation(stages);
+            stages.world().author = outer;
+        });
     }
 
     /// Ends every public operation: runs the queued work, and passes on a caught panic.

@@ -100,6 +100,11 @@ impl World {
             Phase::Attach => (hooks.attach, "on_attach"),
             Phase::Detach => (hooks.detach, "on_detach"),
         };
+        let key = (entity, Some(ComponentType::of::<C>()));
+        match phase {
+            Phase::Attach => self.serials.begin(key),
+            Phase::Detach => self.serials.end(key),
+        }
         let queued = self.queue.len();
         self.call_with(value, entity, location, cause, hook);
         self.record_cascade_source(queued, || {

@@ -162,7 +162,10 @@ impl World {
         self.drop_ended_signals();
         let crossing = |filter: &Filter| crossing(filter, &self.storage, &self.tags);
         let order = self.storage.slots.order(entity);
-        self.watches.record(entity, order, crossing);
+        if !self.watches.is_empty() {
+            self.watches
+                .record(entity, order, self.serials.of_entity(entity), crossing);
+        }
 
         let reason = if is_whole {
             Reason::Whole

@@ -133,12 +133,6 @@ verbs! {
     fn set_enabled<C: AnyComponent>(entity: Entity; enabled: bool) -> bool =
         |world| world.set_enabled_now(entity, ComponentType::of::<C>(), enabled);
 
-    /// Stops updating the pauseable systems until [`resume`](Self::resume).
-    fn pause() = |world| world.set_paused_now(true);
-
-    /// Ends a [`pause`](Self::pause).
-    fn resume() = |world| world.set_paused_now(false);
-
     /// Calls the event's listeners, in the order in which they subscribed, and then runs what they
     /// queued.
     ///
@@ -160,6 +154,18 @@ verbs! {
 }
 
 queued_verbs! {
+    /// Queues [`World::pause`].
+    pub fn pause(&mut self) {
+        let author = self.author();
+        self.queue(move |world| world.set_paused_now(true, author));
+    }
+
+    /// Queues [`World::resume`].
+    pub fn resume(&mut self) {
+        let author = self.author();
+        self.queue(move |world| world.set_paused_now(false, author));
+    }
+
     /// Queues [`World::spawn`], and returns the handle at once.
     #[inline]
     pub fn spawn(&mut self, components: impl Bundle) -> Entity {

@@ -33,16 +33,16 @@ impl World {
     }
 
     /// Like [`get`](Self::get), but also gives the final value of a destroyed entity that a
-    /// [`Watch`] still holds.
+    /// [`Watch`] still holds, even if a rollback has given its handle to another.
     pub fn last<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
-        self.get::<C>(entity)
-            .or_else(|| self.tombstone::<C>(entity))
+        self.tombstone::<C>(entity)
+            .or_else(|| self.get::<C>(entity))
     }
 
     pub(crate) fn tombstone<C: AnyComponent>(&self, entity: Entity) -> Option<Ref<'_, C>> {
-        let last = self.watches.last(entity);
-        last.filter(|_| !self.is_alive(entity))
-            .map(C::Columns::borrow)
+        let (last, serial) = self.watches.last(entity)?;
+        (!self.is_alive(entity) || self.serials.of_entity(entity) != serial)
+            .then(|| C::Columns::borrow(last))
     }
 
     /// Drops what only watches and snapshots that are gone have needed.

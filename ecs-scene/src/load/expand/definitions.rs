@@ -1,11 +1,14 @@
 //! The prefabs of a scene and its includes as a whole: which of a name counts, in what order they
 //! can be flattened, and which are refused for a cycle or for their size.
 
+use std::collections::BTreeSet;
+
 use ecs_core::reflect::Problem;
 use foldhash::{HashMap, HashSet};
 
 use super::flatten::{File, Flattener};
 use super::library::Library;
+use super::references::check_references;
 use crate::diagnostic::{chain, clipped, quoted};
 use crate::load::type_table::TypeTable;
 use crate::parse::{EntityNode, Scene, Text, shifted};
@@ -50,13 +53,27 @@ pub(super) fn define<'a>(
         .collect();
 
     let mut flattener = Flattener::default();
+    let bases_of = |scene: &'a Scene| {
+        scene
+            .index()
+            .bases
+            .iter()
+            .map(move |&key| scene.text_of(key))
+    };
+    let bases = HashSet::from_iter(files.iter().flat_map(|file| bases_of(file.scene)));
     for nth in bases_first(&definitions, &mut files) {
         let Definition {
             name, file, node, ..
         } = definitions[nth];
         let template = flattener.prefab(&mut files[file], node, library);
+        check_references(
+            &template,
+            flattener.written.drain(..),
+            bases.contains(name),
+            &mut files[file].problems,
+        );
         if flattener.copied > MAX_BYTES {
-            let bases = std::iter::successors(template.lineage.as_deref(), |it| it.base.as_deref());
+            let bases = template.lineage.iter().flat_map(|it| it.chain());
             let names: Vec<&str> = bases.map(|it| &*it.name).collect();
             let message = format!(
                 "the prefabs inherit more than the limit of {MAX_BYTES} bytes: {}",
@@ -74,7 +91,21 @@ pub(super) fn define<'a>(
     for file in files {
         problems.extend(file.problems.into_iter().map(|it| shifted(it, file.offset)));
     }
+    let own = HashSet::from_iter(
+        scene
+            .index()
+            .prefabs
+            .iter()
+            .map(|node| scene.text_of(node.key)),
+    );
+    let borrowed = BTreeSet::from_iter(
+        bases_of(scene).filter(|it| !own.contains(it) && !scene.index().entities.is_empty()),
+    );
     Definitions {
+        borrowed: borrowed
+            .into_iter()
+            .filter_map(|name| Some((name.to_owned(), library.find(name)?)))
+            .collect(),
         prefabs: definitions
             .iter()
             .map(|it| (it.name.into(), library.own[it.name].clone()))
@@ -215,7 +246,8 @@ pub(super) fn excess(size: Size) -> Option<String> {
     if size.entities > MAX_ENTITIES {
         Some(format!("{MAX_ENTITIES} entities"))
     } else {
-        (size.bytes.saturating_add(size.name_bytes) > MAX_BYTES)
+        // A name is kept by the expanded scene, by the loaded one, and by the world.
+        (size.bytes.saturating_add(size.name_bytes.saturating_mul(3)) > MAX_BYTES)
             .then(|| format!("{MAX_BYTES} bytes"))
     }
 }

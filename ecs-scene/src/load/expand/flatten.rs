@@ -31,6 +31,8 @@ pub(super) struct Flattener {
     nodes: usize,
     /// Roughly the bytes that templates have copied from their bases.
     pub copied: u64,
+    /// The values that the last prefab writes or overrides.
+    pub written: Vec<(Arc<Inherited>, Arc<Layer>)>,
 }
 
 impl Flattener {
@@ -42,11 +44,11 @@ impl Flattener {
     ) -> Arc<Template> {
         let (scene, name) = (file.scene, file.scene.text_of(root.key));
         let base = library.base(scene, (root, name), None, &mut file.problems);
-        let lineage = Arc::new(Lineage {
-            name: name.into(),
-            base: base.as_ref().and_then(|it| it.lineage.clone()),
-        });
-
+        let lineage = Lineage::new(
+            name,
+            scene.source().name(),
+            base.as_ref().and_then(|it| it.lineage.clone()),
+        );
         // Each node that is written, parents first, with the place among its parent's children.
         let mut made: Vec<(Template, (usize, usize))> = Vec::new();
         let mut pending = vec![(root, name.to_owned(), base, 0, (0, 0))];
@@ -117,6 +119,7 @@ impl Flattener {
             own_bytes: 0,
             size: Size::default(),
             is_broken: base.is_broken,
+            digest: Default::default(),
         };
         let mut tags: HashSet<&str> = base.tags.iter().map(|tag| &**tag).collect();
         let own = scene
@@ -152,13 +155,17 @@ impl Flattener {
                 .get(&Inherited::key(entry.known, entry.name))
                 .copied();
             let old = place.map(|nth| &*base.components[nth]);
-            match (
-                self.component(&entry, old, &layer, &mut file.problems),
-                place,
-            ) {
-                (Some(new), Some(nth)) => template.components[nth] = Arc::new(new),
-                (Some(new), None) => template.components.push(Arc::new(new)),
-                (None, _) => template.is_broken = true,
+            let Some(new) = self
+                .component(&entry, old, &layer, &mut file.problems)
+                .map(Arc::new)
+            else {
+                template.is_broken = true;
+                continue;
+            };
+            self.written.push((new.clone(), layer));
+            match place {
+                Some(nth) => template.components[nth] = new,
+                None => template.components.push(new),
             }
         }
         template

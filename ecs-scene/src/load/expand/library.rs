@@ -49,7 +49,7 @@ impl<'a> Library<'a> {
     }
 
     #[inline]
-    fn find(&self, name: &str) -> Option<Arc<Template>> {
+    pub fn find(&self, name: &str) -> Option<Arc<Template>> {
         self.own.get(name).cloned().or_else(|| {
             let loaded: Arc<dyn Any + Send + Sync> = prefab_named(self.world, name)?.clone();
             let loaded = loaded.downcast().ok()?;

@@ -3,6 +3,7 @@
 mod definitions;
 mod flatten;
 mod library;
+mod references;
 
 use std::sync::Arc;
 

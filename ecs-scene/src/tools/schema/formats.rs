@@ -1,4 +1,4 @@
-//! What the schema asks of format 1 alone, and of format 2 alone.
+//! What the schema asks of format 1 alone, and of the later ones alone.
 
 use super::SchemaNode;
 use crate::parse::{ENTITY_KEYS, OLD_ENTITY_KEYS};
@@ -69,7 +69,7 @@ pub(super) fn distinguish(schema: SchemaNode, resources: SchemaNode, strict: boo
     let has = |key| SchemaNode::list([key]);
     let is_format_2 = with_property(
         "formatVersion",
-        SchemaNode::new().with("const", SchemaNode::json(2)),
+        SchemaNode::new().with("minimum", SchemaNode::json(2)),
     );
     let old_entity =
         entity(SchemaNode::new(), strict).with("allOf", SchemaNode::list([definition(WHOLE)]));

@@ -58,7 +58,7 @@ impl SceneSchema {
             .described("The entities by name, in the order of their creation.")
             .with("additionalProperties", self.entity(partial));
         let format_version = SchemaNode::typed("integer")
-            .described("2 allows prefabs and hierarchy. 1 marks a save; leave it out of a scene that you write.")
+            .described("2 and 3 allow prefabs and hierarchy. 1 marks a save; leave it out of a scene that you write.")
             .with("minimum", SchemaNode::json(1))
             .with("maximum", SchemaNode::json(FORMAT_VERSION));
         let properties = SchemaNode::new()
@@ -76,6 +76,9 @@ impl SceneSchema {
         let schema = SchemaNode::new()
             .with("$schema", "http://json-schema.org/draft-07/schema#")
             .with("title", "Scene")
+            // Without these two, VS Code underlines what the loader accepts.
+            .with("allowComments", true)
+            .with("allowTrailingCommas", true)
             .with("type", "object")
             .with("properties", properties);
         let definitions = formats::define(translator.into_definitions(), whole, self.strict);
@@ -175,9 +178,8 @@ fn member(
 
 fn versions() -> SchemaNode {
     SchemaNode::typed("object")
-        .described("The version at which each component was saved, if above 1.")
+        .described("The version at which each component was saved, if above 1. In format 3, null means a hand-written value.")
         .with(
             "additionalProperties",
-            SchemaNode::typed("integer").with("minimum", SchemaNode::json(1)),
-        )
+            SchemaNode::new().with("type", SchemaNode::list(["integer", "null"])).with("minimum", SchemaNode::json(1)), )
 }

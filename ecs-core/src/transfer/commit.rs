@@ -1,0 +1,136 @@
+//! The steps by which an import changes the world.
+
+use std::mem::take;
+
+use super::import::{Import, ImportMode};
+use crate::dispatch::{Author, Cause, SceneLoaderEvents, SystemId};
+use crate::entity::Entity;
+use crate::json::{ByHandle, Reader};
+use crate::reflect::ValueType;
+use crate::world::{UnknownData, World};
+
+impl Import<'_> {
+    /// Starts the systems of the components that the file uses, puts every entity in place, and
+    /// then runs their hooks and events in the order of the file.
+    ///
+    /// `load` is higher than that of any earlier load, or absent for the edit of one. Unknown data
+    /// from an earlier load has the first claim on the key of an unnamed entity.
+    pub fn commit(mut self, name: Option<String>, load: Option<u64>) {
+        let (mut batch, handles) = (take(&mut self.batch), take(&mut self.declared));
+        assert!(
+            batch.ids == handles,
+            "an import begins each entity that it declares, in that order"
+        );
+        self.free_before = None;
+        let (is_restore, mut names) =
+            (self.mode == ImportMode::Restore, take(&mut self.keys.named));
+        let is_used = &|name: &str| self.used_names.contains(name);
+        self.world.as_the_game(|stages| {
+            // Names are published before any user code that could take one of them.
+            if !is_restore {
+                stages.world().names.publish(take(&mut names));
+            }
+            stages.run(|world| world.deliver_with(|| SceneLoaderEvents::Loaded { name }));
+            if is_restore {
+                let (afresh, in_prefabs) = (
+                    stages.world().authors_of_others(&self.resources),
+                    stages.world().prefab_components(),
+                );
+                let is_in_prefab = |name: &str| in_prefabs.iter().any(|names| names.contains(name));
+                stages.stop_unsaved_systems(&self.systems, is_used, &is_in_prefab, &afresh);
+                stages.run(World::clear_for_restore);
+            }
+            // A save has what its systems did when they started, so they must not do it a second time.
+            let is_undone =
+                is_restore && self.is_save && stages.lacks_systems(&self.systems, is_used);
+            if !is_undone {
+                stages.world().names.publish(take(&mut names));
+            }
+            stages.run(|world| {
+                if is_restore {
+                    world.reset_resources();
+                }
+                self.before_systems
+                    .drain(..)
+                    .for_each(|step| world.holding_queue(step));
+            });
+            stages.world().add_prefabs(take(&mut self.prefabs));
+
+            let mut resources = Vec::new();
+            if is_undone {
+                let texts = self
+                    .resources
+                    .iter()
+                    .filter_map(|&it| Some((it, it.to_json(stages.world(), Entity::NONE).ok()??)));
+                resources.extend(texts);
+            }
+            stages.start_saved_systems(&self.systems, is_used);
+            if is_undone {
+                stages.run(|world| world.undo_initializing(&resources));
+                stages.world().names.publish(names);
+            }
+            if is_restore {
+                stages.arrange_saved_systems(&self.systems, is_used);
+            }
+
+            stages.run(|world| {
+                let placed = world.place_batch(&mut batch, &handles, &|it| it, None);
+                batch.unknown.clear();
+                self.keys.pin(world, &handles, load);
+                self.before_hooks
+                    .drain(..)
+                    .for_each(|step| world.holding_queue(step));
+                if placed == Some(true) || world.has_listeners::<SceneLoaderEvents>() {
+                    let cause = if is_restore {
+                        Cause::Restored
+                    } else {
+                        Cause::Loaded
+                    };
+                    world.notify_placed(&batch, &handles, 0, cause, true);
+                }
+            });
+        });
+    }
+}
+
+impl World {
+    /// Clears the world, and forgets all of its past that could show in an order: which tables it
+    /// made, and which slots it freed.
+    fn clear_for_restore(&mut self) {
+        self.clear_now();
+        self.storage.drop_tables();
+        self.storage.slots.finish_restart();
+    }
+
+    /// The systems that inserted a saved resource as they started, other than these.
+    fn authors_of_others(&self, resources: &[ValueType]) -> Vec<SystemId> {
+        let others = ValueType::resources()
+            .into_iter()
+            .filter(|it| !resources.contains(it));
+        let systems = others.filter_map(|it| match self.resources.author(&it.0.id)? {
+            Author::Starting(system) => Some(system),
+            Author::Program | Author::Game => None,
+        });
+        systems.collect()
+    }
+
+    fn reset_resources(&mut self) {
+        self.unknown.of_resources = UnknownData::default();
+        for resource in ValueType::resources() {
+            let author = self.resources.author(&resource.0.id);
+            self.catching(|world| resource.reset_resource(world, author == Some(Author::Program)));
+        }
+    }
+
+    /// Takes away the entities that starting systems have made, and gives `resources` their texts back.
+    fn undo_initializing(&mut self, resources: &[(ValueType, String)]) {
+        let scenes = self.scene_state().take();
+        self.clear_for_restore();
+        *self.scene_state() = scenes;
+        for (resource, json) in resources {
+            if let Some(value) = resource.read(&mut Reader::new(json), &ByHandle, &mut Vec::new()) {
+                _ = value.assign(self, Entity::NONE, Cause::Restored);
+            }
+        }
+    }
+}

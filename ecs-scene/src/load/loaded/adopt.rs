@@ -1,0 +1,108 @@
+//! A scene whose entities are in the world already.
+
+use ecs_core::scene_support::{is_absent, scenes};
+use ecs_core::{Entity, World};
+use foldhash::HashSet;
+
+use super::entry::{LoadedScene, Metadata, Presence};
+use super::list::LoadedScenes;
+use crate::parse::Scene;
+
+impl LoadedScenes {
+    /// The entry that stands for the entities of `scene` so far, if any.
+    pub fn counterpart(&self, scene: &LoadedScene, world: &World) -> Option<&LoadedScene> {
+        let (find, id) = (|name: &str| world.find(name), scene.outline_id());
+        let found = HashSet::from_iter(scene.clone().find_again(|_| false, find));
+        let candidates = self.by_id.values().filter(|it| {
+            let has_any_prefix = it.is_open() && self.unsure == Some(it.id);
+            it.presence == Presence::Listed
+                && !scene.is_save
+                && (it.prefix == scene.prefix || has_any_prefix)
+        });
+        let rated = candidates.filter_map(|it| {
+            let is_namesake = it.listing.name == scene.name;
+            let shares_entities = it.members().any(|member| found.contains(&member.2));
+            let rating = match it.outline_id() {
+                other if is_namesake && other == id => 0,
+                _ if is_namesake && shares_entities => 1,
+                None if is_namesake => 2,
+                Some(_) if is_namesake && it.is_open() && scene.resembles(it, find) => 2,
+                // The save knew it by its name alone, and another version has joined it since.
+                _ if is_namesake && it.listing.id.is_none() && it.listing.load != it.id => 3,
+                _ if shares_entities => 4,
+                _ => return None,
+            };
+            Some(((rating, it.has_instance(), it.listing.rank), it))
+        });
+        rated.min_by_key(|it| it.0).map(|it| it.1)
+    }
+
+    /// Those that are known to be some scene's.
+    fn listed_entities(&self) -> HashSet<Entity> {
+        let listed = self
+            .by_id
+            .values()
+            .filter(|it| it.presence == Presence::Listed && !it.listing.is_guess);
+        listed
+            .flat_map(|it| it.members().map(|member| member.2))
+            .collect()
+    }
+
+    /// Adds a scene whose entities are there already, in the place of its counterpart. Saves stay as they are.
+    /// Returns its entry.
+    pub fn adopt(&mut self, mut scene: LoadedScene, world: &World) -> LoadedScene {
+        let counterpart = self.counterpart(&scene, world).map(|it| it.id);
+        if let Some(mut earlier) = counterpart.and_then(|id| self.by_id.remove(&id)) {
+            let owned = self.listed_entities();
+            let find = |name: &str| world.find(name).filter(|it| !owned.contains(it));
+            scene.take_over(&earlier, find);
+            // Only a name that the restored save has denied the scene stays without an entity.
+            scene.find_again(|it| world.is_alive(it) || is_absent(it), find);
+            let own = std::mem::replace(&mut scene.metadata, earlier.metadata.clone());
+            scene.former_metadata = earlier.former_metadata.clone();
+            scene.set_metadata(own);
+            self.unsure = self
+                .unsure
+                .map(|id| if id == earlier.id { scene.id } else { id });
+            if earlier.has_instance() {
+                (earlier.presence, earlier.listing.metadata) =
+                    (Presence::Unlisted, Metadata::default());
+                earlier.listing.resources.clear();
+                self.insert(earlier);
+            }
+        } else {
+            scene.find_again(|_| false, |name| world.find(name));
+            scene.list_under(self.saved_name());
+        }
+        self.prune(world);
+        self.insert(scene.clone());
+        scene
+    }
+}
+
+impl LoadedScene {
+    /// The prefabs from other files that are no longer those that its `counterpart` was loaded with.
+    pub fn changed_prefabs<'a>(&'a self, counterpart: &Self) -> impl Iterator<Item = &'a str> {
+        let prefabs = self.listing.prefabs.iter();
+        let changed = prefabs.filter(|(name, hash)| {
+            counterpart
+                .listing
+                .prefabs
+                .get(*name)
+                .is_some_and(|old| old != *hash)
+        });
+        changed.map(|(name, _)| &**name)
+    }
+
+    /// Notes the resources of `text`, of which an earlier scene may have given some too.
+    pub fn find_resources(&mut self, text: &Scene, world: &World) {
+        let all = scenes::<LoadedScenes>(world).unwrap_or_default();
+        let rank = all.counterpart(self, world).map(|it| it.listing.rank);
+        let is_earlier =
+            |it: &Self| !it.is_save && rank.map_or(!it.is_open(), |rank| it.listing.rank < rank);
+        self.resources = self
+            .resources
+            .for_scene(text, world, |of| all.gives(of, is_earlier));
+        self.listing.resources = self.resources.names();
+    }
+}

@@ -1,0 +1,348 @@
+//! One loaded scene.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+
+use ecs_core::Entity;
+use ecs_core::reflect::{Raw, Reader};
+use ecs_core::scene_support::absent_entity;
+use foldhash::{HashMap, HashSet};
+
+use super::outline::Outline;
+use super::resources::GivenResources;
+use crate::parse::Hash;
+use crate::prefab::Expanded;
+
+/// Top-level keys and their values, in the order of a file.
+pub(super) type Metadata = Arc<[(String, Raw)]>;
+
+pub(super) fn by_key(metadata: &Metadata) -> HashMap<&str, &Raw> {
+    metadata
+        .iter()
+        .map(|(key, value)| (&**key, value))
+        .collect()
+}
+
+/// Higher than any before it in the process.
+pub(super) fn next_id() -> u64 {
+    static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+    NEXT_ID.fetch_add(1, Ordering::Relaxed)
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Presence {
+    /// Saves tell of it.
+    #[default]
+    Listed,
+    /// Other entries stand for its entities in saves: it is a save, or a second instance of one load.
+    Unlisted,
+    /// The world has been cleared. A restore may bring its entities back.
+    Cleared,
+}
+
+/// What saves say of a scene, beside its entities.
+#[derive(Clone, Default)]
+pub(super) struct Listing {
+    pub name: Option<String>,
+    /// The id that the restored file gave it, until it is reloaded.
+    pub id: Option<Hash>,
+    pub copy: u32,
+    /// Whether that file listed the names of its entities. Any other name is not the scene's.
+    pub has_names: bool,
+    /// Whether that file listed no scenes, so that only names have given this one its entities.
+    pub is_guess: bool,
+    pub metadata: Metadata,
+    pub resources: Vec<String>,
+    pub prefabs: BTreeMap<String, Hash>,
+    /// Of two scenes with one key, a save has the value of the lower rank.
+    pub rank: u64,
+    /// The id of the load or the restore that brought its entities.
+    pub load: u64,
+}
+
+/// How a save may know one version of a scene.
+#[derive(Clone, PartialEq)]
+pub(super) struct Signature {
+    pub name: Option<String>,
+    pub id: Hash,
+    pub has_metadata: bool,
+}
+
+/// An entity that a save lists for a scene.
+#[derive(Clone)]
+pub(super) struct Member {
+    pub key: String,
+    pub named: bool,
+    pub entity: Entity,
+}
+
+/// One instance of a scene, or a scene that only a save has told of.
+#[derive(Clone, Default)]
+pub(crate) struct LoadedScene {
+    /// No other has it in the whole process, and a later one's is higher.
+    pub id: u64,
+    /// The latest version. The instance owns it, so that dropping the instance frees the text.
+    pub scene: Weak<Expanded>,
+    /// One for each entity of `scene`. Some may be dead.
+    pub entities: Arc<[Entity]>,
+    pub resources: GivenResources,
+    /// Whether it holds a game and not a level.
+    pub is_restored_save: bool,
+    pub(super) is_save: bool,
+    pub(super) presence: Presence,
+    pub(super) prefix: Arc<str>,
+    /// Absent for a save, and for a scene that no instance has joined.
+    pub(super) outline: Option<Arc<Outline>>,
+    /// Those that the outline lacks.
+    pub(super) listed_members: Arc<[Member]>,
+    pub(super) listing: Listing,
+    /// What `scene` says, and what earlier versions said instead, which an older save may hold.
+    pub(super) metadata: Metadata,
+    pub(super) former_metadata: Metadata,
+    pub(super) former_signatures: Vec<Signature>,
+    pub(super) name: Option<String>,
+}
+
+impl LoadedScene {
+    pub fn new(
+        scene: &Arc<Expanded>,
+        prefix: &str,
+        entities: Arc<[Entity]>,
+        resources: GivenResources,
+    ) -> Self {
+        let (id, index) = (next_id(), scene.index());
+        let (metadata, is_save) = (
+            Metadata::from(&index.metadata[..]),
+            index.is_save || index.is_foreign_slot,
+        );
+        let borrowed = scene.definitions.borrowed.iter();
+        let listing = Listing {
+            name: index.name.clone(),
+            metadata: if is_save {
+                Metadata::default()
+            } else {
+                metadata.clone()
+            },
+            resources: resources.names(),
+            prefabs: borrowed
+                .map(|(name, template)| (name.clone(), Hash(template.digest())))
+                .collect(),
+            rank: id,
+            load: id,
+            ..Listing::default()
+        };
+        Self {
+            id,
+            scene: Arc::downgrade(scene),
+            entities,
+            resources,
+            is_save,
+            presence: if is_save {
+                Presence::Unlisted
+            } else {
+                Presence::Listed
+            },
+            prefix: prefix.into(),
+            outline: (!is_save).then(|| Arc::new(Outline::of(scene))),
+            listing,
+            metadata,
+            name: index.name.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// One whose entities are yet to be found.
+    pub fn without_entities(scene: &Arc<Expanded>, prefix: &str) -> Self {
+        let absent = (0..scene.index().entities.len()).map(|nth| absent_entity(scene.key(nth)));
+        Self::new(scene, prefix, absent.collect(), GivenResources::default())
+    }
+
+    /// Whether a save has told of it, and no instance has joined it.
+    pub(super) fn is_open(&self) -> bool {
+        self.outline.is_none() && !self.is_save
+    }
+
+    pub fn is_cleared(&self) -> bool {
+        self.presence == Presence::Cleared
+    }
+
+    pub(super) fn has_instance(&self) -> bool {
+        self.scene.strong_count() > 0
+    }
+
+    /// The key of each entity, whether that is a name, and the entity.
+    pub(super) fn members(&self) -> impl Iterator<Item = (&str, bool, Entity)> {
+        let own = self
+            .outline
+            .iter()
+            .flat_map(|it| it.iter())
+            .zip(&*self.entities);
+        let listed = self
+            .listed_members
+            .iter()
+            .map(|it| (&*it.key, it.named, it.entity));
+        own.map(|((key, named), &entity)| (key, named, entity))
+            .chain(listed)
+    }
+
+    /// The id of its keys, where that is known.
+    pub(super) fn outline_id(&self) -> Option<Hash> {
+        self.listing
+            .id
+            .or_else(|| Some(self.outline.as_ref()?.id()))
+    }
+
+    /// That of its latest version, and then the others.
+    pub(super) fn signatures(&self) -> Vec<Signature> {
+        let id = self.outline.as_ref().map_or(Hash(0), |it| it.id());
+        let latest = Signature {
+            name: self.name.clone(),
+            id,
+            has_metadata: !self.metadata.is_empty(),
+        };
+        [latest]
+            .into_iter()
+            .chain(self.former_signatures.iter().rev().cloned())
+            .collect()
+    }
+
+    pub(super) fn remember(&mut self, signature: Signature) {
+        if !self.former_signatures.contains(&signature) {
+            self.former_signatures.push(signature);
+        }
+    }
+
+    /// Makes it a scene that saves hold without any metadata of its own, under the name of their first.
+    pub(super) fn list_under(&mut self, name: Option<String>) {
+        let Signature { id, .. } = self.signatures()[0];
+        self.remember(Signature {
+            name: name.clone(),
+            id,
+            has_metadata: false,
+        });
+        (self.listing.name, self.listing.metadata) = (name, Metadata::default());
+        self.listing.prefabs.clear();
+    }
+
+    /// Gives each named entity that is not alive the one that `find` has under its name. Returns those.
+    pub fn find_again(
+        &mut self,
+        is_alive: impl Fn(Entity) -> bool,
+        find: impl Fn(&str) -> Option<Entity>,
+    ) -> Vec<Entity> {
+        let (Some(scene), mut found) = (self.scene.upgrade(), Vec::new()) else {
+            return Vec::new();
+        };
+        for (nth, entity) in Arc::make_mut(&mut self.entities).iter_mut().enumerate() {
+            if scene.index().entities[nth].named
+                && !is_alive(*entity)
+                && let Some(new) = find(&[&self.prefix, scene.key(nth)].concat())
+            {
+                found.push(new);
+                *entity = new;
+            }
+        }
+        found
+    }
+
+    /// Whether it may be another version of `other`: `find` has most of its names, and it has most of the
+    /// other's unnamed entities.
+    pub(super) fn resembles(&self, other: &Self, find: impl Fn(&str) -> Option<Entity>) -> bool {
+        let own = HashSet::from_iter(self.members().filter(|it| !it.1).map(|it| it.0));
+        let unnamed = Vec::from_iter(
+            other
+                .members()
+                .filter(|it| !it.1)
+                .map(|it| own.contains(it.0)),
+        );
+        let named = self.members().filter(|it| it.1);
+        let named = Vec::from_iter(named.map(|it| find(&[&self.prefix, it.0].concat()).is_some()));
+        let is_most =
+            |all: &[bool]| all.is_empty() || 2 * all.iter().filter(|it| **it).count() > all.len();
+        is_most(&named) && is_most(&unnamed) && named.len() + unnamed.len() > 0
+    }
+
+    /// Takes the place of `other` in saves, with its entities. Unless a save has listed the named ones, they
+    /// are those that `find` has.
+    pub(super) fn take_over(&mut self, other: &Self, find: impl Fn(&str) -> Option<Entity>) {
+        let has_names = other.listing.has_names;
+        let known = other.members().filter(|it| has_names || !it.1);
+        let mut listed =
+            BTreeMap::from_iter(known.map(|(key, named, entity)| ((key, named), entity)));
+        let entities = self
+            .members()
+            .take(self.entities.len())
+            .map(|(key, named, old)| {
+                let unlisted = || match named {
+                    true if has_names => Some(absent_entity(key)),
+                    true => find(&[&self.prefix, key].concat()),
+                    false => None,
+                };
+                listed
+                    .remove(&(key, named))
+                    .or_else(unlisted)
+                    .unwrap_or(old)
+            });
+        let entities = entities.collect();
+        let rest = listed.into_iter().map(|((key, named), entity)| Member {
+            key: key.to_owned(),
+            named,
+            entity,
+        });
+        (self.listed_members, self.entities) = (rest.collect(), entities);
+        if self.name != other.listing.name {
+            self.list_under(other.listing.name.clone());
+        }
+        self.listing = Listing {
+            id: other.outline_id(),
+            ..other.listing.clone()
+        };
+        self.presence = Presence::Listed;
+    }
+
+    /// Each key and value that any of its versions has had.
+    pub(super) fn all_metadata(&self) -> HashSet<(&str, &str)> {
+        let entries = self.metadata.iter().chain(&*self.former_metadata);
+        entries
+            .map(|(key, value)| (&**key, value.as_str()))
+            .collect()
+    }
+
+    pub(super) fn set_metadata(&mut self, metadata: Metadata) {
+        let mut seen: HashSet<_> = metadata.iter().map(|it| (&it.0, it.1.as_str())).collect();
+        let former = self.metadata.iter().chain(&*self.former_metadata);
+        self.former_metadata = former
+            .filter(|it| seen.insert((&it.0, it.1.as_str())))
+            .cloned()
+            .collect();
+        self.metadata = metadata;
+    }
+
+    /// Changes or withdraws each of the values that saves get.
+    pub(super) fn edit_listed_metadata(
+        &mut self,
+        mut change: impl FnMut(&str, &Raw) -> Option<Raw>,
+    ) {
+        let name = |metadata: &Metadata| by_key(metadata).get("name").copied().cloned();
+        let (before, listing) = (name(&self.listing.metadata), &mut self.listing);
+        let entries = listing
+            .metadata
+            .iter()
+            .filter_map(|(key, value)| Some((key.clone(), change(key, value)?)));
+        listing.metadata = entries.collect();
+        if name(&listing.metadata) != before {
+            listing.name = name_in(&listing.metadata);
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.presence, self.listed_members) = (Presence::Cleared, Arc::default());
+        (self.listing.metadata, self.listing.id) = (Metadata::default(), None);
+    }
+}
+
+pub(super) fn name_in(metadata: &[(String, Raw)]) -> Option<String> {
+    let (_, name) = metadata.iter().find(|it| it.0 == "name")?;
+    Reader::new(name.as_str()).string().ok().map(String::from)
+}

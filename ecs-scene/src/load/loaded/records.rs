@@ -1,0 +1,104 @@
+//! What a save says of the loaded scenes.
+
+use std::cell::LazyCell;
+
+use ecs_core::World;
+use ecs_core::scene_support::Export;
+use foldhash::HashMap;
+
+use super::entry::{LoadedScene, Presence};
+use super::list::LoadedScenes;
+use crate::parse::SceneRecord;
+
+impl LoadedScenes {
+    /// A record for each scene, or none if the rest of the save tells all. It does when one scene has all
+    /// the metadata, the save has every scene's name, and the names of the entities say whose they are.
+    pub fn records(&self, world: &World, export: &Export) -> Vec<SceneRecord> {
+        let (spent, name) = (self.spent(world), self.saved_name());
+        let names = LazyCell::new(|| {
+            export
+                .entities()
+                .iter()
+                .filter(|&&it| world.name(it).is_some())
+                .count()
+        });
+        let (mut listed, mut is_needed) = (Vec::new(), false);
+        for scene in self
+            .by_rank()
+            .into_iter()
+            .filter(|it| it.presence == Presence::Listed && !spent.contains(&it.id))
+        {
+            let record = record_of(scene, export);
+            let has_entities =
+                scene.is_open() || !(record.named.is_empty() && record.unnamed.is_empty());
+            let says_more = !(record.unnamed.is_empty() && record.prefabs.is_empty())
+                || has_lost_a_name(scene, world, export);
+            // A restored list stays while it leaves a name out, since only an instance could tell that it need not.
+            is_needed |= says_more
+                || has_entities
+                    && (record.name != name
+                        || scene.listing.has_names && record.named.len() < *names);
+            if says_more
+                || has_entities
+                || !(record.metadata.is_empty() && record.resources.is_empty())
+            {
+                listed.push((scene, record));
+            }
+        }
+        if !is_needed && listed.iter().filter(|it| !it.1.metadata.is_empty()).count() < 2 {
+            return Vec::new();
+        }
+        let mut namesakes = HashMap::<_, usize>::default();
+        listed
+            .iter()
+            .for_each(|(it, _)| *namesakes.entry((&it.listing.name, &it.prefix)).or_default() += 1);
+        let records = listed.into_iter().map(|(scene, record)| {
+            let is_told_by_name =
+                record.name.is_some() && namesakes[&(&scene.listing.name, &scene.prefix)] == 1;
+            SceneRecord {
+                id: (!is_told_by_name || !record.unnamed.is_empty())
+                    .then(|| scene.outline_id())
+                    .flatten(),
+                ..record
+            }
+        });
+        records.collect()
+    }
+}
+
+/// Without its id.
+fn record_of(scene: &LoadedScene, export: &Export) -> SceneRecord {
+    let listing = &scene.listing;
+    let mut record = SceneRecord {
+        name: listing.name.clone(),
+        prefix: scene.prefix.to_string(),
+        copy: listing.copy,
+        metadata: listing.metadata.to_vec(),
+        resources: listing.resources.clone(),
+        ..SceneRecord::default()
+    };
+    for (key, named, entity) in scene.members().filter(|it| export.has(it.2)) {
+        if named {
+            record.named.push(key.to_owned());
+        } else {
+            record
+                .unnamed
+                .insert(key.to_owned(), export.key(entity).to_owned());
+        }
+    }
+    record.named.sort_unstable();
+    if scene.is_open() || !(record.named.is_empty() && record.unnamed.is_empty()) {
+        record.prefabs.clone_from(&listing.prefabs);
+    }
+    record
+}
+
+/// Whether another entity has the name of one of the scene's that is gone.
+fn has_lost_a_name(scene: &LoadedScene, world: &World, export: &Export) -> bool {
+    let mut gone = scene.members().filter(|it| it.1 && !export.has(it.2));
+    gone.any(|(key, ..)| {
+        world
+            .find(&[&scene.prefix, key].concat())
+            .is_some_and(|it| export.has(it))
+    })
+}

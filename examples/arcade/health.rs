@@ -10,13 +10,24 @@ pub struct HealthComponent {
     /// Hit points left.
     #[component(default = 10.0)]
     pub hp: f32,
-    /// The most that healing can reach.
-    #[component(default = 10.0)]
-    pub max_hp: f32,
+    /// The most that healing can reach. Left out, it is the first `hp`.
+    max_hp: Option<f32>,
     /// How long after a hit further hits are ignored.
     invuln_seconds: f32,
     /// What is left of that time.
     invuln_left: f32,
+}
+
+impl HealthComponent {
+    pub fn max_hp(&self) -> f32 {
+        self.max_hp.unwrap_or(self.hp)
+    }
+}
+
+impl Lifecycle for HealthComponent {
+    fn on_attach(&mut self, _: &mut HookContext<Self>) {
+        self.max_hp = Some(self.max_hp());
+    }
 }
 
 /// What health hears: `health.damage` and `health.heal`.
@@ -86,7 +97,7 @@ fn heal(ctx: &mut WorldContext, entity: Entity, amount: f32) {
     if ctx.is_enabled::<HealthComponent>(entity)
         && let Some(health) = ctx.get_mut::<HealthComponent>(entity)
     {
-        let hp = (health.hp + amount).min(health.max_hp);
+        let hp = (health.hp + amount).min(health.max_hp());
         let amount = hp - health.hp;
         health.hp = hp;
         ctx.emit(HealthEvents::Healed { entity, amount, hp });

@@ -2,7 +2,7 @@
 
 use ecs_scene::prelude::*;
 
-use crate::scenery::MeshPrimitiveComponent;
+use crate::scenery::{MeshPrimitiveComponent, Point};
 
 /// A point or a direction: x, y (up) and z.
 pub type Vec3 = [f32; 3];
@@ -91,7 +91,7 @@ pub fn enabled<T: Component>(world: &World) -> Vec<Entity> {
 pub fn place(world: &World, entity: Entity) -> Option<Vec3> {
     match world.get::<PositionComponent>(entity) {
         Some(position) => Some([position.x, position.y, position.z]),
-        None => Some(world.get::<MeshPrimitiveComponent>(entity)?.position),
+        None => Some(world.get::<MeshPrimitiveComponent>(entity)?.position.into()),
     }
 }
 
@@ -111,6 +111,6 @@ fn shift(world: &mut World, entity: Entity, step: Vec3) {
         *position = PositionComponent { x, y, z };
     }
     if let Some(mesh) = world.get_mut::<MeshPrimitiveComponent>(entity) {
-        mesh.position = [x, y, z];
+        mesh.position = Point::List([x, y, z]);
     }
 }

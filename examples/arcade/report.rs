@@ -34,7 +34,7 @@ pub fn describe(world: &World) -> String {
         if health.is_some() || world.has::<VelocityComponent>(entity) {
             facts.extend(place(world, entity).map(|place| format!("is at {}", point(place))));
         }
-        facts.extend(health.map(|health| format!("has {} of {} hp", health.hp, health.max_hp)));
+        facts.extend(health.map(|health| format!("has {} of {} hp", health.hp, health.max_hp())));
         facts.extend(
             world
                 .get::<ArcCameraComponent>(entity)

@@ -3,6 +3,7 @@
 //! A field that a scene sets and that is not here gives a warning, and comes back in the next save.
 
 use ecs_scene::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::movement::Vec3;
 
@@ -17,7 +18,7 @@ pub struct MeshPrimitiveComponent {
     /// Which shape.
     primitive: Primitive,
     /// Where its centre is.
-    pub position: Vec3,
+    pub position: Point,
     /// Radians around each axis.
     pub rotation: Vec3,
     /// Size along x.
@@ -42,6 +43,39 @@ pub struct MeshPrimitiveComponent {
     /// Whether it is drawn.
     #[component(default = true)]
     visible: bool,
+}
+
+/// Scenes write a mesh's position in either form.
+#[derive(Serialize, Deserialize, Clone, Copy)]
+#[serde(
+    untagged,
+    expecting = "expected three numbers, or an object with x, y and z"
+)]
+pub enum Point {
+    List(Vec3),
+    Object {
+        #[serde(default)]
+        x: f32,
+        #[serde(default)]
+        y: f32,
+        #[serde(default)]
+        z: f32,
+    },
+}
+
+impl Default for Point {
+    fn default() -> Self {
+        Self::List([0.0; 3])
+    }
+}
+
+impl From<Point> for Vec3 {
+    fn from(point: Point) -> Self {
+        match point {
+            Point::List(list) => list,
+            Point::Object { x, y, z } => [x, y, z],
+        }
+    }
 }
 
 #[derive(Data, Default)]
@@ -88,8 +122,8 @@ struct ShadowComponent {
 struct PhysicsComponent {
     /// The shape that collides.
     shape_type: ShapeType,
-    /// What moves the body.
-    motion_type: MotionType,
+    /// What moves the body. Left out, it is static if `mass` is 0, and otherwise dynamic.
+    motion_type: Option<MotionType>,
     /// In kilograms.
     #[component(default = 1.0)]
     mass: f32,
@@ -103,6 +137,16 @@ struct PhysicsComponent {
     lock_rotation: bool,
 }
 
+impl Lifecycle for PhysicsComponent {
+    fn on_attach(&mut self, _: &mut HookContext<Self>) {
+        self.motion_type.get_or_insert(if self.mass == 0.0 {
+            MotionType::Static
+        } else {
+            MotionType::Dynamic
+        });
+    }
+}
+
 #[derive(Data, Default)]
 enum ShapeType {
     #[default]
@@ -111,10 +155,9 @@ enum ShapeType {
     Capsule,
 }
 
-#[derive(Data, Default)]
+#[derive(Data)]
 enum MotionType {
     /// Forces move it.
-    #[default]
     Dynamic,
     /// Nothing moves it.
     Static,

@@ -162,3 +162,28 @@ fn the_wrapped_scene_is_refused_with_the_cause() {
     assert_has(&outcome.err, "refused-wrapped.json:");
     assert_has(&outcome.err, "is wrapped");
 }
+
+#[test]
+fn what_a_scene_leaves_out_means_what_it_means_to_babylonjsmarket() {
+    let folder = Folder::new();
+    let body = |physics| json!({ "components": { "Physics": physics } });
+    let scene = json!({ "entities": {
+        "Floor": body(json!({ "mass": 0 })),
+        "Ball": body(json!({})),
+        "Lift": body(json!({ "mass": 0, "motionType": "kinematic" })),
+        "Boss": { "components": { "Health": { "hp": 50 }, "MeshPrimitive": { "position": { "x": 1, "z": 3 } } } },
+    } });
+    let file = folder.write("defaults.json", &scene.to_string());
+    let save = json(&arcade(&["run", &file, "--ticks", "1", "--save", "-"]).ok());
+    let components = |name: &str| &save["entities"][name]["components"];
+    assert_eq!(
+        ["Floor", "Ball", "Lift"].map(|it| &components(it)["Physics"]["motionType"]),
+        ["static", "dynamic", "kinematic"]
+    );
+    assert_eq!(components("Boss")["Health"]["maxHp"].as_f64(), Some(50.0));
+    assert_keeps(
+        &json!({ "x": 1, "y": 0, "z": 3 }),
+        &components("Boss")["MeshPrimitive"]["position"],
+        "position",
+    );
+}

@@ -44,7 +44,7 @@ fn a_save_fills_in_defaults_and_keeps_what_is_unknown() {
 
     let health = &json(&outcome.ok())["entities"]["Player"]["components"]["Health"];
     let values = ["hp", "maxHp", "mana"].map(|field| health[field].as_f64());
-    assert_eq!(values, [Some(3.0), Some(10.0), Some(7.0)]);
+    assert_eq!(values, [Some(3.0), Some(3.0), Some(7.0)]);
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn arcades_schema_rejects_a_value_of_the_wrong_type() {
         r#""DirectionalLight": {"shadowMapSize": -1}"#,
         r#""DirectionalLight": {"shadowMapSize": 1.5}"#,
         r#""MeshPrimitive": {"primitive": "teapot"}"#,
-        r#""MeshPrimitive": {"position": [1, 2]}"#,
+        r#""MeshPrimitive": {"rotation": [1, 2]}"#,
         r#""MeshPrimitive": {"material": {"alpha": true}}"#,
     ] {
         assert!(
@@ -275,4 +275,13 @@ fn the_schema_and_the_loader_agree_on_the_keys_of_format_2() {
             "{scene}"
         );
     }
+}
+
+#[test]
+fn the_schema_tells_editors_that_comments_and_trailing_commas_are_allowed() {
+    let schema = json(&arcade(&["schema"]).ok());
+    assert_eq!(
+        [&schema["allowComments"], &schema["allowTrailingCommas"]],
+        [true, true]
+    );
 }

@@ -86,8 +86,12 @@ enum Command {
         #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(100..))]
         largest: u32,
     },
-    /// Show what ten times as many scenes, signals, watches or tags cost
-    Growth,
+    /// Show what ten times as many scenes, signals, snapshots, prefabs and the like cost
+    Growth {
+        /// Only the shapes whose name contains this
+        #[arg(default_value = "")]
+        filter: String,
+    },
     /// One lane of one round of `race`, in a process of its own
     #[command(hide = true)]
     Lap {
@@ -157,7 +161,7 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Crates) => costs::crates(),
         Some(Command::CleanBuild { rounds }) => costs::clean_build(rounds.get()),
         Some(Command::Scaling { filter, largest }) => scaling::run(&filter, largest as usize),
-        Some(Command::Growth) => scaling::run_growth(),
+        Some(Command::Growth { filter }) => scaling::run_growth(&filter),
         Some(Command::Shape { name, count }) => scaling::print_shape(&name, count),
         Some(Command::Life {
             file,

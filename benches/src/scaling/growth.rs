@@ -1,32 +1,12 @@
 //! Ten times as many of something other than a scene's entities.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ecs_scene::prelude::*;
 
+use super::shape::{Shape, timed};
 use crate::components::{Position, body, for_each_mark};
-
-/// Work whose cost must grow in step with a count.
-pub struct Shape {
-    pub name: &'static str,
-    /// The most that ten times the count may cost.
-    pub limit: f64,
-    /// The middle one of the three counts.
-    pub count: usize,
-    pub run: fn(usize) -> Duration,
-}
-
-impl Shape {
-    const fn linear(name: &'static str, run: fn(usize) -> Duration) -> Self {
-        Self {
-            name,
-            limit: 15.0,
-            count: 10_000,
-            run,
-        }
-    }
-}
 
 pub const SHAPES: &[Shape] = &[
     Shape::linear("signals subscribed", signals),
@@ -41,12 +21,6 @@ pub const SHAPES: &[Shape] = &[
         run: empty_tables,
     },
 ];
-
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
 
 fn signals(count: usize) -> Duration {
     let mut world = World::new();

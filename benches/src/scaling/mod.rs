@@ -1,15 +1,17 @@
 //! What ten times the scene costs: about ten times the time and the memory, and never twenty.
 
 mod growth;
+mod history;
 mod life;
 mod scenes;
+mod shape;
 
 use std::path::Path;
 use std::process::Command;
 
-use self::growth::SHAPES;
 use self::life::{Step, live_through};
 use self::scenes::{KINDS, Kind};
+use self::shape::Shape;
 use crate::{Outcome, output_of, verdict};
 
 const LIMIT: f64 = 20.0;
@@ -92,19 +94,23 @@ pub fn run(filter: &str, largest: usize) -> Outcome {
     Ok(())
 }
 
+fn shapes() -> impl Iterator<Item = &'static Shape> {
+    growth::SHAPES.iter().chain(history::SHAPES)
+}
+
 /// The child's half of `run_growth`.
 pub fn print_shape(name: &str, count: usize) -> Outcome {
-    let shape = SHAPES.iter().find(|shape| shape.name == name);
+    let shape = shapes().find(|shape| shape.name == name);
     let shape = shape.ok_or_else(|| format!("no shape is named {name:?}"))?;
     println!("{}", (shape.run)(count).as_secs_f64());
     Ok(())
 }
 
 /// The quickest of a few rounds at three counts, each round in a process of its own.
-pub fn run_growth() -> Outcome {
+pub fn run_growth(filter: &str) -> Outcome {
     println!("| Shape | Largest count | ms, largest | Growth in time | Limit | Result |");
     println!("|---|--:|--:|--:|--:|---|");
-    for shape in SHAPES {
+    for shape in shapes().filter(|shape| shape.name.contains(filter)) {
         let mut seconds = [f64::INFINITY; 3];
         let counts = [shape.count / 10, shape.count, shape.count * 10];
         for (best, count) in seconds.iter_mut().zip(counts) {
@@ -116,7 +122,7 @@ pub fn run_growth() -> Outcome {
         }
         let growth = [seconds[1] / seconds[0], seconds[2] / seconds[1]];
         println!(
-            "| {:<36} | {:>7} | {:>8.1} | {:>5.1}, {:>5.1} | {:>4} | {:<6} |",
+            "| {:<48} | {:>7} | {:>8.1} | {:>5.1}, {:>5.1} | {:>4} | {:<6} |",
             shape.name,
             counts[2],
             seconds[2] * 1e3,

@@ -78,7 +78,8 @@ fn step() -> impl Strategy<Value = Step> {
     let level = || {
         let entities = btree_map(0..3_u8, (0..3_u8, proptest::option::of(0..2_u8)), 0..4);
         (0..2_u8, entities).prop_map(|(revision, mut entities)| {
-            entities.insert(ANCHOR, (0, None));
+            // Versions of one level share most of their entities.
+            entities.extend((ANCHOR - 3..=ANCHOR).map(|key| (key, (0, None))));
             Level { revision, entities }
         })
     };

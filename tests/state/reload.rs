@@ -220,3 +220,36 @@ fn a_second_scene_may_leave_out_a_required_field_and_its_mistakes_are_placed() {
         .unwrap_err();
     assert_says(error.diagnostics(), "1:59: error: resources.Sentry.range");
 }
+
+#[test]
+fn an_adopted_scene_knows_what_it_has_overridden() {
+    let scenes = [
+        purse("A", r#""gold": 5, "limit": 10"#),
+        purse("B", r#""limit": 20"#),
+    ];
+    let (mut played, _first) = load(&scenes[0]);
+    played.instantiate(&scenes[1]).unwrap();
+    for order in [[0, 1], [1, 0]] {
+        let mut world = restored(&restored(&played));
+        let mut instances =
+            order.map(|nth| SceneLoader::new().adopt(&scenes[nth], &world).unwrap());
+        world
+            .reload(&mut instances[order[1]], &purse("B", ""))
+            .unwrap();
+        assert_eq!(contents(&world), (5, 10));
+    }
+}
+
+#[test]
+fn an_edit_under_a_parent_that_has_died_earns_a_warning() {
+    let (mut world, mut instance) = load(&level(r#""entities": { "P": {}, "Q": {} }"#));
+    world.remove_entity(id(&world, "P"));
+    let edited =
+        level(r#""entities": { "P": {}, "Q": { "parent": "P" }, "N": { "parent": "P" } }"#);
+    world.reload(&mut instance, &edited).unwrap();
+    assert_eq!(instance.warnings().len(), 2);
+    assert_says(
+        instance.warnings(),
+        r#"the edit of "N" is not applied: its parent cannot be found"#,
+    );
+}

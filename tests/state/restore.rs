@@ -255,3 +255,44 @@ fn metadata_that_is_a_word_of_format_3_is_kept() {
         Some(json!(1))
     );
 }
+
+#[test]
+fn a_level_does_not_take_the_player_of_its_namesake() {
+    for top in ["", r#""name": "level","#, r#""name": "level", "sky": 1,"#] {
+        let scene = |rest: &str| {
+            level(&format!(
+                r#"{top} "entities": {{ "Player": {{}}, {rest} }}"#
+            ))
+        };
+        for rest in [r#""Cave": {}"#, r#""rock": { "unnamed": true }"#] {
+            let ((cave, _), (mut world, town)) = (load(&scene(rest)), load(&scene(r#""Inn": {}"#)));
+            world.restore_scene(&save(&cave)).unwrap();
+            world.unload(&town);
+            assert_eq!(world.to_json().unwrap(), cave.to_json().unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_level_finds_its_last_entity_among_the_games() {
+    let (mut world, instance) = load(&level(r#""entities": { "A": {}, "B": {}, "C": {} }"#));
+    ["A", "B"]
+        .into_iter()
+        .for_each(|it| _ = world.remove_entity(id(&world, it)));
+    world.create_entity("Own").unwrap();
+    world.restore_scene(&save(&world)).unwrap();
+    world.unload(&instance);
+    assert_eq!(names(&world, world.entities()), "Own");
+}
+
+#[test]
+fn a_scenes_name_in_the_save_state_is_a_string() {
+    let text = r#"{ "formatVersion": 3, "save": true, "saveState": { "scenes": [{ "metadata": { "name": 5 } }] } }"#;
+    assert_says(
+        World::new()
+            .restore_scene(&parse(text))
+            .unwrap_err()
+            .diagnostics(),
+        "scenes[0].metadata.name: expected a string",
+    );
+}

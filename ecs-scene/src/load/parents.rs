@@ -58,7 +58,7 @@ impl<'s> Parents<'s> {
         self.of.get(nth).copied().unwrap_or(Parent::None)
     }
 
-    fn own(&self, nth: usize) -> Option<usize> {
+    pub fn own(&self, nth: usize) -> Option<usize> {
         match self.of(nth) {
             Parent::Own(parent) => Some(parent),
             _ => None,

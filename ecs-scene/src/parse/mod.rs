@@ -26,7 +26,7 @@ pub(crate) use include::{Files, shifted};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version, narrow};
 pub(crate) use parser::Scan;
 pub(crate) use slot::SCENE_NAME;
-pub(crate) use state::{Hash, Json, References, SaveState, SceneRecord};
+pub(crate) use state::{Hash, Json, References, SaveState, SceneMetadata, SceneRecord};
 pub(crate) use words::{ENTITY_KEYS, NewKeys, OLD_ENTITY_KEYS, SAVE_STATE};
 
 use crate::diagnostic::{SceneError, Source};

@@ -74,8 +74,10 @@ records! {
         "id" id: Option<Hash>,
         /// Tells it from other instances of a scene whose names would not.
         "copy" copy: u32,
-        "metadata" metadata: Members<Raw>,
+        "metadata" metadata: SceneMetadata,
         "resources" resources: Vec<String>,
+        /// What each resource was before the scene overrode its fields, by name and version.
+        "overridden" overridden: BTreeMap<String, Raw>,
         /// The names of its entities, less the prefix.
         "named" named: Vec<String>,
         /// The key in the save of each unnamed entity, by its key in the scene.
@@ -85,6 +87,10 @@ records! {
         "prefabs" prefabs: BTreeMap<String, Hash>,
     }
 }
+
+/// Top-level keys, of which `name` is a string.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct SceneMetadata(pub Members<Raw>);
 
 /// It is written as text, since JavaScript would round the number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,7 +126,9 @@ json! {
     [] u32: |reader| reader.unsigned().map(|it| it.try_into().unwrap_or(u32::MAX)),
         |this, writer| writer.unsigned((*this).into());
     [] Hash: |reader| read_hash(reader), |this, writer| writer.string(&format!("{:016x}", this.0));
-    [T: Json] Members<T>: |reader| read_members(reader),
+    [] SceneMetadata: |reader| read_metadata(reader), |this, writer| this.0.write(writer);
+
+[T: Json] Members<T>: |reader| read_members(reader),
         |this, writer| write_members(this.iter().map(|(key, value)| (key, value)), writer);
     [T: Json] BTreeMap<String, T>: |reader| read_members(reader).map(Self::from_iter),
         |this, writer| write_members(this.iter(), writer);
@@ -168,6 +176,17 @@ fn read_hash(reader: &mut Reader) -> Result<Hash, Problem> {
     number
         .map(Hash)
         .map_err(|_| Problem::error(span, "expected up to 16 hexadecimal digits"))
+}
+
+fn read_metadata(reader: &mut Reader) -> Result<SceneMetadata, Problem> {
+    let (span, members) = (reader.clone().skip()?, read_members::<Raw>(reader)?);
+    match members
+        .iter()
+        .find(|it| it.0 == "name" && !it.1.as_str().starts_with('"'))
+    {
+        Some(_) => Err(Problem::error(span, "expected a string").with_path("name".to_owned())),
+        None => Ok(SceneMetadata(members)),
+    }
 }
 
 fn read_members<T: Json>(reader: &mut Reader) -> Result<Members<T>, Problem> {

@@ -7,7 +7,6 @@ mod adopt;
 mod contents;
 mod hierarchy;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use contents::{Contents, SceneValues};
@@ -120,7 +119,7 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
         let (entity, before) = (entities[old_nth], &before[old_nth]);
         let after = Contents::of(&mut stage, scene, nth, Some(before));
         if after.edit(&mut stage.import, entity, before) && !stage.import.world().is_alive(entity) {
-            report_lost(&mut stage, scene.key(nth), nodes[nth].key.span());
+            report_lost(&mut stage, scene, nth, "the entity");
         }
     }
     parents.link(&mut stage, |nth| {
@@ -130,6 +129,21 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
     let changed = parents.changed(&old_parents, &matches);
     if !parents.refuse_cycles(&mut stage.problems) {
         parents.relink(&mut stage, &changed);
+    }
+    for nth in 0..nodes.len() {
+        let is_dead = |nth: usize| {
+            orphans.contains(&nth) || kept(nth).is_some_and(|it| !stage.import.world().is_alive(it))
+        };
+        let is_placed =
+            orphans.contains(&nth) || !is_dead(nth) && changed.binary_search(&nth).is_ok();
+        // What hangs from a new entity that is left out needs no warning of its own.
+        if is_placed
+            && parents
+                .own(nth)
+                .is_some_and(|it| is_dead(it) && (kept(it).is_some() || kept(nth).is_some()))
+        {
+            report_lost(&mut stage, scene, nth, "its parent");
+        }
     }
     edit_resources(&mut stage, scene, &loaded, resources_before);
 
@@ -177,9 +191,11 @@ fn edit_resources(stage: &mut Stage, scene: &Scene, loaded: &LoadedScene, mut be
 }
 
 #[cold]
-fn report_lost(stage: &mut Stage, key: &str, span: Range<usize>) {
+fn report_lost(stage: &mut Stage, scene: &Scene, nth: usize, lost: &str) {
+    let node = &scene.index().entities[nth];
+    let (key, span) = (scene.text_of(node.key), node.key.span());
     let message = format!(
-        "the edit of {} is not applied: the entity cannot be found",
+        "the edit of {} is not applied: {lost} cannot be found",
         quoted(key)
     );
     let help = "the game has destroyed it, or the restored save does not have it";

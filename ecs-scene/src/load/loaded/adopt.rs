@@ -26,10 +26,8 @@ impl LoadedScenes {
                 other if is_namesake && other == id => 0,
                 _ if is_namesake && shares_entities => 1,
                 None if is_namesake => 2,
-                Some(_) if is_namesake && it.is_open() && scene.resembles(it, find) => 2,
-                // The save knew it by its name alone, and another version has joined it since.
-                _ if is_namesake && it.listing.id.is_none() && it.listing.load != it.id => 3,
-                _ if shares_entities => 4,
+                Some(_) if is_namesake && it.is_open() && scene.resembles(it) => 2,
+                _ if shares_entities => 3,
                 _ => return None,
             };
             Some(((rating, it.has_instance(), it.listing.rank), it))
@@ -97,12 +95,14 @@ impl LoadedScene {
     /// Notes the resources of `text`, of which an earlier scene may have given some too.
     pub fn find_resources(&mut self, text: &Scene, world: &World) {
         let all = scenes::<LoadedScenes>(world).unwrap_or_default();
-        let rank = all.counterpart(self, world).map(|it| it.listing.rank);
+        let counterpart = all.counterpart(self, world).map(|it| &it.listing);
+        let rank = counterpart.map(|it| it.rank);
         let is_earlier =
             |it: &Self| !it.is_save && rank.map_or(!it.is_open(), |rank| it.listing.rank < rank);
         self.resources = self
             .resources
             .for_scene(text, world, |of| all.gives(of, is_earlier));
+        counterpart.inspect(|it| self.resources.set_bases(&it.overridden));
         self.listing.resources = self.resources.names();
     }
 }

@@ -54,6 +54,8 @@ pub(super) struct Listing {
     pub is_guess: bool,
     pub metadata: Metadata,
     pub resources: Vec<String>,
+    /// See `SceneRecord`.
+    pub overridden: BTreeMap<String, Raw>,
     pub prefabs: BTreeMap<String, Hash>,
     /// Of two scenes with one key, a save has the value of the lower rank.
     pub rank: u64,
@@ -125,6 +127,7 @@ impl LoadedScene {
                 metadata.clone()
             },
             resources: resources.names(),
+            overridden: resources.bases(),
             prefabs: borrowed
                 .map(|(name, template)| (name.clone(), Hash(template.digest())))
                 .collect(),
@@ -246,21 +249,11 @@ impl LoadedScene {
         found
     }
 
-    /// Whether it may be another version of `other`: `find` has most of its names, and it has most of the
-    /// other's unnamed entities.
-    pub(super) fn resembles(&self, other: &Self, find: impl Fn(&str) -> Option<Entity>) -> bool {
-        let own = HashSet::from_iter(self.members().filter(|it| !it.1).map(|it| it.0));
-        let unnamed = Vec::from_iter(
-            other
-                .members()
-                .filter(|it| !it.1)
-                .map(|it| own.contains(it.0)),
-        );
-        let named = self.members().filter(|it| it.1);
-        let named = Vec::from_iter(named.map(|it| find(&[&self.prefix, it.0].concat()).is_some()));
-        let is_most =
-            |all: &[bool]| all.is_empty() || 2 * all.iter().filter(|it| **it).count() > all.len();
-        is_most(&named) && is_most(&unnamed) && named.len() + unnamed.len() > 0
+    /// Whether it may be another version of `other`, whose entities a save has listed.
+    pub(super) fn resembles(&self, other: &Self) -> bool {
+        let own = HashSet::from_iter(self.members().map(|it| (it.0, it.1)));
+        let shared = other.members().filter(|it| own.contains(&(it.0, it.1)));
+        is_likely(shared.count(), own.len(), other.members().count())
     }
 
     /// Takes the place of `other` in saves, with its entities. Unless a save has listed the named ones, they
@@ -340,6 +333,12 @@ impl LoadedScene {
         (self.presence, self.listed_members) = (Presence::Cleared, Arc::default());
         (self.listing.metadata, self.listing.id) = (Metadata::default(), None);
     }
+}
+
+/// Whether a save holds a scene, if `shared` of the scene's `own` entities are among the `saved` ones. Two
+/// levels may have one name, and a player each.
+pub(super) fn is_likely(shared: usize, own: usize, saved: usize) -> bool {
+    2 * shared > own || shared == saved
 }
 
 pub(super) fn name_in(metadata: &[(String, Raw)]) -> Option<String> {

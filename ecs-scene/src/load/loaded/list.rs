@@ -185,6 +185,7 @@ impl LoadedScenes {
         ) = (saved, None, false);
         (scene.listing.prefabs, scene.listing.resources) =
             (edited.listing.prefabs, edited.listing.resources);
+        scene.listing.overridden = edited.listing.overridden;
         (scene.scene, scene.entities, scene.resources) =
             (edited.scene, edited.entities, edited.resources);
         if scene.presence == Presence::Cleared || scene.is_save != edited.is_save {

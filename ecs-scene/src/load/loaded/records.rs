@@ -4,11 +4,10 @@ use std::cell::LazyCell;
 
 use ecs_core::World;
 use ecs_core::scene_support::Export;
-use foldhash::HashMap;
 
-use super::entry::{LoadedScene, Presence};
+use super::entry::{LoadedScene, Presence, is_likely};
 use super::list::LoadedScenes;
-use crate::parse::SceneRecord;
+use crate::parse::{SceneMetadata, SceneRecord};
 
 impl LoadedScenes {
     /// A record for each scene, or none if the rest of the save tells all. It does when one scene has all
@@ -31,8 +30,12 @@ impl LoadedScenes {
             let record = record_of(scene, export);
             let has_entities =
                 scene.is_open() || !(record.named.is_empty() && record.unnamed.is_empty());
-            let says_more = !(record.unnamed.is_empty() && record.prefabs.is_empty())
+            let says_more = !(record.unnamed.is_empty()
+                && record.prefabs.is_empty()
+                && record.overridden.is_empty())
                 || has_lost_a_name(scene, world, export);
+            let own = scene.outline.as_ref().map_or(0, |it| it.count_named());
+            is_needed |= has_entities && own > 0 && !is_likely(record.named.len(), own, *names);
             // A restored list stays while it leaves a name out, since only an instance could tell that it need not.
             is_needed |= says_more
                 || has_entities
@@ -40,40 +43,33 @@ impl LoadedScenes {
                         || scene.listing.has_names && record.named.len() < *names);
             if says_more
                 || has_entities
-                || !(record.metadata.is_empty() && record.resources.is_empty())
+                || !(record.metadata.0.is_empty() && record.resources.is_empty())
             {
-                listed.push((scene, record));
+                listed.push(record);
             }
         }
-        if !is_needed && listed.iter().filter(|it| !it.1.metadata.is_empty()).count() < 2 {
+        if !is_needed
+            && listed
+                .iter()
+                .filter(|it: &&SceneRecord| !it.metadata.0.is_empty())
+                .count()
+                < 2
+        {
             return Vec::new();
         }
-        let mut namesakes = HashMap::<_, usize>::default();
         listed
-            .iter()
-            .for_each(|(it, _)| *namesakes.entry((&it.listing.name, &it.prefix)).or_default() += 1);
-        let records = listed.into_iter().map(|(scene, record)| {
-            let is_told_by_name =
-                record.name.is_some() && namesakes[&(&scene.listing.name, &scene.prefix)] == 1;
-            SceneRecord {
-                id: (!is_told_by_name || !record.unnamed.is_empty())
-                    .then(|| scene.outline_id())
-                    .flatten(),
-                ..record
-            }
-        });
-        records.collect()
     }
 }
 
-/// Without its id.
 fn record_of(scene: &LoadedScene, export: &Export) -> SceneRecord {
     let listing = &scene.listing;
     let mut record = SceneRecord {
         name: listing.name.clone(),
         prefix: scene.prefix.to_string(),
         copy: listing.copy,
-        metadata: listing.metadata.to_vec(),
+        id: scene.outline_id(),
+        metadata: SceneMetadata(listing.metadata.to_vec()),
+        overridden: listing.overridden.clone(),
         resources: listing.resources.clone(),
         ..SceneRecord::default()
     };

@@ -6,7 +6,7 @@ use ecs_core::Entity;
 
 use foldhash::{HashMap, HashSet};
 
-use super::entry::{Listing, LoadedScene, Member, Metadata, Presence, next_id};
+use super::entry::{Listing, LoadedScene, Member, Metadata, Presence, is_likely, next_id};
 use super::list::LoadedScenes;
 use crate::parse::SceneRecord;
 use crate::prefab::Expanded;
@@ -19,6 +19,8 @@ pub(crate) struct SavedScenes {
     is_listed: bool,
     /// Whether the file's name is that of a slot, and says nothing of its scene.
     has_any_name: bool,
+    /// How many of its entities are named.
+    names: usize,
 }
 
 impl SavedScenes {
@@ -37,7 +39,7 @@ impl SavedScenes {
             let mut unowned =
                 HashMap::from_iter(index.metadata.iter().map(|(key, value)| (key, Some(value))));
             for record in &index.state.scenes {
-                let metadata = record.metadata.iter().filter_map(|(key, hidden)| {
+                let metadata = record.metadata.0.iter().filter_map(|(key, hidden)| {
                     Some((
                         key.clone(),
                         unowned.get_mut(key)?.take().unwrap_or(hidden).clone(),
@@ -70,6 +72,7 @@ impl SavedScenes {
             scenes,
             is_listed,
             has_any_name: index.is_foreign_slot,
+            names: index.entities.iter().filter(|it| it.named).count(),
         }
     }
 
@@ -131,9 +134,12 @@ impl SavedScenes {
                         instance.prefix.clone(),
                         instance.listing.copy,
                     ))?;
-                    let fits = |scene: &LoadedScene| match scene.listing.id {
-                        id if is_exact => id == Some(signature.id),
-                        id => id.is_none() || instance.resembles(scene, find),
+                    let fits = |scene: &LoadedScene| {
+                        if is_exact {
+                            scene.listing.id == Some(signature.id)
+                        } else {
+                            instance.resembles(scene)
+                        }
                     };
                     Some(scenes.remove(scenes.iter().position(fits)?))
                 });
@@ -172,12 +178,11 @@ impl SavedScenes {
         let (mut taken, mut unsure) = (HashSet::default(), self.scenes.first().map(|it| it.id));
         let mut versions = HashSet::default();
         for (found, mut joined, instance) in candidates {
-            let has_names = joined
-                .outline
-                .as_ref()
-                .is_some_and(|it| it.count_named() > 0);
-            let is_told =
-                !found.is_empty() || !has_names || file.name.is_some() && !self.has_any_name;
+            let names = joined.outline.as_ref().map_or(0, |it| it.count_named());
+            let has_names = names > 0;
+            let is_told = !has_names
+                || is_likely(found.len(), names, self.names)
+                    && (!found.is_empty() || file.name.is_some() && !self.has_any_name);
             let signatures = joined.signatures().into_iter().filter(|_| has_names);
             let own = Vec::from_iter(signatures.map(|it| (joined.prefix.clone(), it.name, it.id)));
             if !is_told
@@ -247,6 +252,7 @@ fn open_scene(
             is_guess: false,
             metadata,
             resources: record.resources.clone(),
+            overridden: record.overridden.clone(),
             prefabs: record.prefabs.clone(),
             rank: id,
             load: file.id,

@@ -87,13 +87,17 @@ pub use reflect::transient::Transient;
 pub use serde_json::Value;
 pub use snapshot::{Difference, DifferenceKind, Snapshot};
 pub use storage::{
-    AnyComponent, Bundle, Component, ComponentType, Field, FieldMut, Fields, FieldsMut, Mut, Ref,
+    AnyComponent, Bundle, Component, ComponentType, Field, FieldMut, Fields, FieldsMut, Indexed,
+    Mut, Ref,
 };
-pub use system::{Entities, Res, ResMut, System, SystemContext, SystemFn};
+pub use system::{
+    Entities, Index, IntoSystem, On, Referrers, Res, ResMut, System, SystemContext, SystemFn,
+    SystemId,
+};
 pub use transfer::scene_support;
 pub use world::{
     Commands, ComponentId, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle, ReadError,
-    World, WorldContext, WorldError,
+    State, World, WorldContext, WorldError,
 };
 
 /// All that a program needs: `use ecs_core::prelude::*;`.
@@ -108,11 +112,11 @@ pub mod prelude {
         ComponentDisabled, ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving,
         ComponentType, Data, Entities, Entity, EntityActivated, EntityBuilder, EntityCreated,
         EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter,
-        HookContext, Lifecycle, Or, ParentChanged, Query, Res, ResMut, Resource, SceneLoaderEvents,
-        Snapshot, Subscription, System, SystemAdded, SystemContext, SystemDisabled, SystemEnabled,
-        SystemFn, SystemRemoved, TagAdded, TagRemoved, Transient, UpdateEnded, UpdateStarted,
-        Value, View, Watch, With, Without, World, WorldContext, WorldError, WorldPaused,
-        WorldResumed, register, register_resource, system,
+        HookContext, Index, Lifecycle, On, Or, ParentChanged, Query, Referrers, Res, ResMut,
+        Resource, SceneLoaderEvents, Snapshot, Subscription, System, SystemAdded, SystemContext,
+        SystemDisabled, SystemEnabled, SystemFn, SystemId, SystemRemoved, TagAdded, TagRemoved,
+        Transient, UpdateEnded, UpdateStarted, Value, View, Watch, With, Without, World,
+        WorldContext, WorldError, WorldPaused, WorldResumed, register, register_resource, system,
     };
 }
 
@@ -135,14 +139,15 @@ pub mod __private {
     pub use crate::reflect::value_info::{Erased, ValueInfo};
     pub use crate::storage::{
         BundleStruct, CloneProbe, ColumnCursor, Columns, FieldVisitor, MapValues, NoClone,
-        NoTargets, OnDead, References, RowLookup, Sealed as SealedBundle, Storage, Tables,
-        TargetProbe, TypeInfo, VecColumns, clear_field,
+        NoTargets, OnDead, References, Required, Requirement, RowLookup, Sealed as SealedBundle,
+        Storage, Tables, TargetProbe, TypeInfo, VecColumns, clear_field,
     };
     pub use crate::system::{
-        Declared, DefaultProbe, NoDefault, Param, ParamSource, Signature, SystemSubmission,
+        Attribute, Declared, DefaultProbe, NoDefault, Param, ParamSource, RunCondition, Signature,
+        SystemSubmission,
     };
     pub use crate::type_index::IndexCache;
-    pub use crate::world::{HookProbe, Hooks, NoHooks};
+    pub use crate::world::{HookProbe, Hooks, NoHooks, StateInfo};
     pub use crate::{
         __bundle_struct as bundle_struct, __columns as columns, __query_struct as query_struct,
         __view_struct as view_struct,

@@ -122,6 +122,7 @@ pub struct Options {
     pub with: Option<Path>,
     /// The name of a variant of `OnDead`.
     pub on_dead: Option<Ident>,
+    pub requires: Vec<Type>,
     pub version: Option<u32>,
     pub migrate: Option<ExprPath>,
     pub migrate_entity: Option<ExprPath>,
@@ -213,6 +214,8 @@ pub struct System {
     /// The methods that take parameters.
     pub methods: Vec<ImplItemFn>,
     pub rules: Vec<Rule>,
+    /// Each `when` or `run_if`, with its value.
+    pub conditions: Vec<(Ident, Expr)>,
     /// The scene name of the component that starts it.
     pub name: Option<Name>,
     /// Whether the attribute is there to let scenes start it, and not just for parameters or order.

@@ -96,7 +96,7 @@ fn a_resource_is_removed_by_its_type_and_cloned_if_it_can_be() {
     let (mut world, purse) = (World::new(), find("Purse").unwrap());
     world.insert_resource(PurseResource::default());
     let before = world.snapshot().unwrap();
-    assert!(purse.remove(&mut world, Entity::NONE) && !purse.is_in(&world, Entity::NONE));
+    assert!(purse.remove(&mut world, Entity::NONE).unwrap() && !purse.is_in(&world, Entity::NONE));
     world.rollback(&before).unwrap();
     assert_eq!(world.resource(), Some(&PurseResource::default()));
     world.insert_resource(Forecast::Rain(1));

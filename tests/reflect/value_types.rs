@@ -48,8 +48,8 @@ fn components_and_resources_are_edited_alike() {
         };
         assert_eq!(*ledger(&mut world, of, bank), expected);
         assert!(world.to_json().unwrap().contains(r#""vault": 1.50"#));
-        assert!(of.remove(&mut world, bank) && !of.is_in(&world, bank));
-        assert!(!of.remove(&mut world, bank));
+        assert!(of.remove(&mut world, bank).unwrap() && !of.is_in(&world, bank));
+        assert!(!of.remove(&mut world, bank).unwrap());
     }
 }
 

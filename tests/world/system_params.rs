@@ -50,9 +50,7 @@ fn a_system_with_parameters_can_be_called_by_one_that_wraps_it() {
 
     let (mut world, leaf) = windy_world();
     world.add_system(TwiceSystem(DriftSystem { factor: 1.0 }));
-    world.add_system(TwiceSystem(SystemFn::new(|mut wind: ResMut<Wind>| {
-        wind.0 += 1.0
-    })));
+    world.add_system(|mut wind: ResMut<Wind>| wind.0 += 2.0);
     (0..2).for_each(|_| world.update(1.0));
     assert_eq!(world.get::<PositionComponent>(leaf), Some(&at(12.0)));
 }
@@ -169,11 +167,11 @@ noting_systems! {
 #[test]
 fn a_rule_moves_the_system_that_states_it_whatever_the_order_added() {
     let mut adders: [fn(&mut World); 5] = [
-        |world| world.add_system(High),
-        |world| world.add_system(Middle),
-        |world| world.add_system(Low),
-        |world| world.add_system(Eager),
-        |world| world.add_system(Patient),
+        |world| _ = world.add_system(High),
+        |world| _ = world.add_system(Middle),
+        |world| _ = world.add_system(Low),
+        |world| _ = world.add_system(Eager),
+        |world| _ = world.add_system(Patient),
     ];
     for _ in 0..adders.len() {
         adders.rotate_left(1);

@@ -9,7 +9,7 @@ use super::listener_copy::{History, Origin, Pin};
 use super::subscribers::Subscribers;
 use sync_wrapper::SyncWrapper;
 
-use super::{AnyEvent, SystemId};
+use super::{AnyEvent, SystemKey};
 use crate::entity::Entity;
 use crate::panic::PendingPanic;
 
@@ -66,7 +66,7 @@ pub(crate) enum Owner {
     FirstEvent,
     /// An entity, and a component's type index.
     Component(Entity, usize),
-    System(SystemId),
+    System(SystemKey),
 }
 
 pub(super) struct Listener<W> {
@@ -365,7 +365,7 @@ impl<W> Bus<W> {
     pub(crate) fn take_callback(
         &mut self,
         subscription: Subscription,
-        is_busy: impl FnOnce(SystemId) -> bool,
+        is_busy: impl FnOnce(SystemKey) -> bool,
     ) -> Call<W> {
         let Some(listener) = self.find_mut(subscription) else {
             return Call::Ended;

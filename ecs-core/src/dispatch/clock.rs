@@ -72,3 +72,25 @@ impl FixedClock {
         remainder + f64::from(steps) * f64::from(self.step)
     }
 }
+
+/// The time of a system that runs at intervals.
+#[derive(Clone, Copy)]
+pub(crate) struct Timer {
+    pub(crate) interval: f32,
+    /// Seconds that have yet to make a whole interval.
+    pub(crate) elapsed: f64,
+}
+
+impl Timer {
+    /// The seconds in the whole intervals that have ended now that `dt` has passed, if any have.
+    pub(crate) fn advance(&mut self, dt: f32) -> Option<f32> {
+        let (time, interval) = (
+            self.elapsed + f64::from(dt).max(0.0),
+            f64::from(self.interval),
+        );
+        // A sum of `f32`s may fall short by their rounding. `max` turns a NaN into zero.
+        let whole = (time / interval + 1e-6).floor() * interval;
+        self.elapsed = (time - whole).max(0.0);
+        (whole > 0.0).then_some(whole as f32)
+    }
+}

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use foldhash::{HashMap, HashSet};
 
 use super::bus::Listener;
-use super::{Bus, Owner, Subscription, SystemId, Topic};
+use super::{Bus, Owner, Subscription, SystemKey, Topic};
 use crate::panic::PendingPanic;
 
 /// Who made a subscription, and for what.
@@ -48,7 +48,7 @@ pub(super) struct History<W> {
     /// Present from the first copy of a listener on.
     unpinned: Option<Arc<Unpinned>>,
     /// The system that a scene is starting just now.
-    pub(super) starting: Option<SystemId>,
+    pub(super) starting: Option<SystemKey>,
     /// While a rollback runs hooks, the subscriptions that it will bring back.
     returning: HashMap<Origin, VecDeque<Subscription>>,
 }
@@ -93,7 +93,7 @@ impl<W> Bus<W> {
     }
 
     /// Until the next call, what is subscribed counts as made by this system.
-    pub(crate) fn set_starting(&mut self, system: Option<SystemId>) -> Option<SystemId> {
+    pub(crate) fn set_starting(&mut self, system: Option<SystemKey>) -> Option<SystemKey> {
         std::mem::replace(&mut self.history.starting, system)
     }
 

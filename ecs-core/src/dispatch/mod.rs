@@ -15,15 +15,16 @@ mod watches;
 
 pub use bus::Subscription;
 pub(crate) use bus::{Bus, Call, Owner, Recipients, Topic};
-pub(crate) use clock::Clock;
+pub(crate) use clock::{Clock, Timer};
 pub(crate) use event::channel_of;
 pub use event::{AnyEvent, Event, Subject};
 pub use lifecycle::*;
 pub(crate) use listener_copy::ListenerCopy;
+pub(crate) use order::{Other, SystemKey};
 pub use order::{Rule, Rules};
 pub(crate) use queue::Queue;
 pub use schedule::Pass;
-pub(crate) use schedule::{Entry, Schedule, Settings, SystemId, Turn};
+pub(crate) use schedule::{Entry, Schedule, Settings, Transition, Turn};
 pub(crate) use setting::{Author, Setting};
 pub(crate) use watches::Watches;
 pub use watches::{Changes, Watch};

@@ -2,15 +2,26 @@
 
 use std::any::TypeId;
 
+/// Identifies a system in a world. It is higher for one that was added later.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(crate) struct SystemKey(pub(crate) u64);
+
 /// Gives the rules that a system's type states.
 pub type Rules = fn() -> Vec<Rule>;
 
 /// That a system runs before or after another.
 #[derive(Clone, Copy)]
 pub struct Rule {
-    pub(crate) other: TypeId,
-    pub(crate) others_rules: Rules,
+    pub(crate) other: Other,
     pub(crate) is_before: bool,
+}
+
+/// The system that a rule is about.
+#[derive(Clone, Copy)]
+pub(crate) enum Other {
+    /// With the rules that this type states.
+    Type(TypeId, Rules),
+    Key(SystemKey),
 }
 
 /// A rule between two systems, each given by its place in the order of priorities.
@@ -25,10 +36,10 @@ pub(super) struct Edge {
 /// The edges that the rules of these systems make, and those that follow from a chain of rules through
 /// systems that the world lacks. The `registered` types may be among the latter.
 pub(super) fn edges(
-    present: &[(Option<TypeId>, &[Rule])],
+    present: &[(Option<TypeId>, &[Rule], SystemKey)],
     registered: &[(TypeId, Rules)],
 ) -> [Vec<Edge>; 2] {
-    let mut systems = Vec::from_iter(present.iter().map(|&(id, rules)| (id, rules.to_vec())));
+    let mut systems = Vec::from_iter(present.iter().map(|&(id, rules, _)| (id, rules.to_vec())));
     let place = |systems: &mut Vec<(Option<TypeId>, Vec<Rule>)>, id, rules: Rules| {
         let known = systems.iter().position(|system| system.0 == Some(id));
         known.unwrap_or_else(|| {
@@ -41,13 +52,12 @@ pub(super) fn edges(
     }
     let (mut all, mut own) = (Vec::new(), 0);
     while own < systems.len() {
-        for Rule {
-            other,
-            others_rules,
-            is_before,
-        } in std::mem::take(&mut systems[own].1)
-        {
-            let other = place(&mut systems, other, others_rules);
+        for Rule { other, is_before } in std::mem::take(&mut systems[own].1) {
+            let other = match other {
+                Other::Type(id, rules) => Some(place(&mut systems, id, rules)),
+                Other::Key(key) => present.iter().position(|system| system.2 == key),
+            };
+            let Some(other) = other else { continue };
             let (first, second) = if is_before {
                 (own, other)
             } else {

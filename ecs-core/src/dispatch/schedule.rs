@@ -1,20 +1,17 @@
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::cmp::Reverse;
-use std::sync::Weak;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use sync_wrapper::SyncWrapper;
 
-use super::Setting;
-use super::order::{self, Rule, Rules};
+use super::order::{self, Rule, Rules, SystemKey};
+use super::{Author, Setting, Timer};
 
 /// A system that takes this long repays the waking of a thread.
 #[cfg(feature = "rayon")]
 const HEAVY: Duration = Duration::from_micros(50);
-
-/// Identifies a system in a world. It is higher for one that was added later.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SystemId(pub(crate) u64);
 
 /// A system's place among those of its priority. It starts as its id, and a restore may move it.
 pub(crate) type Turn = (u64, u32);
@@ -30,26 +27,37 @@ pub enum Pass {
 
 /// What is asked of a system once, when it is added.
 pub(crate) struct Settings {
-    /// `None` for a closure, and for a system that is on its way out.
+    /// `None` for a function, and for a system that is on its way out.
     pub(crate) type_id: Option<TypeId>,
     /// What events call it.
     pub(crate) name: &'static str,
     /// What messages call it, which tells closures and instances of a generic type apart.
     pub(crate) label: String,
-    /// Its type's full name.
-    pub(crate) path: &'static str,
+    /// The full name by which a save knows it. A closure has none.
+    pub(crate) path: Option<String>,
     /// Whether the program added it, and not a scene or another system.
     pub(crate) is_programs: bool,
     pub(crate) priority: i32,
     pub(crate) pauseable: bool,
     pub(crate) rules: Vec<Rule>,
+    pub(crate) transitions: Vec<Transition>,
+    /// Repeats the switch for a system that is a listener, which so need not look for its entry.
+    pub(crate) shared_switch: Option<Arc<AtomicBool>>,
+}
+
+/// A change of state at which a system runs.
+pub(crate) struct Transition {
+    pub(crate) is_enter: bool,
+    /// Whether a state, of any type, is the one that is entered or left.
+    pub(crate) is_about: Box<dyn Fn(&dyn Any) -> bool + Send + Sync>,
 }
 
 pub(crate) struct Entry<S> {
-    pub(crate) id: SystemId,
+    pub(crate) id: SystemKey,
     pub(crate) settings: Settings,
     pub(crate) turn: Turn,
     pub(crate) enabled: Setting<bool>,
+    pub(crate) timer: Option<Timer>,
     /// Removed while its own code was running; it goes when that returns.
     pub(crate) leaving: bool,
     /// By pass: whether it is known to do nothing there.
@@ -69,6 +77,14 @@ impl<S> Entry<S> {
         self.enabled.value && !self.idle[pass as usize] && !(is_resting && self.settings.pauseable)
     }
 
+    /// Returns the old value.
+    pub(crate) fn set_enabled(&mut self, enabled: bool, author: Author) -> bool {
+        if let Some(shared) = &self.settings.shared_switch {
+            shared.store(enabled, Ordering::Relaxed);
+        }
+        self.enabled.set(enabled, author)
+    }
+
     pub(crate) fn record_time(&mut self, _pass: Pass, time: Duration) {
         self.time += time;
         #[cfg(feature = "rayon")]
@@ -84,16 +100,16 @@ pub(crate) struct Schedule<S> {
     /// the end, and a removed one stays behind, disabled.
     pub(crate) entries: Vec<Entry<S>>,
     /// The position of each system that has not been removed, in order of id.
-    positions: Vec<(SystemId, usize)>,
+    positions: Vec<(SystemKey, usize)>,
     is_arranged: bool,
     /// The types with `#[system]` that state a rule.
     registered: Vec<(TypeId, Rules)>,
     /// The rules between two systems that have not been found impossible, as first and second.
-    possible: Vec<(SystemId, SystemId)>,
-    impossible: Vec<(SystemId, SystemId)>,
+    possible: Vec<(SystemKey, SystemKey)>,
+    impossible: Vec<(SystemKey, SystemKey)>,
     added: u64,
     /// The id that the next system is to get again, and with it its old place in the order.
-    pub(crate) returning: Option<SystemId>,
+    pub(crate) returning: Option<SystemKey>,
     /// By pass: how many entries are not idle.
     working: [usize; 2],
     /// By pass: how many more may go unmeasured.
@@ -124,12 +140,17 @@ impl<S> Schedule<S> {
     }
 
     /// The id of the next system to be inserted.
-    pub(crate) fn next_id(&self) -> SystemId {
+    pub(crate) fn next_id(&self) -> SystemKey {
         let returning = self.returning.filter(|&id| self.position(id).is_none());
-        returning.unwrap_or(SystemId(self.added))
+        returning.unwrap_or(SystemKey(self.added))
     }
 
-    pub(crate) fn insert(&mut self, system: S, settings: Settings) -> SystemId {
+    pub(crate) fn insert(
+        &mut self,
+        system: S,
+        settings: Settings,
+        timer: Option<Timer>,
+    ) -> SystemKey {
         let id = self.next_id();
         (self.added, self.returning) = (self.added + 1, None);
         let at = self.positions.partition_point(|&(other, _)| other < id);
@@ -139,6 +160,7 @@ impl<S> Schedule<S> {
             settings,
             turn: (id.0, u32::MAX),
             enabled: Setting::new(true),
+            timer,
             leaving: false,
             idle: [false; 2],
             #[cfg(feature = "rayon")]
@@ -151,7 +173,7 @@ impl<S> Schedule<S> {
         id
     }
 
-    pub(crate) fn remove(&mut self, id: SystemId) {
+    pub(crate) fn remove(&mut self, id: SystemKey) {
         self.possible.retain(|pair| pair.0 != id && pair.1 != id);
         self.impossible.retain(|pair| pair.0 != id && pair.1 != id);
         self.set_idle(id, Pass::Fixed);
@@ -168,7 +190,7 @@ impl<S> Schedule<S> {
     }
 
     /// Notes that a system does nothing in a pass, which then goes by it.
-    pub(crate) fn set_idle(&mut self, id: SystemId, pass: Pass) {
+    pub(crate) fn set_idle(&mut self, id: SystemKey, pass: Pass) {
         let entry = self.entry(id);
         if entry.is_some_and(|entry| !std::mem::replace(&mut entry.idle[pass as usize], true)) {
             self.working[pass as usize] -= 1;
@@ -180,8 +202,8 @@ impl<S> Schedule<S> {
     fn warn_of_impossible_rules(&mut self) {
         for nth in (0..self.possible.len()).rev() {
             let pair = self.possible[nth];
-            let entry = |id| Some(&self.entries[self.position(id)?]);
-            if let Some((first, second)) = entry(pair.0).zip(entry(pair.1))
+
+            if let Some((first, second)) = self.get(pair.0).zip(self.get(pair.1))
                 && (first.idle, second.idle) == ([true, false], [false, true])
             {
                 log::warn!(
@@ -195,7 +217,7 @@ impl<S> Schedule<S> {
         }
     }
 
-    pub(crate) fn set_turn(&mut self, id: SystemId, turn: Turn) {
+    pub(crate) fn set_turn(&mut self, id: SystemKey, turn: Turn) {
         if let Some(entry) = self.entry(id).filter(|entry| entry.turn != turn) {
             entry.turn = turn;
             self.is_arranged = false;
@@ -213,23 +235,27 @@ impl<S> Schedule<S> {
         (self.entries.iter()).find(|entry| entry.settings.type_id == Some(type_id))
     }
 
-    fn position(&self, id: SystemId) -> Option<usize> {
+    pub(crate) fn get(&self, id: SystemKey) -> Option<&Entry<S>> {
+        Some(&self.entries[self.position(id)?])
+    }
+
+    fn position(&self, id: SystemKey) -> Option<usize> {
         let found = self.positions.binary_search_by_key(&id, |&(id, _)| id);
         Some(self.positions[found.ok()?].1)
     }
 
-    pub(crate) fn entry(&mut self, id: SystemId) -> Option<&mut Entry<S>> {
+    pub(crate) fn entry(&mut self, id: SystemKey) -> Option<&mut Entry<S>> {
         let position = self.position(id)?;
         Some(&mut self.entries[position])
     }
 
-    pub(crate) fn is_busy(&mut self, id: SystemId) -> bool {
+    pub(crate) fn is_busy(&mut self, id: SystemKey) -> bool {
         self.entry(id)
             .is_some_and(|entry| entry.system.get_mut().is_none())
     }
 
     /// In running order, or in that of priorities while the rules form a cycle.
-    pub(crate) fn ids(&mut self) -> Vec<SystemId> {
+    pub(crate) fn ids(&mut self) -> Vec<SystemKey> {
         _ = self.arrange();
         let ids = self.entries.iter().map(|entry| entry.id).enumerate();
         let present = ids.filter(|&(nth, id)| self.position(id) == Some(nth));
@@ -269,7 +295,7 @@ impl<S> Schedule<S> {
         entries.sort_by_key(|entry| (Reverse(entry.settings.priority), entry.turn));
         let rules = entries
             .iter()
-            .map(|it| (it.settings.type_id, &it.settings.rules[..]));
+            .map(|it| (it.settings.type_id, &it.settings.rules[..], it.id));
         let [stated, implied] = order::edges(&Vec::from_iter(rules), &self.registered);
         // A system that the world lacks makes no cycle.
         let sorted = order::sort(entries.len(), &[&stated[..], &implied].concat())

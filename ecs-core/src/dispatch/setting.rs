@@ -1,6 +1,6 @@
 //! Values that both the game and the program set, and that a rollback treats by who did.
 
-use super::SystemId;
+use super::SystemKey;
 
 /// Who makes a change.
 #[derive(Clone, Copy, PartialEq)]
@@ -10,7 +10,7 @@ pub(crate) enum Author {
     /// A system, a callback or a load.
     Game,
     /// The `on_initialize` of a system that a scene starts.
-    Starting(SystemId),
+    Starting(SystemKey),
 }
 
 /// The pause, the time scale, or a system's switch.

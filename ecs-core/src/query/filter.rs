@@ -1,7 +1,7 @@
 use super::tracking::new_tracker;
 use super::{MatchedTables, Tracker};
 use crate::entity::{Entity, Tags};
-use crate::storage::{AnyComponent, ComponentType, Storage, Tables};
+use crate::storage::{AnyComponent, Bundle, ComponentType, Storage, Tables};
 
 /// A set of entities, described by their components and tags. Inactive entities are in none.
 ///
@@ -21,6 +21,8 @@ use crate::storage::{AnyComponent, ComponentType, Storage, Tables};
 pub struct Filter {
     /// Each type, and whether an entity must have it or lack it.
     components: Vec<(ComponentType, bool)>,
+    /// Of each list, an entity must have a type.
+    alternatives: Vec<Vec<ComponentType>>,
     tags: Vec<(Box<str>, bool)>,
     tracked: Vec<(ComponentType, NewTracker)>,
 }
@@ -32,8 +34,12 @@ type NewTracker = fn(&mut Storage) -> Box<dyn Tracker>;
 pub(crate) enum Facet<'a> {
     Existence,
     Activity,
-    Component(ComponentType),
+    Components(&'a [ComponentType]),
     Tag(&'a str),
+}
+
+fn flips(flipped: Option<Facet>, component: ComponentType) -> bool {
+    matches!(flipped, Some(Facet::Components(all)) if all.contains(&component))
 }
 
 impl Filter {
@@ -77,6 +83,12 @@ impl Filter {
         self.tracked.iter().map(|(_, new)| new(storage)).collect()
     }
 
+    /// Requires at least one of the components in a tuple, such as `(Sword, Bow)`.
+    pub fn any_of<B: Bundle>(mut self) -> Self {
+        B::list(self.alternatives.push_mut(Vec::new()));
+        self
+    }
+
     /// Excludes the component `T`.
     pub fn without<T: AnyComponent>(self) -> Self {
         self.by_type(ComponentType::of::<T>(), false)
@@ -113,7 +125,7 @@ impl Filter {
                 storage.slots.location(entity).table(),
                 flipped,
             )
-            && self.matches_sets(entity, &storage.tables, flipped)
+            && self.matches_sets(entity, storage, flipped)
             && self.matches_tags(entity, tags, flipped)
     }
 
@@ -127,26 +139,35 @@ impl Filter {
         let has_type = |(component, wanted): &(_, bool)| types.contains(component) == *wanted;
         let has_tag =
             |(tag, wanted): &(Box<str>, bool)| tags.iter().any(|it| **it == **tag) == *wanted;
-        is_active && self.components.iter().all(has_type) && self.tags.iter().all(has_tag)
+        let has_one = |any: &Vec<_>| any.iter().any(|it| types.contains(it));
+        is_active
+            && self.components.iter().all(has_type)
+            && self.alternatives.iter().all(has_one)
+            && self.tags.iter().all(has_tag)
     }
 
     fn matches_table(&self, tables: &Tables, id: usize, flipped: Option<Facet>) -> bool {
         let fits = |&(component, wanted): &(ComponentType, bool)| {
             component.is_sparse()
-                || tables.has(id, component.index())
-                    ^ (flipped == Some(Facet::Component(component)))
-                    == wanted
+                || tables.has(id, component.index()) ^ flips(flipped, component) == wanted
         };
+        let may_have =
+            |&it: &ComponentType| it.is_sparse() || tables.has(id, it.index()) ^ flips(flipped, it);
         tables[id].is_active() ^ (flipped == Some(Facet::Activity))
+            && self.alternatives.iter().all(|any| any.iter().any(may_have))
             && self.components.iter().all(fits)
     }
 
-    fn matches_sets(&self, entity: Entity, tables: &Tables, flipped: Option<Facet>) -> bool {
+    /// The terms about sparse types, which an entity's table does not settle.
+    fn matches_sets(&self, entity: Entity, storage: &Storage, flipped: Option<Facet>) -> bool {
+        let has = |&it: &ComponentType| storage.find(entity, it).is_some() ^ flips(flipped, it);
         let mut sparse = self.components.iter().filter(|(one, _)| one.is_sparse());
-        sparse.all(|&(component, wanted)| {
-            let has = tables.locate_sparse(entity, component.index()).is_some();
-            has ^ (flipped == Some(Facet::Component(component))) == wanted
-        })
+        let mut unsettled = self
+            .alternatives
+            .iter()
+            .filter(|any| any.iter().any(|it| it.is_sparse()));
+        sparse.all(|(component, wanted)| has(component) == *wanted)
+            && unsettled.all(|any| any.iter().any(has))
     }
 
     fn matches_tags(&self, entity: Entity, tags: &Tags, flipped: Option<Facet>) -> bool {
@@ -186,8 +207,7 @@ impl Filter {
             }
         }
         found.retain(|&entity| {
-            self.matches_sets(entity, &storage.tables, None)
-                && self.matches_tags(entity, tags, None)
+            self.matches_sets(entity, storage, None) && self.matches_tags(entity, tags, None)
         });
         storage.slots.sort(&mut found);
         found

@@ -1,5 +1,6 @@
 //! What the derives say of a component or a resource.
 
+use std::any::TypeId;
 use std::fmt::Display;
 
 use serde_json::Value;
@@ -10,7 +11,7 @@ use crate::dispatch::Cause;
 use crate::entity::{Entity, Walker};
 use crate::json::WriteError;
 use crate::storage::{AnyComponent, Columns, ComponentType, Ref};
-use crate::world::World;
+use crate::world::{BoxedResource, StateInfo, World};
 
 /// Brings a value up to date, given the version that it was saved at.
 pub type Migrate = fn(u32, &mut Value) -> Result<(), String>;
@@ -112,13 +113,34 @@ impl<T: Send + Sync + 'static> Role<T> for AsResource {
         world.resource().map(read);
     }
 
-    fn insert(world: &mut World, _: Entity, value: T, _: bool, _: Cause) {
+    fn insert(world: &mut World, _: Entity, value: T, _: bool, cause: Cause) {
+        if let Some(state) = world.resources.state(TypeId::of::<T>()) {
+            return put_state(world, state, Box::new(value), cause);
+        }
         let old = world.insert_resource(value);
         world.panic.dispose(old);
     }
 
-    fn update(world: &mut World, _: Entity, _: Cause, change: &mut dyn FnMut(&mut T)) {
-        world.catching(|world| _ = world.resource_mut().map(change));
+    fn update(world: &mut World, _: Entity, cause: Cause, change: &mut dyn FnMut(&mut T)) {
+        world.catching(|world| match world.resources.state(TypeId::of::<T>()) {
+            None => _ = world.resource_mut().map(change),
+            Some(state) => {
+                if let Some(mut copy) = world.resource::<T>().and_then(|it| (state.clone)(it)) {
+                    copy.downcast_mut().map(change);
+                    put_state(world, state, copy, cause);
+                }
+            }
+        });
+    }
+}
+
+/// As `set_state`, but for a restore, which runs no system.
+fn put_state(world: &mut World, info: StateInfo, state: BoxedResource, cause: Cause) {
+    if cause == Cause::Restored {
+        let old = world.resources.put_state(info, state, world.author);
+        world.panic.dispose(old);
+    } else {
+        world.request_state(info, state);
     }
 }
 

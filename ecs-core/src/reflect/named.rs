@@ -108,11 +108,11 @@ impl World {
     ///
     /// # Errors
     ///
-    /// As for [`ComponentType::named`].
+    /// As for [`ComponentType::named`], or if another component of the entity requires it.
     pub fn remove_named(&mut self, entity: Entity, name: &str) -> Result<bool, WorldError> {
-        Ok(ComponentType::named(name)?
+        ComponentType::named(name)?
             .value_type()
-            .remove(self, entity))
+            .remove(self, entity)
     }
 
     fn writable(&self, entity: Entity, name: &str) -> Result<ComponentType, WorldError> {

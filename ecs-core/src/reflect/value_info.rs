@@ -61,7 +61,7 @@ pub struct ValueInfo {
     pub(super) act: fn(&mut World, Entity, Action),
     /// These two are for resources, which a world holds boxed.
     pub(crate) clone: Option<fn(&dyn Any) -> Option<BoxedValue>>,
-    pub(super) default: Option<fn() -> Option<BoxedValue>>,
+    pub(crate) default: Option<fn() -> Option<BoxedValue>>,
 }
 
 /// Gives the [`ValueInfo`] of `T` in the role `R`.

@@ -11,7 +11,7 @@ use crate::codec::schema::{Schema, Shape};
 use crate::entity::{Entity, EntityMapper};
 use crate::json::{ByHandle, Names, Reader, UnknownFields, WriteError, Writer};
 use crate::storage::ComponentType;
-use crate::world::{World, WorldError};
+use crate::world::{StateInfo, World, WorldError};
 
 /// A type with `#[derive(Component)]` or `#[derive(Resource)]`. It displays as its scene name.
 ///
@@ -46,6 +46,12 @@ impl ValueType {
     #[inline]
     pub fn is_transient(self) -> bool {
         self.0.is_transient
+    }
+
+    /// Whether it is a resource that says `state`. Writing one acts as [`World::set_state`] does, unless the
+    /// cause is `Restored`.
+    pub fn is_state(self) -> bool {
+        self.0.component.is_none() && StateInfo::submitted(self.0.id).is_some()
     }
 
     /// `None` for a resource.
@@ -88,16 +94,29 @@ impl ValueType {
 
     /// Removes the value, as [`World::remove`] or [`World::remove_resource`] does. Returns whether the
     /// world had it.
-    pub fn remove(self, world: &mut World, entity: Entity) -> bool {
+    ///
+    /// # Errors
+    ///
+    /// If it is a state, or another component of the entity requires it.
+    pub fn remove(self, world: &mut World, entity: Entity) -> Result<bool, WorldError> {
         let had = match self.component() {
-            Some(component) => world.remove_type_now(entity, component),
-            None => world
-                .resources
-                .remove_by(&self.0.id, world.author)
-                .is_some(),
+            Some(component) => {
+                world.check_removal(entity, component)?;
+                world.remove_type_now(entity, component)
+            }
+            None => {
+                world
+                    .resources
+                    .state(self.0.id)
+                    .map_or(Ok(()), |it| Err(it.refusal()))?;
+                world
+                    .resources
+                    .remove_by(&self.0.id, world.author)
+                    .is_some()
+            }
         };
         world.flush();
-        had
+        Ok(had)
     }
 
     /// Whether the world has the value, and it is not a disabled component.

@@ -184,6 +184,7 @@ impl World {
         // Cloned first, so that a panic of `Clone` finds nothing changed.
         let mut resources = Some(parts.resources.duplicate());
         self.as_the_game(|stages| {
+            let were_held = std::mem::replace(&mut stages.world().states.are_held, true);
             // Before the rest, which undoes what these systems do as they start or stop.
             stages.roll_back_scene_systems(&parts.systems, |stages| {
                 // As in a load, a system starts with the scene's resources and before its entities.
@@ -200,16 +201,18 @@ impl World {
                 });
             });
 
+            stages.world().states.cancel(|_| true);
+            stages.world().states.are_held = were_held;
             let clock = &mut stages.world().clock;
             clock.time_scale.value = clock.time_scale.rolled_back(&parts.world.clock.time_scale);
         });
         Ok(())
     }
 
-    /// Puts back the pause and the switches. The rest of the rollback undoes what their listeners do.
+    /// Puts back the pause, the switches and the timers. The rest of the rollback undoes what their listeners do.
     fn roll_back_settings(&mut self, parts: &Parts) {
         self.holding_queue(|world| {
-            world.roll_back_switches(&parts.systems);
+            world.roll_back_switches_and_timers(&parts.systems);
             world.set_paused_now(
                 world.clock.paused.rolled_back(&parts.world.clock.paused),
                 Author::Game,

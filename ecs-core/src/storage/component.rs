@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Columns, ComponentType, References, TypeInfo, VecColumns};
+use super::{Columns, ComponentType, References, Requirement, TypeInfo, VecColumns};
 use crate::entity::EntityMapper;
 use crate::type_index::{IndexCache, Numbering};
 
@@ -18,7 +18,7 @@ pub(crate) fn index_of<C: AnyComponent>() -> usize {
 /// Generic code that wants `&T` from [`World::get`](crate::World::get) asks for [`Component`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
-    note = "add `#[derive(Component)]` to `{Self}`"
+    note = "add `#[derive(Component)]` to `{Self}`; for a tuple of components, call `add_bundle` in place of `add`"
 )]
 pub trait AnyComponent: Sized + Send + Sync + 'static {
     #[doc(hidden)]
@@ -46,6 +46,14 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
     /// Present if a field says `on_dead`.
     #[doc(hidden)]
     const REFERENCES: Option<References<Self>> = None;
+
+    /// What `requires` names.
+    #[doc(hidden)]
+    const REQUIRES: &'static [Requirement] = &[];
+
+    /// The compiler finds a cycle as it works this out, and shows the name.
+    #[doc(hidden)]
+    const REMOVE_ONE_REQUIRES_IF_THEY_FORM_A_CYCLE: usize = 0;
 
     #[doc(hidden)]
     #[inline]

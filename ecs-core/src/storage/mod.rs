@@ -14,15 +14,18 @@ mod fields;
 mod per_field;
 mod reference_fields;
 mod references;
+mod required;
+mod row_index;
 mod set_rows;
 mod snapshot;
 mod sparse;
 mod store;
 mod table;
 mod type_info;
+mod value_index;
 mod writes;
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 
 pub(crate) use buffer::{AnyBuffer, Buffer};
 pub use bundle::{Bundle, BundleStruct, Sealed};
@@ -35,14 +38,20 @@ pub use reference_fields::{
     FieldVisitor, MapValues, NoTargets, OnDead, References, TargetProbe, clear_field,
 };
 pub use references::ReferenceIndex;
+pub use required::Required;
+pub(crate) use required::Types;
+pub(crate) use row_index::{Gap, Owners};
 pub(crate) use set_rows::SetRows;
 pub(crate) use snapshot::{Rollback, StorageCopy};
 pub(crate) use sparse::{insert_by_name, with_sparse_types};
 pub(crate) use store::BoxedValue;
 pub use store::{AnyStore, Store};
-use table::{BundleTable, Role};
+pub(crate) use table::BundleTable;
+use table::Role;
 pub use table::{Table, Tables};
-pub use type_info::{ComponentType, Opaque, TypeInfo};
+pub(crate) use type_info::with_required;
+pub use type_info::{ComponentType, Opaque, Requirement, TypeInfo};
+pub use value_index::Indexed;
 pub(crate) use writes::ReaderId;
 pub use writes::{RowSet, WriteLog};
 
@@ -62,6 +71,10 @@ pub struct Storage {
     pub(crate) stores: Vec<Option<Box<dyn AnyStore>>>,
     /// One for each stored type that has `on_dead` fields.
     pub(crate) references: Vec<ReferenceIndex>,
+    /// By type index, for the `Indexed` types that have been looked up.
+    indexes: Vec<Option<Box<dyn Any + Send + Sync>>>,
+    /// The stored types that require others, in name order.
+    requirers: Vec<ComponentType>,
     /// By type index, for the types that a snapshot has met.
     copies: Vec<Option<snapshot::LatestCopies>>,
 }
@@ -91,6 +104,9 @@ impl Storage {
         &mut **self.stores[component.index()].get_or_insert_with(|| {
             if component.info().has_references {
                 self.references.push(ReferenceIndex::new(component));
+            }
+            if !component.info().requires.is_empty() {
+                insert_by_name(&mut self.requirers, component);
             }
             component.info().new_store()
         })
@@ -141,12 +157,15 @@ impl Storage {
         let table = self.tables.by_bundle.get(&id).copied().unwrap_or_else(|| {
             let mut types = Vec::new();
             list(&mut types);
-            let table = self.table_for(true, &types) as usize;
-            let is_plain = self.tables.holds_entities(table)
+            let given = self.table_for(true, &types);
+            let table = self.complete_table(given) as usize;
+            let is_plain = table == given as usize
+                && self.tables.holds_entities(table)
                 && !self.tables[table].has_hooks
                 && self.tables[table].types().len() == types.len();
             let table = BundleTable {
                 id: table as u32,
+                given,
                 is_plain,
             };
             self.tables.by_bundle.insert(id, table);

@@ -1,12 +1,10 @@
 //! From an entity to the components whose `on_dead` fields refer to it.
-//!
-//! Fields are plain values that any code may write, so the index catches up from the write log
-//! whenever it is asked. Like the log, it knows places, not entities.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
+use super::row_index::{RowIndex, Seen, owner_at};
 use super::{
-    AnyComponent, AnyStore, Columns, ComponentType, FieldVisitor, OnDead, ReaderId, Ref, RowSet,
+    AnyComponent, AnyStore, Columns, ComponentType, FieldVisitor, Gap, OnDead, Owners, Ref, RowSet,
     STORED, Storage, Tables, index_of,
 };
 use crate::entity::{Entity, Location, Slots};
@@ -27,67 +25,32 @@ fn has_targets<C: AnyComponent>(value: Option<Ref<'_, C>>, targets: &[Entity]) -
     is_same && targets.next().is_none()
 }
 
-/// The targets that were last seen in one row. It is small, since a frame may compare all rows.
-#[derive(Default)]
-enum Seen {
-    #[default]
-    None,
-    One(Entity),
-    Many(Box<ManyTargets>),
-}
-
-struct ManyTargets {
-    targets: Vec<Entity>,
-    /// Whether some of them have since been taken out of the index.
-    is_stale: bool,
-}
-
-impl Seen {
-    fn new(targets: &[Entity]) -> Self {
-        match *targets {
-            [] => Self::None,
-            [target] => Self::One(target),
-            _ => Self::Many(Box::new(ManyTargets {
-                targets: targets.to_vec(),
-                is_stale: false,
-            })),
-        }
-    }
-
-    fn targets(&self) -> &[Entity] {
-        match self {
-            Self::None => &[],
-            Self::One(target) => std::slice::from_ref(target),
-            Self::Many(many) => &many.targets,
-        }
-    }
-
+impl Seen<Entity> {
     #[inline(always)]
     fn matches<C: AnyComponent>(&self, value: Option<Ref<'_, C>>) -> bool {
         match self {
             Self::None => has_targets::<C>(value, &[]),
             Self::One(target) => has_targets::<C>(value, &[*target]),
-            Self::Many(many) => !many.is_stale && has_targets::<C>(value, &many.targets),
+            Self::Many(many) => !many.is_stale && has_targets::<C>(value, &many.keys),
         }
     }
 
-    /// Notes that one of the targets has left the index.
-    fn mark_stale(&mut self) {
+    /// Notes that one of the targets has left the index. Returns whether it had others.
+    fn mark_stale(&mut self) -> bool {
         match self {
             Self::Many(many) => many.is_stale = true,
             _ => *self = Self::None,
         }
+        !matches!(self, Self::None)
     }
 }
 
-/// The references of one component type. It may list a row that has let go, never miss one.
+/// The references of one component type.
 pub struct ReferenceIndex {
     pub(crate) component: ComponentType,
-    /// Opened when the index is first needed.
-    reader: Option<ReaderId>,
-    referrers: HashMap<Entity, HashSet<Location>>,
-    /// By table and row.
-    seen: Vec<Vec<Seen>>,
+    targets: RowIndex<Entity>,
+    /// Rows that have lost one of several targets. A map's entry may have taken another with it.
+    stale: HashSet<Location>,
     /// Targets that were dead already when a field was given them.
     dangling: Vec<Entity>,
     /// The two buffers of `read`, kept so that a steady game does not allocate.
@@ -99,9 +62,8 @@ impl ReferenceIndex {
     pub(super) fn new(component: ComponentType) -> Self {
         Self {
             component,
-            reader: None,
-            referrers: HashMap::default(),
-            seen: Vec::new(),
+            targets: RowIndex::new(),
+            stale: HashSet::default(),
             dangling: Vec::new(),
             changed: Vec::new(),
             listed: Vec::new(),
@@ -110,21 +72,15 @@ impl ReferenceIndex {
 
     /// For an entity that has gone without its death being dealt with.
     pub(crate) fn add_dangling(&mut self, target: Entity) {
-        if self.referrers.contains_key(&target) {
+        if self.targets.rows.contains_key(&target) {
             self.dangling.push(target);
         }
     }
 
     fn catch_up(&mut self, store: &mut dyn AnyStore, tables: &Tables, slots: &Slots) {
-        let reader = *self.reader.get_or_insert_with(|| {
-            let reader = store.log().open();
-            (0..tables.all().len()).for_each(|id| store.log().read(reader).mark_table(id));
-            reader
-        });
-        let written = std::mem::take(store.log().read(reader));
+        let written = std::mem::take(self.targets.marks(store.log(), tables));
         store.index_references(self, &written, tables, slots);
-        *store.log().read(reader) = written;
-        store.log().clear(reader);
+        self.targets.finish_reading(written, store.log(), tables);
     }
 
     /// Reads the marked values again. Most that were borrowed still have the same targets.
@@ -136,8 +92,8 @@ impl ReferenceIndex {
         slots: &Slots,
     ) {
         let mut changed = std::mem::take(&mut self.changed);
-        for (table, entities, rows) in marked.tables(tables, index_of::<C>()) {
-            let seen = self.seen_in(table, entities.len());
+        for (table, _, rows) in marked.tables(tables, index_of::<C>()) {
+            let seen = self.targets.seen_in(table, columns.rows_in(table));
             if let Some(rows) = rows.some() {
                 let rows = rows
                     .iter()
@@ -156,43 +112,16 @@ impl ReferenceIndex {
             for row in changed.drain(..) {
                 self.listed.clear();
                 list_targets::<C>(columns.get(table, row), &mut |one| self.listed.push(one));
-                self.update(Location::new(table, row), slots);
+                self.targets
+                    .update(Location::new(table, row), &self.listed, |&target| {
+                        let is_dead = target != Entity::NONE && slots.locate(target).is_none();
+                        self.dangling.extend(is_dead.then_some(target));
+                        target != Entity::NONE
+                    });
             }
         }
         self.changed = changed;
     }
-
-    fn seen_in(&mut self, table: usize, rows: usize) -> &[Seen] {
-        (self.seen).resize_with(self.seen.len().max(table + 1), Vec::new);
-        let seen = &mut self.seen[table];
-        seen.resize_with(seen.len().max(rows), Seen::default);
-        &seen[..rows]
-    }
-
-    /// Makes `listed` the targets of a row.
-    fn update(&mut self, location: Location, slots: &Slots) {
-        let seen = &mut self.seen[location.table()][location.row()];
-        for target in std::mem::replace(seen, Seen::new(&self.listed)).targets() {
-            let referrers = self.referrers.get_mut(target);
-            if referrers.is_some_and(|all| all.remove(&location) && all.is_empty()) {
-                self.referrers.remove(target);
-            }
-        }
-        for &target in self.listed.iter().filter(|&&target| target != Entity::NONE) {
-            let referrers = self.referrers.entry(target).or_default();
-            if referrers.is_empty() && slots.locate(target).is_none() {
-                self.dangling.push(target);
-            }
-            referrers.insert(location);
-        }
-    }
-}
-
-/// The entity in a row that the index lists, unless the row has gone.
-fn owner_at(tables: &Tables, location: Location, component: ComponentType) -> Option<Entity> {
-    let table = tables.all().get(location.table())?;
-    let owner = table.entities().get(location.row()).copied();
-    owner.filter(|_| tables.has(location.table(), component.index()))
 }
 
 impl Storage {
@@ -210,24 +139,31 @@ impl Storage {
         found
     }
 
-    /// The owners of the components of one type that refer to `target`, in creation order.
-    pub(crate) fn referrers(&mut self, component: ComponentType, target: Entity) -> Vec<Entity> {
-        let Some(nth) = (self.references.iter()).position(|index| index.component == component)
-        else {
-            return Vec::new();
-        };
-        let store = self.stores[component.index()].as_deref_mut().expect(STORED);
-        self.references[nth].catch_up(store, &self.tables, &self.slots);
-        let listed = self.references[nth]
-            .referrers
-            .get(&target)
-            .into_iter()
-            .flatten()
-            .filter_map(|&location| owner_at(&self.tables, location, component));
-        let refers = |&owner: &Entity| self.on_dead(owner, component, &[target]).is_some();
-        let mut found: Vec<Entity> = listed.filter(refers).collect();
-        self.slots.sort(&mut found);
-        found
+    /// Brings the index of a type's references up to date, for [`referrers`](Self::referrers).
+    pub(crate) fn catch_up_references(&mut self, component: ComponentType) {
+        if let Some(index) = self
+            .references
+            .iter_mut()
+            .find(|it| it.component == component)
+        {
+            let store = self.stores[component.index()].as_deref_mut().expect(STORED);
+            let marks = index.targets.marks(store.log(), &self.tables);
+            index
+                .stale
+                .drain()
+                .for_each(|location| marks.mark(location));
+            index.catch_up(store, &self.tables, &self.slots);
+        }
+    }
+
+    /// The owners of the components of one type that referred to `target` when the index last caught up.
+    pub(crate) fn referrers(&self, component: ComponentType, target: Entity, gap: Gap) -> Owners {
+        let index = self.references.iter().find(|it| it.component == component);
+        self.owners(
+            index.and_then(|it| it.targets.rows.get(&target)),
+            component,
+            gap,
+        )
     }
 
     /// Shows `visit` each target of an `on_dead` field, after the owner and the type of its component.
@@ -258,8 +194,16 @@ impl Storage {
             index.catch_up(store.expect(STORED), &self.tables, &self.slots);
             let is_dead = |entity: &Entity| self.slots.locate(*entity).is_none();
             for target in dead.clone().chain(index.dangling.drain(..)).filter(is_dead) {
-                for location in index.referrers.remove(&target).into_iter().flatten() {
-                    index.seen[location.table()][location.row()].mark_stale();
+                for location in index
+                    .targets
+                    .rows
+                    .remove(&target)
+                    .iter()
+                    .flat_map(|it| it.iter())
+                {
+                    if index.targets.seen[location.table()][location.row()].mark_stale() {
+                        index.stale.insert(location);
+                    }
                     let owner = owner_at(&self.tables, location, index.component);
                     found.extend(owner.map(|owner| (owner, index.component, target)));
                 }
@@ -285,7 +229,7 @@ impl Storage {
             .iter()
             .find(|index| index.component == component);
         let reader = index
-            .and_then(|index| index.reader)
+            .and_then(|index| index.targets.reader)
             .expect("the index found the owner");
         // This write adds no target, and reading a large set again for each death would be slow.
         store

@@ -70,8 +70,10 @@ impl TypeInfo {
         hooks: Option<Opaque>,
         codec: Opaque,
     ) -> Self {
+        _ = C::REMOVE_ONE_REQUIRES_IF_THEY_FORM_A_CYCLE;
         Self {
             name,
+            requires: C::REQUIRES,
             type_name,
             path: std::any::type_name::<C>,
             id: TypeId::of::<C>(),

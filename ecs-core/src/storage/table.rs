@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::{ComponentType, SetRows};
+use super::{ComponentType, Requirement, SetRows, with_required};
 use crate::entity::{Entity, Location};
 use crate::shareable::Shareable;
 
@@ -33,6 +33,8 @@ pub struct Table {
     pub(crate) has_hooks: bool,
     /// In name order.
     pub(crate) types: Arc<[ComponentType]>,
+    /// What its types require, and it lacks.
+    pub(super) missing: Box<[Requirement]>,
     /// By type index: where adding or removing that type leads.
     edges: Vec<u32>,
     /// The table with the same types and the other activity.
@@ -80,7 +82,9 @@ impl Table {
 #[derive(Clone, Copy)]
 pub(crate) struct BundleTable {
     pub(crate) id: u32,
-    /// Whether no type has hooks, is sparse or comes twice, so that a spawn need test none of that.
+    /// The table of just the bundle's types. It is another if they require more.
+    pub(crate) given: u32,
+    /// Whether no type has hooks, is sparse, comes twice or is missing, so that a spawn need test none of that.
     pub(crate) is_plain: bool,
 }
 
@@ -206,10 +210,19 @@ impl Tables {
             self.by_type[index].resize(id / 64 + 1, 0);
             self.by_type[index][id / 64] |= 1 << (id % 64);
         }
+        let missing = types
+            .iter()
+            .any(|it| !it.info().requires.is_empty())
+            .then(|| with_required(&types));
         self.list.push(Table {
             entities: Shareable::default(),
             is_active,
             has_hooks: types.iter().any(|one| one.info().hooks.is_some()),
+            missing: missing
+                .into_iter()
+                .flatten()
+                .filter_map(|it| it.1)
+                .collect(),
             types,
             edges: Vec::new(),
             twin: None,

@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::panic::RefUnwindSafe;
 
 use serde::{Serialize, Serializer};
+use smallvec::SmallVec;
 
 /// A table of functions that later code defines, and alone can read.
 pub type Opaque = &'static (dyn Any + Send + Sync + RefUnwindSafe);
@@ -20,11 +21,45 @@ pub struct TypeInfo {
     pub(crate) can_clone: bool,
     pub(super) is_sparse: bool,
     pub(super) has_references: bool,
+    pub(crate) requires: &'static [Requirement],
     /// Whether a value may have parts that no file holds.
     pub(crate) may_have_skipped: bool,
     pub(super) store: Opaque,
     pub(crate) hooks: Option<Opaque>,
     pub(crate) codec: Opaque,
+}
+
+/// A type that another requires.
+#[derive(Clone, Copy)]
+pub struct Requirement {
+    pub(super) component: fn() -> ComponentType,
+    /// Pushes its `Default` to a table's column in its store.
+    pub(super) push_default: fn(&mut dyn Any, usize),
+}
+
+/// Types, each with its requirement if it was not given.
+pub(crate) type WithRequired = SmallVec<[(ComponentType, Option<Requirement>); 8]>;
+
+/// The `given` types and all that they require, each once, and each after those that it requires.
+pub(crate) fn with_required(given: &[ComponentType]) -> WithRequired {
+    fn add(
+        all: &mut WithRequired,
+        given: &[ComponentType],
+        one: ComponentType,
+        requirement: Option<Requirement>,
+    ) {
+        if all.iter().all(|it| it.0 != one) {
+            for inner in one.info.requires {
+                add(all, given, (inner.component)(), Some(*inner));
+            }
+            all.push((one, requirement.filter(|_| !given.contains(&one))));
+        }
+    }
+    let mut all = WithRequired::new();
+    given
+        .iter()
+        .for_each(|&one| add(&mut all, given, one, None));
+    all
 }
 
 /// A component type as a value, for editors, scripts and listeners. It displays as its scene name.
@@ -53,6 +88,12 @@ impl ComponentType {
     /// The name in Rust, such as `HealthComponent`.
     pub fn type_name(self) -> &'static str {
         self.info.type_name
+    }
+
+    /// The types that it requires, directly or through others, each after those that it requires in turn.
+    pub fn required(self) -> Vec<Self> {
+        let all = with_required(&[self]).into_iter();
+        all.map(|it| it.0).filter(|&it| it != self).collect()
     }
 
     #[inline]

@@ -3,18 +3,18 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use super::System;
-use crate::dispatch::{Event, Owner, Subscription, SystemId};
+use crate::dispatch::{Event, Owner, Subscription, SystemKey};
 use crate::world::{World, WorldContext};
 
 /// What [`System::on_initialize`] gets: the [`World`], and a way to listen as the system `S`.
 pub struct SystemContext<'w, S> {
     world: &'w mut World,
-    id: SystemId,
+    id: SystemKey,
     system: PhantomData<fn() -> S>,
 }
 
 impl<'w, S: System> SystemContext<'w, S> {
-    pub(crate) fn new(world: &'w mut World, id: SystemId) -> Self {
+    pub(crate) fn new(world: &'w mut World, id: SystemKey) -> Self {
         Self {
             world,
             id,

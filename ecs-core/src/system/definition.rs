@@ -3,8 +3,8 @@
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 
-use super::{Param, ParamSource, Signature, SystemContext};
-use crate::dispatch::{Pass, Rule, Rules, SystemId};
+use super::{Param, ParamSource, RunCondition, Signature, SystemContext};
+use crate::dispatch::{Other, Pass, Rule, Rules, SystemKey};
 use crate::json::type_head;
 use crate::world::World;
 
@@ -12,7 +12,7 @@ use crate::world::World;
 ///
 /// With `#[system]` on the impl, a scene that uses `"Velocity"` starts `VelocitySystem` from its
 /// `Default`. That attribute also lets the two update methods take the parameters of
-/// [`World::run`] in place of the world, and has `before` and `after`.
+/// [`World::run`] in place of the world, and has `before`, `after`, `when` and `run_if`.
 ///
 /// ```
 /// # use ecs_core::prelude::*;
@@ -32,20 +32,30 @@ use crate::world::World;
 /// world.update(0.5);
 /// assert_eq!(world.system_mut::<ClockSystem>().unwrap().seconds, 0.5);
 /// ```
-#[allow(unused_variables)]
+// The compiler shows the lifetime of the two update methods when an impl does not match them. An impl leaves it out.
+#[allow(unused_variables, clippy::needless_lifetimes)]
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a system",
-    note = "write `impl System for {Self}`, or wrap a closure in `SystemFn::new`"
+    message = "`{Self}` is not a type of system",
+    note = "for a type of your own, write `impl System`; a function or a `SystemFn` goes by the \
+            `SystemId` that `add_system` returns, as in `after_id(id)` and `id.remove(&mut world)`"
 )]
 pub trait System: Sized + Send + 'static {
     /// Runs once an update. `dt` is in seconds, multiplied by the world's time scale.
-    fn on_update(&mut self, world: &mut World, dt: f32) {
+    fn on_update<'for_other_parameters_add_the_system_attribute>(
+        &mut self,
+        world: &'for_other_parameters_add_the_system_attribute mut World,
+        dt: f32,
+    ) {
         world.run_by_default(self, Pass::Update, dt);
     }
 
     /// Runs before any `on_update`, once for each whole [fixed step](World::set_fixed_step) that has
     /// passed. `dt` is always that step: the time scale changes how many there are.
-    fn on_fixed_update(&mut self, world: &mut World, dt: f32) {
+    fn on_fixed_update<'for_other_parameters_add_the_system_attribute>(
+        &mut self,
+        world: &'for_other_parameters_add_the_system_attribute mut World,
+        dt: f32,
+    ) {
         world.run_by_default(self, Pass::Fixed, dt);
     }
 
@@ -65,37 +75,33 @@ pub trait System: Sized + Send + 'static {
         true
     }
 
+    /// What `#[system]` says of it.
     #[doc(hidden)]
-    fn __type_rules() -> Vec<Rule> {
-        Vec::new()
-    }
+    const ATTRIBUTE: Attribute<Self> = Attribute::NONE;
+}
 
-    #[doc(hidden)]
-    fn __rules(&self) -> Vec<Rule> {
-        Self::__type_rules()
-    }
-
+/// What `#[system]` knows of an impl.
+#[allow(missing_docs)]
+pub struct Attribute<S> {
     /// By pass: whether the impl is known to have no method for it.
-    #[doc(hidden)]
-    const __IDLE: [bool; 2] = [false; 2];
+    pub idle: [bool; 2],
+    /// By pass: the method, if it takes parameters.
+    pub methods: [Option<Method<S>>; 2],
+    pub rules: Rules,
+    pub conditions: fn() -> Vec<RunCondition>,
+}
 
-    /// `Some` if the method of the pass takes parameters. It is then one of the next two.
-    #[doc(hidden)]
-    fn __signature(&self, pass: Pass) -> Option<Signature> {
-        None
-    }
+/// A method's parameters, and its twin that fetches them.
+pub type Method<S> = (Signature, fn(&mut S, &mut ParamSource<'_>));
 
-    #[doc(hidden)]
-    #[inline]
-    fn __on_update(&mut self, source: &mut ParamSource<'_>) {
-        self.on_update(<&mut World>::fetch(source), f32::fetch(source));
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    fn __on_fixed_update(&mut self, source: &mut ParamSource<'_>) {
-        self.on_fixed_update(<&mut World>::fetch(source), f32::fetch(source));
-    }
+impl<S> Attribute<S> {
+    /// That of an impl without the attribute.
+    pub const NONE: Self = Self {
+        idle: [false; 2],
+        methods: [None; 2],
+        rules: Vec::new,
+        conditions: Vec::new,
+    };
 }
 
 impl Rule {
@@ -110,28 +116,32 @@ impl Rule {
     /// After `S`.
     pub fn after<S: System>() -> Self {
         Self {
-            other: TypeId::of::<S>(),
-            others_rules: S::__type_rules,
+            other: Other::Type(TypeId::of::<S>(), S::ATTRIBUTE.rules),
             is_before: false,
         }
     }
 }
 
 pub(super) trait AnySystem: Any + Send {
-    fn initialize(&mut self, _world: &mut World, _id: SystemId) {}
+    fn initialize(&mut self, _world: &mut World, _id: SystemKey) {}
     fn call(&mut self, pass: Pass, source: &mut ParamSource<'_>);
     fn shut_down(&mut self, _world: &mut World) {}
 }
 
 impl<S: System> AnySystem for S {
-    fn initialize(&mut self, world: &mut World, id: SystemId) {
+    fn initialize(&mut self, world: &mut World, id: SystemKey) {
         self.on_initialize(&mut SystemContext::new(world, id));
     }
 
     fn call(&mut self, pass: Pass, source: &mut ParamSource<'_>) {
-        match pass {
-            Pass::Fixed => self.__on_fixed_update(source),
-            Pass::Update => self.__on_update(source),
+        match (pass, const { S::ATTRIBUTE.methods }) {
+            (Pass::Fixed, [Some((_, twin)), _]) | (Pass::Update, [_, Some((_, twin))]) => {
+                twin(self, source)
+            }
+            (Pass::Fixed, _) => {
+                self.on_fixed_update(<&mut World>::fetch(source), f32::fetch(source))
+            }
+            (Pass::Update, _) => self.on_update(<&mut World>::fetch(source), f32::fetch(source)),
         }
     }
 
@@ -164,7 +174,7 @@ impl SystemSubmission {
             scene_name,
             id: TypeId::of::<S>,
             path: type_name::<S>,
-            rules: S::__type_rules,
+            rules: S::ATTRIBUTE.rules,
             add,
         }
     }
@@ -184,7 +194,7 @@ pub struct DefaultProbe<S>(PhantomData<S>);
 
 impl<S: System + Default> DefaultProbe<S> {
     /// Adds the system.
-    pub const ADD: Option<fn(&mut World)> = Some(|world| world.add_system(S::default()));
+    pub const ADD: Option<fn(&mut World)> = Some(|world| _ = world.add_system(S::default()));
 }
 
 /// The fallback of [`DefaultProbe`].

@@ -40,14 +40,32 @@ impl Member {
         self.scheduled.plans[pass as usize].as_mut().expect(PLANNED)
     }
 
+    fn conditions(&self) -> impl Iterator<Item = &Plan> {
+        self.scheduled.conditions.iter().flat_map(|it| it.plans())
+    }
+
+    /// Those of its conditions, and its own.
+    fn plans(&self, pass: Pass) -> impl Iterator<Item = &Plan> {
+        self.conditions()
+            .chain(self.scheduled.plans[pass as usize].as_deref())
+    }
+
     fn run(&mut self, world: &World, pass: Pass, dt: f32) {
-        let Scheduled { plans, system } = &mut self.scheduled;
+        let Scheduled {
+            plans,
+            system,
+            conditions,
+        } = &mut self.scheduled;
         let mut source = plans[pass as usize]
             .as_mut()
             .expect(PLANNED)
-            .borrow(world, dt);
+            .borrow(world, (dt, None));
         let start = now();
-        self.panic = PendingPanic::catch(|| system.call(pass, &mut source));
+        self.panic = PendingPanic::catch(|| {
+            if conditions.as_mut().is_none_or(|it| it.hold_in_group(world)) {
+                system.call(pass, &mut source);
+            }
+        });
         self.time = start.map_or(Duration::ZERO, |start| start.elapsed());
     }
 }
@@ -69,6 +87,11 @@ fn run_heavy(stages: &mut Stages, positions: Range<usize>, pass: Pass, dt: f32) 
     let world = stages.world();
     let mut group = world.take_group(positions, pass);
     let last = group.last()?.position;
+    (group.iter_mut()).for_each(|member| member.plan(pass).sort_sets(world));
+    group
+        .iter()
+        .flat_map(|it| it.plans(pass))
+        .for_each(|plan| plan.catch_up(world));
     (group.iter_mut()).for_each(|member| member.plan(pass).take(world, false));
     let members = group.par_iter_mut().with_max_len(1);
     members.for_each(|member| member.run(world, pass, dt));
@@ -110,7 +133,7 @@ impl World {
             if !self.schedule().entries[position].is_due(pass, is_resting) {
                 continue;
             }
-            match self.admit(position, pass, &mut group) {
+            match self.admit(position, pass, &group) {
                 Some(member) => group.push(member),
                 None => break,
             }
@@ -124,17 +147,24 @@ impl World {
         group
     }
 
-    fn admit(&mut self, position: usize, pass: Pass, group: &mut Group) -> Option<Member> {
+    fn admit(&mut self, position: usize, pass: Pass, group: &Group) -> Option<Member> {
         let member = Member {
             position,
             scheduled: self.schedule().entries[position].system.get_mut().take()?,
             panic: PendingPanic::default(),
             time: Duration::ZERO,
         };
+        let has_timer = self.schedule().entries[position].timer.is_some();
+        let is_free = |plan: &Plan| {
+            let mut earlier = group.iter().flat_map(|it| it.plans(pass));
+            plan.obstacle(self).is_none() && earlier.all(|it| it.can_run_beside(plan))
+        };
+        // What it writes is out of the world while its conditions are asked.
         let fits = |plan: &Plan| {
             group.len() < LARGEST_GROUP
-                && plan.obstacle(self).is_none()
-                && (group.iter_mut()).all(|earlier| earlier.plan(pass).can_run_beside(plan))
+                && !has_timer
+                && member.plans(pass).all(is_free)
+                && member.conditions().all(|it| it.can_run_beside(plan))
         };
         if member.scheduled.plans[pass as usize]
             .as_deref()

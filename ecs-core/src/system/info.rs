@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::dispatch::SystemId;
+use crate::dispatch::SystemKey;
 use crate::world::World;
 
 /// One of a world's systems.
@@ -22,7 +22,7 @@ pub struct SystemInfo {
 /// The systems, in running order.
 pub fn systems(world: &mut World) -> Vec<SystemInfo> {
     let (ids, timing) = (world.schedule().ids(), world.schedule().is_timed());
-    let describe = |id: SystemId| {
+    let describe = |id: SystemKey| {
         let entry = world.schedule().entry(id)?;
         Some(SystemInfo {
             id: id.0,
@@ -36,7 +36,7 @@ pub fn systems(world: &mut World) -> Vec<SystemInfo> {
 
 /// Like [`World::set_system_enabled`], by id.
 pub fn set_system_enabled(world: &mut World, id: u64, enabled: bool) -> bool {
-    world.set_enabled_by_id(SystemId(id), enabled, world.author)
+    world.set_enabled_by_id(SystemKey(id), enabled, world.author)
 }
 
 /// Measures each system's time, until every guard that this gave has been dropped.

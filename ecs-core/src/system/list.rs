@@ -2,67 +2,152 @@
 
 use std::any::{Any, TypeId, type_name};
 
+use super::chain::Functions;
+use super::condition::Conditions;
 use super::definition::{AnySystem, systems_named};
-use super::{Plan, Scheduled, System, SystemFn};
+use super::{Plan, Scheduled, System, SystemFn, SystemId};
 use crate::dispatch::{
-    Author, Entry, Owner, Pass, Settings, SystemAdded, SystemDisabled, SystemEnabled, SystemId,
-    SystemRemoved,
+    Author, Entry, Owner, Pass, Settings, SystemAdded, SystemDisabled, SystemEnabled, SystemKey,
+    SystemRemoved, Timer,
 };
 use crate::json::{short_name, type_head};
-use crate::world::World;
+use crate::world::{Stages, World};
 
-const PASSES: [Pass; 2] = [Pass::Fixed, Pass::Update];
+/// What [`World::add_system`] takes: a [`System`], a function of parameters, a tuple of those functions,
+/// or a [`SystemFn`]. `M` tells the impls apart.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "write `impl System` for a type; a function returns nothing, and each of its parameters has a \
+            type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands`, `Entities`, `Index<C>`, `Referrers<C>` \
+            or `On<E>`, or else `&mut World`; and `f32` for the time"
+)]
+pub trait IntoSystem<M> {
+    #[doc(hidden)]
+    #[track_caller]
+    fn add_to(self, world: &mut World) -> SystemId;
+}
 
-impl World {
-    /// Adds a system and runs its `on_initialize`. A second one of a type replaces the first,
-    /// unless that type is [`SystemFn`].
-    ///
-    /// A system that is added during an update first runs in the next one.
-    pub fn add_system<S: System>(&mut self, system: S) {
-        self.remove_system::<S>();
-        let path = type_name::<S>();
-        let closure = (&system as &dyn Any).downcast_ref::<SystemFn>();
-        let only_pass = closure.map(|closure| closure.pass);
+#[diagnostic::do_not_recommend]
+impl<S: System> IntoSystem<()> for S {
+    fn add_to(self, world: &mut World) -> SystemId {
+        let (path, attribute) = (type_name::<S>(), S::ATTRIBUTE);
         let settings = Settings {
-            type_id: closure.is_none().then(TypeId::of::<S>),
-            name: closure.map_or(type_head(path), |closure| closure.name),
-            label: closure.map_or_else(|| short_name(path), SystemFn::label),
-            priority: system.priority(),
-            path,
-            is_programs: self.author == Author::Program,
-            pauseable: system.pauseable(),
-            rules: system.__rules(),
+            type_id: Some(TypeId::of::<S>()),
+            name: type_head(path),
+            label: short_name(path),
+            path: Some(path.to_owned()),
+            is_programs: world.author == Author::Program,
+            priority: self.priority(),
+            pauseable: self.pauseable(),
+            rules: (attribute.rules)(),
+            transitions: Vec::new(),
+            shared_switch: None,
         };
-        let plans = PASSES.map(|pass| {
-            let plan = Plan::new(system.__signature(pass)?, self);
+        let conditions = Conditions::new((attribute.conditions)(), &settings.label, world);
+        world.remove_system::<S>();
+        let plans = attribute.methods.map(|method| {
+            let plan = Plan::new(method?.0, world);
             (!plan.takes_world()).then(|| Box::new(plan))
         });
-        // A closure is scheduled without its wrapper, which spares each run a call.
-        let system: Box<dyn AnySystem> = Box::new(system);
-        let system = match only_pass {
-            Some(_) => {
-                (system as Box<dyn Any>)
-                    .downcast::<SystemFn>()
-                    .expect("a closure")
-                    .function
-            }
-            None => system,
+        let scheduled = Scheduled {
+            plans,
+            system: Box::new(self),
+            conditions,
         };
-        let id = (self.schedule()).insert(Scheduled { plans, system }, settings);
-        for pass in PASSES {
-            if S::__IDLE[pass as usize] || only_pass.is_some_and(|only| only != pass) {
-                self.schedule().set_idle(id, pass);
-            }
+        world.insert_system(scheduled, settings, attribute.idle, None)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl IntoSystem<SystemFn> for SystemFn {
+    fn add_to(self, world: &mut World) -> SystemId {
+        self.add(world)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<F: Functions<M>, M> IntoSystem<(M,)> for F {
+    fn add_to(self, world: &mut World) -> SystemId {
+        SystemFn::new(self).add(world)
+    }
+}
+
+impl Stages<'_> {
+    /// Runs the systems that wait for the present value of a state to be entered, or else left.
+    pub(super) fn run_transition_systems(&mut self, state: TypeId, is_enter: bool) {
+        // A system may restore a save, and with it another state.
+        let mut ids = Vec::new();
+        self.run(|world| {
+            ids = world.schedule().ids();
+            let (systems, state) = (world.systems(), world.resources.get(&state));
+            ids.retain(|&id| {
+                let transitions = systems
+                    .and_then(|all| all.schedule.get(id))
+                    .map_or(&[][..], |it| &it.settings.transitions);
+                transitions.iter().any(|it| {
+                    it.is_enter == is_enter && state.is_some_and(|state| (it.is_about)(&**state))
+                })
+            });
+        });
+        for id in ids {
+            self.run(|world| {
+                if let Some(entry) = world.schedule().get(id).filter(|it| it.enabled.value) {
+                    let label = entry.settings.label.clone();
+                    world.with_scheduled(id, |scheduled, world| {
+                        if scheduled.may_run(world) {
+                            scheduled.run(world, Pass::Update, 0.0, |_| label);
+                        }
+                    });
+                    world.finish_removal(id);
+                }
+            });
         }
-        self.take_saved_switch(id);
-        self.start_system(id);
+    }
+}
+
+impl World {
+    /// Adds a system: a value of a type that implements [`System`], whose `on_initialize` it runs, or a
+    /// function of parameters. For an order, a condition or the fixed step, wrap that in a [`SystemFn`].
+    ///
+    /// A second value of a type replaces the first. A system that is added during an update first runs in
+    /// the next one.
+    ///
+    /// # Panics
+    ///
+    /// If the options of a `SystemFn` do not go together, or a condition could change the world.
+    #[track_caller]
+    pub fn add_system<M>(&mut self, system: impl IntoSystem<M>) -> SystemId {
+        system.add_to(self)
     }
 
-    /// Adds a closure as a system of priority 0, for the life of the world. For parameters, an
-    /// order or the fixed step, add a [`SystemFn`].
+    /// `idle` says by pass whether it does nothing there.
+    pub(super) fn insert_system(
+        &mut self,
+        scheduled: Scheduled,
+        settings: Settings,
+        idle: [bool; 2],
+        timer: Option<Timer>,
+    ) -> SystemId {
+        let schedule = self.schedule();
+        let key = schedule.insert(scheduled, settings, timer);
+        for pass in [Pass::Fixed, Pass::Update]
+            .into_iter()
+            .filter(|&it| idle[it as usize])
+        {
+            schedule.set_idle(key, pass);
+        }
+        self.take_saved_settings(key);
+        self.start_system(key);
+        SystemId {
+            world: self.id,
+            key,
+        }
+    }
+
+    /// [`add_system`](Self::add_system) for a closure that takes the world and `dt`, whose types need not be written.
     #[track_caller]
     pub fn add_system_fn<F: FnMut(&mut World, f32) + Send + 'static>(&mut self, on_update: F) {
-        self.add_system(SystemFn::new::<F, (&mut World, f32)>(on_update));
+        self.add_system(SystemFn::new::<F, [(&mut World, f32); 1]>(on_update));
     }
 
     /// Adds, in name order, every `#[system]` of the program that has a `Default` and is not yet
@@ -92,7 +177,7 @@ impl World {
     /// What `on_update` and `on_fixed_update` do unless a system writes them with `&mut World`.
     #[track_caller]
     pub(super) fn run_by_default<S: System>(&mut self, system: &mut S, pass: Pass, dt: f32) {
-        if let Some(signature) = system.__signature(pass) {
+        if let Some((signature, _)) = S::ATTRIBUTE.methods[pass as usize] {
             // Only user code comes here, such as a system that wraps another.
             let plan = self.plan_of(signature);
             if let Some(obstacle) = plan.obstacle(self) {
@@ -135,14 +220,14 @@ impl World {
 
     pub(super) fn set_enabled_by_id(
         &mut self,
-        id: SystemId,
+        id: SystemKey,
         enabled: bool,
         author: Author,
     ) -> bool {
         let Some(entry) = self.schedule().entry(id).filter(|entry| !entry.leaving) else {
             return false;
         };
-        if entry.enabled.set(enabled, author) == enabled {
+        if entry.set_enabled(enabled, author) == enabled {
             return false;
         }
         let system = entry.settings.name;
@@ -166,11 +251,11 @@ impl World {
         self.systems()?.schedule.of_type(type_id)
     }
 
-    fn system_id<S: System>(&self) -> Option<SystemId> {
+    fn system_id<S: System>(&self) -> Option<SystemKey> {
         self.system_of(TypeId::of::<S>()).map(|entry| entry.id)
     }
 
-    fn start_system(&mut self, id: SystemId) {
+    fn start_system(&mut self, id: SystemKey) {
         let system = self
             .schedule()
             .entry(id)
@@ -189,9 +274,13 @@ impl World {
     /// and the world. Does nothing if the system is out already.
     pub(super) fn with_system(
         &mut self,
-        id: SystemId,
+        id: SystemKey,
         code: impl FnOnce(&mut dyn AnySystem, &mut World),
     ) {
+        self.with_scheduled(id, |scheduled, world| code(&mut *scheduled.system, world));
+    }
+
+    fn with_scheduled(&mut self, id: SystemKey, code: impl FnOnce(&mut Scheduled, &mut World)) {
         let Some(mut scheduled) = self
             .schedule()
             .entry(id)
@@ -199,24 +288,25 @@ impl World {
         else {
             return;
         };
-        self.catching(|world| code(&mut *scheduled.system, world));
+        self.catching(|world| code(&mut scheduled, world));
         if let Some(entry) = self.schedule().entry(id) {
             *entry.system.get_mut() = Some(scheduled);
         }
     }
 
-    fn finish_removal(&mut self, id: SystemId) {
+    fn finish_removal(&mut self, id: SystemKey) {
         if self.schedule().entry(id).is_some_and(|entry| entry.leaving) {
             self.shut_down_system(id);
         }
     }
 
-    pub(super) fn shut_down_system(&mut self, id: SystemId) {
+    pub(super) fn shut_down_system(&mut self, id: SystemKey) {
         self.systems_mut().of_scenes.forget(id);
         let Some(entry) = self.schedule().entry(id) else {
             return;
         };
-        (entry.settings.type_id, entry.enabled.value, entry.leaving) = (None, false, true);
+        entry.set_enabled(false, Author::Game);
+        (entry.settings.type_id, entry.settings.path, entry.leaving) = (None, None, true);
         let name = entry.settings.name;
         let Some(mut scheduled) = entry.system.get_mut().take() else {
             return;

@@ -1,8 +1,8 @@
 //! What a save says of systems, so that every world runs the same ones after restoring it.
 
 use super::definition::systems_named;
-use super::{Scheduled, SystemSubmission};
-use crate::dispatch::{Author, Entry, SystemId};
+use super::{Scheduled, SystemSubmission, Systems};
+use crate::dispatch::{Author, Entry, SystemKey};
 use crate::world::{Stages, World};
 
 /// What the components of a save do not tell of its systems.
@@ -13,6 +13,8 @@ pub struct SavedSystems {
     pub started: Vec<(String, u32)>,
     /// The switches that the game had set otherwise than the program, in name order.
     pub switches: Vec<(String, bool)>,
+    /// The seconds on each timer that is not at its start, in name order.
+    pub timers: Vec<(String, f64)>,
 }
 
 impl SavedSystems {
@@ -48,12 +50,10 @@ fn saved_name(system: &SystemSubmission) -> String {
     .to_owned()
 }
 
-fn switch_in(switches: &[(String, bool)], entry: &Entry<Scheduled>) -> Option<usize> {
-    let names = [entry.settings.path, &entry.settings.label];
-    entry
-        .settings
-        .type_id
-        .and(switches.iter().position(|it| names.contains(&&*it.0)))
+/// Takes out the value that a save has for a system, under either of its `names`.
+fn claim<T>(saved: &mut Vec<(String, T)>, names: &[String; 2]) -> Option<T> {
+    let nth = saved.iter().position(|it| names.contains(&it.0))?;
+    Some(saved.remove(nth).1)
 }
 
 impl World {
@@ -61,6 +61,30 @@ impl World {
         self.systems()
             .into_iter()
             .flat_map(|all| all.schedule.present())
+    }
+
+    /// What a save calls a system, unless that is a closure, and what another program's save may.
+    /// A function that was added more than once has a number from its second time on.
+    fn saved_names(&self, entry: &Entry<Scheduled>) -> Option<[String; 2]> {
+        let (label, path) = (&entry.settings.label, entry.settings.path.as_ref()?);
+        let namesakes = || {
+            self.system_entries()
+                .filter(|it| it.settings.label == *label)
+        };
+        let is_twin = |it: &Entry<Scheduled>| it.settings.path.as_ref() == Some(path);
+        let number = match namesakes()
+            .filter(|it| it.id < entry.id && is_twin(it))
+            .count()
+        {
+            0 => String::new(),
+            earlier => format!("#{}", earlier + 1),
+        };
+        let names = if namesakes().all(is_twin) {
+            [label, path]
+        } else {
+            [path, label]
+        };
+        Some(names.map(|name| format!("{name}{number}")))
     }
 
     /// `is_used` tells the names of the components in the save.
@@ -90,38 +114,57 @@ impl World {
             started.pop();
         }
 
-        let mut switches = of_scenes.unclaimed_switches.clone();
-        for entry in self
-            .system_entries()
-            .filter(|it| it.enabled.value != it.enabled.by_program)
-        {
-            let settings = &entry.settings;
-            let namesakes = self
-                .system_entries()
-                .filter(|it| it.settings.label == settings.label);
-            let name = if namesakes.count() > 1 {
-                settings.path
-            } else {
-                &settings.label
-            };
-            switches.extend(
-                settings
-                    .type_id
-                    .map(|_| (name.to_owned(), entry.enabled.value)),
-            );
+        let (mut switches, mut timers) = (
+            of_scenes.unclaimed_switches.clone(),
+            of_scenes.unclaimed_timers.clone(),
+        );
+        for entry in self.system_entries() {
+            let switch = Some(entry.enabled.value).filter(|&it| it != entry.enabled.by_program);
+            let elapsed = entry.timer.map(|it| it.elapsed).filter(|&it| it > 0.0);
+            if (switch.is_some() || elapsed.is_some())
+                && let Some([name, _]) = self.saved_names(entry)
+            {
+                switches.extend(switch.map(|it| (name.clone(), it)));
+                timers.extend(elapsed.map(|it| (name, it)));
+            }
         }
         switches.sort_unstable();
-        SavedSystems { started, switches }
+        timers.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        SavedSystems {
+            started,
+            switches,
+            timers,
+        }
     }
 
-    /// Gives a new system the switch that the restored save has for it.
-    pub(super) fn take_saved_switch(&mut self, id: SystemId) {
-        let all = self.systems_mut();
-        let switches = &mut all.of_scenes.unclaimed_switches;
-        if let Some(entry) = all.schedule.entry(id)
-            && let Some(nth) = switch_in(switches, entry)
-        {
-            entry.enabled.set(switches.remove(nth).1, Author::Game);
+    /// Takes the switch and the timer that the restored save has for a system.
+    fn claim_settings(&mut self, id: SystemKey) -> (Option<bool>, Option<f64>) {
+        let is_any = |all: &&Systems| {
+            all.of_scenes.unclaimed_switches.len() + all.of_scenes.unclaimed_timers.len() > 0
+        };
+        let entry = self
+            .systems()
+            .filter(is_any)
+            .and_then(|all| all.schedule.get(id));
+        let Some(names) = entry.and_then(|it| self.saved_names(it)) else {
+            return (None, None);
+        };
+        let saved = &mut self.systems_mut().of_scenes;
+        (
+            claim(&mut saved.unclaimed_switches, &names),
+            claim(&mut saved.unclaimed_timers, &names),
+        )
+    }
+
+    /// Gives those to a new system.
+    pub(super) fn take_saved_settings(&mut self, id: SystemKey) {
+        let (switch, elapsed) = self.claim_settings(id);
+        if let Some(entry) = self.schedule().entry(id) {
+            switch.map(|it| entry.set_enabled(it, Author::Game));
+            entry
+                .timer
+                .iter_mut()
+                .for_each(|it| it.elapsed = elapsed.unwrap_or(0.0));
         }
     }
 }
@@ -134,7 +177,7 @@ impl Stages<'_> {
         saved: &SavedSystems,
         is_used: &dyn Fn(&str) -> bool,
         is_in_prefab: &dyn Fn(&str) -> bool,
-        afresh: &[SystemId],
+        afresh: &[SystemKey],
     ) {
         if self.world().systems.is_none() {
             return;
@@ -151,6 +194,7 @@ impl Stages<'_> {
             .retain(|it| !is_wanted(it) && is_in_prefab(it.scene_name));
         of_scenes.listed.clear();
         of_scenes.unclaimed_switches.clear();
+        of_scenes.unclaimed_timers.clear();
         self.retain_scene_systems(|it| is_wanted(it.submission) && !afresh.contains(&it.id));
     }
 
@@ -167,11 +211,12 @@ impl Stages<'_> {
             .any(|(it, _)| world.system_of((it.id)()).is_none())
     }
 
-    /// Starts the systems of a file that the world lacks.
+    /// Notes the systems of a file for the next save, and if it `starts` any, starts those that the world lacks.
     pub(crate) fn start_saved_systems(
         &mut self,
         saved: &SavedSystems,
         is_used: &dyn Fn(&str) -> bool,
+        starts: bool,
     ) {
         for (name, later) in &saved.started {
             let listed = &mut self.world().systems_mut().of_scenes.listed;
@@ -182,17 +227,18 @@ impl Stages<'_> {
         saved
             .wanted(is_used)
             .into_iter()
+            .filter(|_| starts)
             .for_each(|(it, _)| self.start_and_notify(it));
     }
 
-    /// The second half of a restore: gives the systems the order and the switches of the file.
+    /// The second half of a restore: gives the systems the order, the switches and the timers of the file.
     pub(crate) fn arrange_saved_systems(
         &mut self,
         saved: &SavedSystems,
         is_used: &dyn Fn(&str) -> bool,
     ) {
         let world = self.world();
-        if world.systems.is_none() && saved.switches.is_empty() {
+        if world.systems.is_none() && saved.switches.is_empty() && saved.timers.is_empty() {
             return;
         }
         let programs = world.system_entries().filter(|it| it.settings.is_programs);
@@ -209,13 +255,15 @@ impl Stages<'_> {
         }
         all.of_scenes.running.sort_by_key(|it| it.turn);
 
-        let (mut unclaimed, mut switches) = (saved.switches.clone(), Vec::new());
-        for entry in all.schedule.present() {
-            switches.extend(
-                switch_in(&unclaimed, entry).map(|nth| (entry.id, unclaimed.remove(nth).1)),
-            );
+        all.of_scenes.unclaimed_switches.clone_from(&saved.switches);
+        all.of_scenes.unclaimed_timers.clone_from(&saved.timers);
+        let (mut switches, mut timers) = (Vec::new(), Vec::new());
+        for id in Vec::from_iter(all.schedule.present().map(|it| it.id)) {
+            let (switch, elapsed) = world.claim_settings(id);
+            switches.extend(switch.map(|it| (id, it)));
+            timers.extend(elapsed.map(|it| (id, it)));
         }
-        all.of_scenes.unclaimed_switches = unclaimed;
+        world.set_timers(&timers);
         self.run(|world| {
             world.set_switches(|id, switch| {
                 switches

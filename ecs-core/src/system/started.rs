@@ -1,14 +1,14 @@
-//! The systems that scenes have started, and the switches of all, which a rollback puts back.
+//! The systems that scenes have started, and the switches and timers of all, which a rollback puts back.
 
 use super::SystemSubmission;
 
-use crate::dispatch::{Author, SceneLoaderEvents, Setting, SystemId, Turn};
+use crate::dispatch::{Author, SceneLoaderEvents, Setting, SystemKey, Turn};
 use crate::world::{Stages, World};
 
 /// A system that a scene has started.
 #[derive(Clone, Copy)]
 pub(super) struct Started {
-    pub(super) id: SystemId,
+    pub(super) id: SystemKey,
     pub(super) submission: &'static SystemSubmission,
     pub(super) turn: Turn,
 }
@@ -23,10 +23,11 @@ pub(super) struct SceneSystems {
     /// What files have said of systems, also of those that this world lacks: see `SavedSystems`.
     pub(super) listed: Vec<(String, u32)>,
     pub(super) unclaimed_switches: Vec<(String, bool)>,
+    pub(super) unclaimed_timers: Vec<(String, f64)>,
 }
 
 impl SceneSystems {
-    pub(super) fn forget(&mut self, id: SystemId) {
+    pub(super) fn forget(&mut self, id: SystemKey) {
         for gone in self.running.extract_if(.., |it| it.id == id) {
             self.listed
                 .retain(|(name, _)| !gone.submission.is_called(name));
@@ -46,13 +47,14 @@ impl SystemSubmission {
 pub(crate) struct SystemsCopy {
     of_scenes: SceneSystems,
     /// Those that have ever been set, in the order of their ids.
-    switches: Vec<(SystemId, Setting<bool>)>,
+    switches: Vec<(SystemKey, Setting<bool>)>,
+    timers: Vec<(SystemKey, f64)>,
 }
 
 const NEVER_SET: Setting<bool> = Setting::new(true);
 
 impl SystemsCopy {
-    fn switch(&self, id: SystemId) -> Setting<bool> {
+    fn switch(&self, id: SystemKey) -> Setting<bool> {
         let found = self.switches.binary_search_by_key(&id, |it| it.0);
         found.map_or(NEVER_SET, |nth| self.switches[nth].1)
     }
@@ -70,7 +72,7 @@ impl Stages<'_> {
     fn start_scene_system(
         &mut self,
         submission: &'static SystemSubmission,
-        old_id: Option<SystemId>,
+        old_id: Option<SystemKey>,
     ) -> bool {
         if self.world().system_of((submission.id)()).is_some() {
             return false;
@@ -178,6 +180,11 @@ impl World {
         self.systems()
             .map_or_else(SystemsCopy::default, |all| SystemsCopy {
                 of_scenes: all.of_scenes.clone(),
+                timers: all
+                    .schedule
+                    .present()
+                    .filter_map(|it| Some((it.id, it.timer?.elapsed)))
+                    .collect(),
                 switches: all
                     .schedule
                     .present()
@@ -188,7 +195,7 @@ impl World {
     }
 
     /// Gives each system's switch the value that `value` says, as the game would.
-    pub(super) fn set_switches(&mut self, value: impl Fn(SystemId, &Setting<bool>) -> bool) {
+    pub(super) fn set_switches(&mut self, value: impl Fn(SystemKey, &Setting<bool>) -> bool) {
         let entries = self
             .systems()
             .into_iter()
@@ -199,7 +206,22 @@ impl World {
         }
     }
 
-    pub(crate) fn roll_back_switches(&mut self, copy: &SystemsCopy) {
+    /// A timer that is not listed starts again.
+    pub(super) fn set_timers(&mut self, timers: &[(SystemKey, f64)]) {
+        if self.systems.is_some() {
+            for entry in &mut self.schedule().entries {
+                if let Some(timer) = &mut entry.timer {
+                    timer.elapsed = timers
+                        .iter()
+                        .find(|it| it.0 == entry.id)
+                        .map_or(0.0, |it| it.1);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn roll_back_switches_and_timers(&mut self, copy: &SystemsCopy) {
+        self.set_timers(&copy.timers);
         self.set_switches(|id, switch| switch.rolled_back(&copy.switch(id)));
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use super::{ParamSource, Scheduled};
+use super::Scheduled;
 use crate::dispatch::{Pass, UpdateEnded, UpdateStarted};
 use crate::world::{Stages, World};
 
@@ -65,7 +65,8 @@ impl World {
         });
     }
 
-    /// Runs systems from the start of `left` for as long as they are simple. Those cannot reach the
+    /// Runs systems from the start of `left` for as long as they are simple, or their conditions fail. Those
+    /// cannot reach the
     /// schedule and leave nothing to flush, so they can share one loan of it and one stage.
     #[inline(always)]
     fn run_simple_systems(&mut self, left: &mut Range<usize>, pass: Pass, dt: f32) {
@@ -78,16 +79,24 @@ impl World {
                 if entry.is_heavy[pass as usize] {
                     break;
                 }
-                let Some(Scheduled { plans, system }) = entry.system.get_mut() else {
+                let Some(Scheduled {
+                    plans,
+                    system,
+                    conditions,
+                }) = entry.system.get_mut()
+                else {
                     break;
                 };
-                let Some(plan) = &mut plans[pass as usize] else {
-                    break;
-                };
-                if !plan.is_simple() || !plan.is_ready(self) {
-                    break;
+                if conditions.as_mut().is_none_or(|it| it.hold(self)) {
+                    let plan = plans[pass as usize]
+                        .as_mut()
+                        .filter(|it| it.is_simple() && entry.timer.is_none());
+                    let Some(plan) = plan.and_then(|it| it.is_ready(self).then_some(it)) else {
+                        conditions.iter_mut().for_each(|it| it.have_held = true);
+                        break;
+                    };
+                    plan.run_simple(self, (dt, None), |source| system.call(pass, source));
                 }
-                plan.run_simple(self, dt, |source| system.call(pass, source));
             }
             rest = &mut rest[1..];
         }
@@ -95,28 +104,30 @@ impl World {
         self.schedule().entries = entries;
     }
 
-    /// Returns whether the system was a simple one.
+    /// Returns whether it has left nothing to flush.
     fn run_system(&mut self, position: usize, pass: Pass, dt: f32, is_measured: bool) -> bool {
         let entry = &mut self.schedule().entries[position];
         let (id, Some(mut scheduled)) = (entry.id, entry.system.get_mut().take()) else {
             return false;
         };
         let start = is_measured.then(now).flatten();
-        let Scheduled { plans, system } = &mut scheduled;
-        let is_simple = plans[pass as usize]
-            .as_ref()
-            .is_some_and(|plan| plan.is_simple());
-        self.catching(|world| match &mut plans[pass as usize] {
-            None => system.call(pass, &mut ParamSource::whole(world, dt)),
-            Some(plan) => {
-                if !plan.is_ready(world)
-                    && let Some(obstacle) = plan.obstacle(world)
-                {
-                    obstacle.raise(&world.schedule().entries[position].settings.label);
-                }
-                plan.run(world, dt, |source| system.call(pass, source));
-            }
-        });
+        let mut is_simple = true;
+        if scheduled.may_run(self)
+            && let Some(dt) = self.schedule().entries[position]
+                .timer
+                .as_mut()
+                .map_or(Some(dt), |it| it.advance(dt))
+        {
+            is_simple = scheduled.plans[pass as usize]
+                .as_ref()
+                .is_some_and(|plan| plan.is_simple());
+            let label = |world: &World| {
+                world.systems().map_or_else(String::new, |all| {
+                    all.schedule.entries[position].settings.label.clone()
+                })
+            };
+            self.catching(|world| scheduled.run(world, pass, dt, label));
+        }
         let entry = &mut self.schedule().entries[position];
         *entry.system.get_mut() = Some(scheduled);
         if let Some(start) = start {

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::import::{Import, ImportMode};
-use crate::dispatch::{Author, Cause, SceneLoaderEvents, SystemId};
+use crate::dispatch::{Author, Cause, SceneLoaderEvents, SystemKey};
 use crate::entity::Entity;
 use crate::json::{ByHandle, Reader};
 use crate::reflect::ValueType;
@@ -24,8 +24,11 @@ impl Import<'_> {
         self.free_before = None;
         let (is_restore, mut names) =
             (self.mode == ImportMode::Restore, take(&mut self.keys.named));
+        let cause = self.cause();
         let is_used = &|name: &str| self.used_names.contains(name);
         self.world.as_the_game(|stages| {
+            // A state is left before the entities come, and entered after.
+            let is_nested = std::mem::replace(&mut stages.world().states.are_held, true);
             // Names are published before any user code that could take one of them.
             if !is_restore {
                 stages.world().names.publish(take(&mut names));
@@ -41,8 +44,10 @@ impl Import<'_> {
                 stages.run(World::clear_for_restore);
             }
             // A save has what its systems did when they started, so they must not do it a second time.
-            let is_undone =
-                is_restore && self.is_save && stages.lacks_systems(&self.systems, is_used);
+            let is_undone = is_restore
+                && self.is_save
+                && self.starts_systems
+                && stages.lacks_systems(&self.systems, is_used);
             if !is_undone {
                 stages.world().names.publish(take(&mut names));
             }
@@ -54,6 +59,11 @@ impl Import<'_> {
                     .drain(..)
                     .for_each(|step| world.holding_queue(step));
             });
+            let entering = if is_nested || is_restore {
+                Vec::new()
+            } else {
+                stages.exit_states()
+            };
             stages.world().add_prefabs(take(&mut self.prefabs));
 
             let mut resources = Vec::new();
@@ -64,12 +74,16 @@ impl Import<'_> {
                     .filter_map(|&it| Some((it, it.to_json(stages.world(), Entity::NONE).ok()??)));
                 resources.extend(texts);
             }
-            stages.start_saved_systems(&self.systems, is_used);
+            stages.start_saved_systems(&self.systems, is_used, self.starts_systems);
             if is_undone {
                 stages.run(|world| world.undo_initializing(&resources));
                 stages.world().names.publish(names);
             }
             if is_restore {
+                stages
+                    .world()
+                    .states
+                    .cancel(|id| self.resources.iter().any(|it| it.0.id == id));
                 stages.arrange_saved_systems(&self.systems, is_used);
             }
 
@@ -81,14 +95,12 @@ impl Import<'_> {
                     .drain(..)
                     .for_each(|step| world.holding_queue(step));
                 if placed == Some(true) || world.has_listeners::<SceneLoaderEvents>() {
-                    let cause = if is_restore {
-                        Cause::Restored
-                    } else {
-                        Cause::Loaded
-                    };
                     world.notify_placed(&batch, &handles, 0, cause, true);
                 }
             });
+            if !is_nested {
+                stages.enter_states(entering);
+            }
         });
     }
 }
@@ -103,7 +115,7 @@ impl World {
     }
 
     /// The systems that inserted a saved resource as they started, other than these.
-    fn authors_of_others(&self, resources: &[ValueType]) -> Vec<SystemId> {
+    fn authors_of_others(&self, resources: &[ValueType]) -> Vec<SystemKey> {
         let others = ValueType::resources()
             .into_iter()
             .filter(|it| !resources.contains(it));

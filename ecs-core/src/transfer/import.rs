@@ -62,6 +62,8 @@ pub struct Import<'w> {
     pub(super) resources: Vec<ValueType>,
     /// What the file says of systems.
     pub systems: SavedSystems,
+    /// Whether it starts any.
+    pub starts_systems: bool,
 }
 
 impl<'w> Import<'w> {
@@ -93,6 +95,14 @@ impl<'w> Import<'w> {
             is_save,
             resources: Vec::new(),
             systems: SavedSystems::default(),
+            starts_systems: true,
+        }
+    }
+
+    pub(super) fn cause(&self) -> Cause {
+        match self.mode {
+            ImportMode::Load => Cause::Loaded,
+            ImportMode::Restore => Cause::Restored,
         }
     }
 
@@ -209,7 +219,8 @@ impl<'w> Import<'w> {
         } else {
             DynamicValue::insert
         };
-        self.before_systems(move |world| _ = put(value, world, Entity::NONE, Cause::Loaded));
+        let cause = self.cause();
+        self.before_systems(move |world| _ = put(value, world, Entity::NONE, cause));
     }
 
     /// Adds a clone of a prefab's component. Returns `false` if the value has to be read instead.
@@ -376,8 +387,12 @@ impl<'w> Import<'w> {
     }
 
     fn use_type(&mut self, of: ValueType) {
-        for name in [of.name()].iter().chain(of.aliases()) {
-            self.use_name(name);
+        let required = of.component().into_iter().flat_map(ComponentType::required);
+        for of in required.map(ComponentType::value_type).chain([of]) {
+            [of.name()]
+                .iter()
+                .chain(of.aliases())
+                .for_each(|name| self.use_name(name));
         }
     }
 

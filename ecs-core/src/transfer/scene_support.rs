@@ -25,7 +25,7 @@ pub use crate::reflect::definition::Migrate;
 use crate::reflect::{DynamicValue, ValueType};
 pub use crate::system::SavedSystems;
 pub use crate::world::SceneState;
-use crate::world::{UnknownData, World, WorldError};
+use crate::world::{IfRequired, UnknownData, World, WorldError};
 
 /// Tells a world from every other of the process.
 pub fn world_id(world: &World) -> u64 {
@@ -79,10 +79,33 @@ pub fn read_exact(value_type: ValueType, json: &str) -> Option<DynamicValue> {
     value_type.read(&mut Reader::new(json), &ByHandle, &mut Vec::new())
 }
 
-/// Gives a resource that the world has its `Default`, or else removes it.
-pub fn reset_resource(world: &mut World, resource: ValueType) {
-    resource.reset_resource(world, resource.is_in(world, Entity::NONE));
+/// Takes away a value that an edit has deleted. A resource and a required component go back to their
+/// `Default`. A resource without one is removed, unless it is a state.
+pub fn take_away(world: &mut World, of: ValueType, entity: Entity) {
+    match (of.component(), of.is_in(world, entity)) {
+        (Some(component), _) => {
+            world.remove_type_when_free(entity, component, IfRequired::Reset);
+            // If it has to wait, this makes the flush look at it.
+            world.queue.push(|_| {});
+        }
+        (None, is_there) => match world.resources.state(of.0.id) {
+            Some(state) => {
+                of.0.default
+                    .filter(|_| is_there)
+                    .and_then(|it| it())
+                    .into_iter()
+                    .for_each(|it| world.request_state(state, it))
+            }
+            None => of.reset_resource(world, is_there),
+        },
+    }
     world.flush();
+}
+
+/// Whether the entity has a component that requires this value.
+pub fn is_required(world: &World, of: ValueType, entity: Entity) -> bool {
+    of.component()
+        .is_some_and(|it| world.check_removal(entity, it).is_err())
 }
 
 /// The unknown data of an entity if it is alive, or with `None` that of the resources, to change.

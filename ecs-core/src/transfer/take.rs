@@ -66,7 +66,8 @@ impl Taking {
             let texts = texts.unwrap_or_else(|| ComponentText::all(world, entity));
             world.copy_row(entity, Some(texts), &mut self.batch);
             for &component in &indexed {
-                for referrer in world.storage.referrers(component, entity) {
+                world.storage.catch_up_references(component);
+                for referrer in world.storage.referrers(component, entity, None) {
                     (self.referrers.entry(referrer))
                         .or_insert_with(|| ComponentText::all(world, referrer));
                 }

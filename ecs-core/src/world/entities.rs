@@ -3,7 +3,7 @@
 use super::{EntityBuilder, EntityMut, EntityRef, World, WorldError};
 use crate::entity::Entity;
 use crate::panic::PendingPanic;
-use crate::storage::Bundle;
+use crate::storage::{Bundle, BundleTable};
 
 impl World {
     /// Creates an entity with a unique name, and returns it for adding components and tags.
@@ -29,18 +29,22 @@ impl World {
 
     /// Creates an unnamed entity for each item. All are in place before the first hook runs.
     pub fn spawn_batch<B: Bundle>(&mut self, batch: impl IntoIterator<Item = B>) -> Vec<Entity> {
-        let table = self.storage.table_for_bundle::<B>().id;
+        let BundleTable {
+            id: table, given, ..
+        } = self.storage.table_for_bundle::<B>();
         let (entities, is_observed);
-        if self.storage.tables[table as usize].types().len() == B::LEN {
+        if table == given && self.storage.tables[table as usize].types().len() == B::LEN {
             let count = self.push_batch(table as usize, batch.into_iter());
             entities = self.storage.slots.reserve_many(count);
             is_observed = self.place(table, &entities);
         } else {
-            // A type comes twice, so its store cannot be taken for each place at once.
+            // A type is required or comes twice, so the stores cannot be taken for all places at once.
             let batch: Vec<B> = batch.into_iter().collect();
             entities = self.storage.slots.reserve_many(batch.len());
             let bundles = entities.iter().zip(batch);
-            is_observed = bundles.fold(false, |_, (&id, bundle)| self.place_bundle(id, bundle));
+            is_observed = bundles.fold(false, |any, (&id, bundle)| {
+                any | self.place_bundle(id, bundle)
+            });
         }
         if is_observed {
             self.notify_bundles(&entities, B::list);

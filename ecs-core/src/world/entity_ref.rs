@@ -3,7 +3,7 @@ use std::fmt;
 
 use super::{World, WorldError};
 use crate::entity::Entity;
-use crate::storage::{AnyComponent, ComponentType, Mut, Ref};
+use crate::storage::{AnyComponent, Bundle, ComponentType, Mut, Ref};
 
 /// A live entity, as a map from types to components. Made by [`World::entity`].
 #[derive(Clone, Copy)]
@@ -89,7 +89,18 @@ impl<'w> EntityMut<'w> {
         self
     }
 
+    /// Adds several components in one move.
+    pub fn add_bundle(&mut self, components: impl Bundle) -> &mut Self {
+        _ = self.world.add_bundle(self.entity, components);
+        self
+    }
+
     /// Takes a component off.
+    ///
+    /// # Panics
+    ///
+    /// If another of its components requires that one.
+    #[track_caller]
     pub fn remove<C: AnyComponent>(&mut self) -> Option<C> {
         self.world.remove(self.entity)
     }

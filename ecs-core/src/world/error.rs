@@ -38,6 +38,28 @@ pub enum WorldError {
         component: ComponentType,
     },
 
+    /// A component was to be removed that another one of its entity requires.
+    #[error(
+        "{component:?} cannot be removed from {entity}, since its {by:?} requires it; remove that first"
+    )]
+    #[non_exhaustive]
+    Required {
+        /// The entity.
+        entity: Entity,
+        /// What was to be removed.
+        component: ComponentType,
+        /// What requires it.
+        by: ComponentType,
+    },
+
+    /// A state was to be changed or removed as any other resource.
+    #[error("{state} is a state, so it cannot be written or removed directly; call `set_state`")]
+    #[non_exhaustive]
+    StateWritten {
+        /// Its type.
+        state: String,
+    },
+
     /// An entity was to become its own parent, or a child of one of its descendants.
     #[error(
         "{parent} cannot be the parent of {child}, since it is that entity or a descendant of it"

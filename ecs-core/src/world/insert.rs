@@ -7,7 +7,9 @@ use crate::dispatch::{
 };
 use crate::entity::Entity;
 use crate::query::Facet;
-use crate::storage::{AnyComponent, Bundle, ComponentType};
+use crate::storage::{
+    AnyComponent, Bundle, BundleTable, ComponentType, Storage, Types, with_required,
+};
 
 impl World {
     /// Brings reserved entities to life in a table whose values have been pushed. Returns whether
@@ -30,18 +32,30 @@ impl World {
         let table = self.storage.table_for_bundle::<B>();
         bundle.store(&mut self.storage, table.id as usize);
         if !table.is_plain {
-            return self.place_stored_bundle(table.id, entity, B::LEN);
+            return self.place_stored_bundle(table, entity, B::LEN);
         }
         self.storage.place_directly(table.id, &[entity]);
         self.is_observed()
     }
 
-    fn place_stored_bundle(&mut self, table: u32, entity: Entity, values: usize) -> bool {
-        if self.storage.tables[table as usize].types().len() < values {
-            // Of a type that comes twice, the last stays.
-            self.storage.drop_unplaced(table, 1, &mut self.panic);
+    fn place_stored_bundle(&mut self, table: BundleTable, entity: Entity, values: usize) -> bool {
+        let mut is_whole = table.id == table.given;
+        if !is_whole {
+            self.catching(|world| {
+                world.storage.push_missing(table.given, table.id, 1);
+                is_whole = true;
+            });
         }
-        self.place(table, &[entity])
+        if !is_whole {
+            self.storage.drop_unplaced(table.id, 0, &mut self.panic);
+            self.cancel_reservations(&[entity]);
+            return false;
+        }
+        if self.storage.tables[table.given as usize].types().len() < values {
+            // Of a type that comes twice, the last stays.
+            self.storage.drop_unplaced(table.id, 1, &mut self.panic);
+        }
+        self.place(table.id, &[entity])
     }
 
     pub(crate) fn notify_bundles(
@@ -57,7 +71,10 @@ impl World {
             }
         }
         for &entity in entities {
-            self.notify_spawn(entity, &types, Cause::Added, false);
+            // One whose required component could not be made is not.
+            if self.is_alive(entity) {
+                self.notify_spawn(entity, &types, Cause::Added, false);
+            }
         }
         types.clear();
         self.listed = types;
@@ -82,7 +99,11 @@ impl World {
             }
         }
         self.notify_parent(entity, None);
-        for &component in types {
+        let mut all = Types::new();
+        if types.iter().any(|it| !it.info().requires.is_empty()) {
+            all.extend(with_required(types).into_iter().map(|it| it.0));
+        }
+        for &component in if all.is_empty() { types } else { &all } {
             self.attach(entity, component, cause);
             if is_from_file {
                 self.deliver(SceneLoaderEvents::ComponentLoaded { entity, component });
@@ -109,6 +130,9 @@ impl World {
         enabled: bool,
         cause: Cause,
     ) -> Result<(), Entity> {
+        if const { !C::REQUIRES.is_empty() } {
+            return self.add_bundle_now(entity, value, enabled, cause);
+        }
         let Some(from) = self.storage.slots.locate(entity) else {
             return Err(entity);
         };
@@ -134,9 +158,77 @@ impl World {
         Ok(())
     }
 
+    /// Like `add_now`.
+    pub(crate) fn add_bundle_now<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+        enabled: bool,
+        cause: Cause,
+    ) -> Result<(), Entity> {
+        if !self.is_alive(entity) {
+            return Err(entity);
+        }
+        let (mut given, mut bundle) = (std::mem::take(&mut self.listed), Some(bundle));
+        B::list(&mut given);
+        self.add_types(entity, &given, enabled, cause, &mut |storage, table| {
+            bundle
+                .take()
+                .into_iter()
+                .for_each(|bundle| bundle.store(storage, table));
+        });
+        given.clear();
+        self.listed = given;
+        self.panic.dispose(bundle);
+        Ok(())
+    }
+
+    /// Gives a live entity some types, and those that they require. `push` pushes the given values to a
+    /// table's columns. If that or a `Default` panics, the entity stays as it is.
+    pub(super) fn add_types(
+        &mut self,
+        entity: Entity,
+        given: &[ComponentType],
+        enabled: bool,
+        cause: Cause,
+        push: &mut dyn FnMut(&mut Storage, usize),
+    ) {
+        let mut coming = with_required(given);
+        coming
+            .retain(|(component, default)| default.is_none() || !self.has_type(entity, *component));
+        let all = Types::from_iter(coming.iter().map(|it| it.0));
+        let (replaced, new): (Types, Types) = all
+            .iter()
+            .copied()
+            .partition(|&it| self.has_type(entity, it));
+        let ((to, waiting), mut is_pushed) = (self.storage.prepare_move(entity, &new, &all), false);
+        self.catching(|world| {
+            let defaults = coming.iter().filter_map(|it| it.1);
+            defaults.for_each(|it| world.storage.push_default(it, waiting));
+            push(&mut world.storage, waiting);
+            is_pushed = true;
+        });
+        self.storage
+            .drop_waiting(&all, waiting, usize::from(is_pushed), &mut self.panic);
+        if !is_pushed {
+            return;
+        }
+
+        replaced
+            .iter()
+            .for_each(|&it| self.detach_for_replacement(entity, it));
+        self.storage
+            .finish_move(entity, &all, (to, waiting), &mut self.panic);
+        given
+            .iter()
+            .for_each(|&it| self.set_disabled(entity, it, !enabled));
+        all.iter().for_each(|&it| self.attach(entity, it, cause));
+        self.after_gain(entity, Facet::Components(&new));
+    }
+
     fn notify_added(&mut self, entity: Entity, component: ComponentType) {
         self.deliver(ComponentAdded { entity, component });
-        self.after_gain(entity, Facet::Component(component));
+        self.after_gain(entity, Facet::Components(&[component]));
     }
 
     /// Detaches a component that a live entity has, lets `change` have the value, and attaches it
@@ -156,6 +248,7 @@ impl World {
     }
 
     fn detach_for_replacement(&mut self, entity: Entity, component: ComponentType) {
+        self.cancel_removal(entity, component);
         self.detach(entity, component, Cause::Replaced);
         self.forget_component(entity, component);
         self.replacing = Some((entity, component.index()));

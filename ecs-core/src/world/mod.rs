@@ -10,18 +10,21 @@ mod components;
 mod entities;
 mod entity_ref;
 mod error;
+mod flags;
 mod hierarchy;
+mod indexes;
 mod insert;
 mod queries;
 mod references;
 mod remove;
+mod required;
 mod resources;
 mod serials;
 mod states;
 mod time;
 mod unknown;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -36,14 +39,19 @@ use callbacks::{DEFAULT_CASCADE_LIMIT, Signal};
 pub use entity_ref::{EntityMut, EntityRef};
 pub(crate) use error::describe;
 pub use error::{ReadError, WorldError};
+pub(crate) use required::IfRequired;
+use required::WaitingRemovals;
+use required::refuse_removal;
 pub(crate) use resources::BoxedResource;
 use resources::Resources;
+pub use resources::{State, StateInfo};
 pub(crate) use serials::SerialKey;
 use serials::Serials;
+use states::StateChanges;
 pub(crate) use unknown::Unknown;
 pub use unknown::{UnknownData, UnknownValue};
 
-use crate::dispatch::{Author, Bus, Cause, Clock, Queue, Recipients, SystemId, Watches};
+use crate::dispatch::{Author, Bus, Cause, Clock, Queue, Recipients, SystemKey, Watches};
 use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
 use crate::json::Raw;
 use crate::panic::PendingPanic;
@@ -90,6 +98,7 @@ pub struct World {
     /// The components of each entity that are disabled.
     pub(crate) disabled: Shareable<SparseMap<Vec<ComponentType>>>,
     pub(crate) resources: Resources,
+    pub(crate) states: StateChanges,
     pub(crate) unknown: Shareable<Unknown>,
     /// Of a type that `transfer` defines.
     pub(crate) prefabs: Option<Arc<dyn Any + Send + Sync>>,
@@ -116,6 +125,7 @@ pub struct World {
     despawned: Vec<Entity>,
     /// Entities that have died, and that `on_dead` fields may still refer to.
     dead_targets: Vec<(Entity, Cause)>,
+    waiting_removals: WaitingRemovals,
     /// Is told of each entity that is about to be destroyed with its descendants, during a take.
     pub(crate) before_destroy: Option<BeforeDestroy>,
     /// A component, by entity and type index, that is between its old value and its new one.
@@ -138,10 +148,13 @@ type BeforeDestroy = Box<dyn FnMut(&mut World, Entity) + Send + Sync>;
 /// A world's systems, whose type `system` defines.
 pub(crate) trait AnySystems: Any + Send + Sync {
     /// Whether the system's own code is running.
-    fn is_busy(&mut self, system: SystemId) -> bool;
+    fn is_busy(&mut self, system: SystemKey) -> bool;
 
     /// The function that shuts them all down.
     fn shutdown(&self) -> fn(&mut Stages);
+
+    /// The function that runs those which wait for the present value of a state to be entered, or else left.
+    fn transition(&self) -> fn(&mut Stages, TypeId, bool);
 }
 
 /// The scenes that a world has loaded, whose type `ecs-scene` defines. Snapshots share it.
@@ -171,6 +184,8 @@ impl World {
             hierarchy: Shareable::default(),
             disabled: Shareable::default(),
             resources: Resources::default(),
+            states: StateChanges::default(),
+            waiting_removals: WaitingRemovals::default(),
             unknown: Shareable::default(),
             prefabs: None,
             scenes: Mutex::default(),

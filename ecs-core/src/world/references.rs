@@ -2,33 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::World;
+use super::{IfRequired, World};
 use crate::dispatch::Cause;
-use crate::entity::Entity;
-use crate::storage::{AnyComponent, ComponentType, OnDead};
+
+use crate::storage::OnDead;
 
 impl World {
-    /// The entities whose `C` refers to `target` in a field that says `on_dead`, in creation order.
-    ///
-    /// ```
-    /// # use ecs_core::prelude::*;
-    /// #[derive(Component)]
-    /// struct ChaseComponent {
-    ///     #[component(on_dead = clear)]
-    ///     target: Option<Entity>,
-    /// }
-    ///
-    /// let mut world = World::new();
-    /// let hare = world.spawn(());
-    /// let hound = world.spawn(ChaseComponent { target: Some(hare) });
-    /// assert_eq!(world.referrers::<ChaseComponent>(hare), [hound]);
-    /// world.remove_entity(hare);
-    /// assert_eq!(world.get::<ChaseComponent>(hound).unwrap().target, None);
-    /// ```
-    pub fn referrers<C: AnyComponent>(&mut self, target: Entity) -> Vec<Entity> {
-        self.storage.referrers(ComponentType::of::<C>(), target)
-    }
-
     /// Deals with the references to the entities that have died since the last call. That may
     /// destroy others, which wait for the next. Returns whether any had died.
     pub(crate) fn apply_on_dead(&mut self) -> bool {
@@ -55,7 +34,9 @@ impl World {
                         world.storage.clear_references(owner, component, &targets)
                     });
                 }
-                Some((OnDead::Remove, _)) => _ = self.remove_type_now(owner, component),
+                Some((OnDead::Remove, _)) => {
+                    self.remove_type_when_free(owner, component, IfRequired::Reset)
+                }
                 Some((OnDead::Destroy, dead)) => {
                     _ = self.destroy_now(
                         owner,

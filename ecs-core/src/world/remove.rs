@@ -39,9 +39,11 @@ impl World {
         component: ComponentType,
         take: impl FnOnce(&mut Self, Location) -> T,
     ) -> Option<T> {
-        let from = self.storage.find(entity, component)?;
+        let mut from = self.storage.find(entity, component)?;
         if self.is_observed() {
             self.notify_removing(entity, component);
+            // A system that has heard of it may have sorted its sparse set.
+            from = self.storage.location(entity, component);
         }
         let value = take(self, from);
         self.unsubscribe_component(entity, component);
@@ -54,13 +56,13 @@ impl World {
     }
 
     fn notify_removing(&mut self, entity: Entity, component: ComponentType) {
-        self.before_loss(entity, Facet::Component(component));
+        self.before_loss(entity, Facet::Components(&[component]));
         self.deliver(ComponentRemoving { entity, component });
     }
 
     fn notify_removed(&mut self, entity: Entity, component: ComponentType) {
         self.deliver(ComponentRemoved { entity, component });
-        self.after_loss(entity, Facet::Component(component));
+        self.after_loss(entity, Facet::Components(&[component]));
     }
 
     /// The first half of a removal, for a value that stays in its column.

@@ -4,10 +4,55 @@ use std::any::{Any, TypeId, type_name};
 
 use foldhash::HashMap;
 
-use super::World;
+use super::{World, WorldError};
 use crate::dispatch::Author;
+use crate::json::short_name;
 
 pub(crate) type BoxedResource = Box<dyn Any + Send + Sync>;
+
+/// A saved resource that says `#[resource(state)]`. Only [`World::set_state`] changes it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a state",
+    note = "add `#[derive(Resource, Clone, PartialEq)]` and `#[resource(state)]` to `{Self}`"
+)]
+pub trait State: Clone + PartialEq + Send + Sync + 'static {}
+
+/// A [`State`] with the type erased. The derive submits one.
+#[derive(Clone, Copy)]
+pub struct StateInfo {
+    pub(super) id: TypeId,
+    pub(super) path: fn() -> &'static str,
+    pub(super) equal: fn(&dyn Any, &dyn Any) -> bool,
+    pub(crate) clone: fn(&dyn Any) -> Option<BoxedResource>,
+}
+
+inventory::collect!(StateInfo);
+
+impl StateInfo {
+    /// Describes `S`.
+    pub const fn of<S: State>() -> Self {
+        Self {
+            id: TypeId::of::<S>(),
+            path: type_name::<S>,
+            equal: |a, b| a.downcast_ref::<S>() == b.downcast_ref(),
+            clone: |state| Some(Box::new(state.downcast_ref::<S>()?.clone())),
+        }
+    }
+
+    pub(crate) fn submitted(id: TypeId) -> Option<Self> {
+        inventory::iter::<Self>
+            .into_iter()
+            .find(|it| it.id == id)
+            .copied()
+    }
+
+    /// The error for any other way to change it.
+    pub(crate) fn refusal(self) -> WorldError {
+        WorldError::StateWritten {
+            state: short_name((self.path)()),
+        }
+    }
+}
 
 /// A type keeps its slot for good, so that a system looks it up only once.
 #[derive(Default)]
@@ -17,6 +62,8 @@ pub(crate) struct Resources {
     authors: Vec<Option<Author>>,
     /// By slot: the type's full name, once it has been inserted.
     paths: Vec<&'static str>,
+    /// By slot.
+    pub(crate) states: Vec<Option<StateInfo>>,
     slot_of: HashMap<TypeId, usize>,
     /// While this stays the same, a system that had its resources still has them.
     pub(crate) removals: u64,
@@ -28,6 +75,7 @@ impl Resources {
             self.slots.push(None);
             self.authors.push(None);
             self.paths.push("");
+            self.states.push(StateInfo::submitted(id));
             self.slots.len() - 1
         })
     }
@@ -51,21 +99,72 @@ impl Resources {
         present.map(|(&id, &slot)| (id, self.paths[slot]))
     }
 
+    /// What is known of the type, if it is a state.
+    pub(crate) fn state(&mut self, id: TypeId) -> Option<StateInfo> {
+        let slot = self.slot(id);
+        self.states[slot]
+    }
+
+    /// The slot of a type that code asks to change.
+    #[inline]
+    #[track_caller]
+    fn writable(&self, slot: usize) -> usize {
+        #[cold]
+        #[track_caller]
+        fn refuse(state: StateInfo) -> ! {
+            panic!("{}", state.refusal())
+        }
+        match self.states[slot] {
+            Some(state) => refuse(state),
+            None => slot,
+        }
+    }
+
+    fn fill(
+        &mut self,
+        slot: usize,
+        path: &'static str,
+        value: BoxedResource,
+        author: Author,
+    ) -> Option<BoxedResource> {
+        self.paths[slot] = path;
+        if author == Author::Program || self.authors[slot].is_none() {
+            self.authors[slot] = Some(author);
+        }
+        self.slots[slot].replace(value)
+    }
+
+    #[track_caller]
     pub(crate) fn put<T: Send + Sync + 'static>(
         &mut self,
         resource: T,
         author: Author,
     ) -> Option<T> {
         let slot = self.slot(TypeId::of::<T>());
-        self.paths[slot] = type_name::<T>();
-        if author == Author::Program || self.authors[slot].is_none() {
-            self.authors[slot] = Some(author);
-        }
-        let old = self.slots[slot].replace(Box::new(resource))?;
+        let old = self.fill(
+            self.writable(slot),
+            type_name::<T>(),
+            Box::new(resource),
+            author,
+        )?;
         old.downcast().ok().map(|old| *old)
     }
 
+    /// Runs no system.
+    pub(crate) fn put_state(
+        &mut self,
+        info: StateInfo,
+        state: BoxedResource,
+        author: Author,
+    ) -> Option<BoxedResource> {
+        let slot = self.slot(info.id);
+        self.states[slot] = Some(info);
+        self.fill(slot, (info.path)(), state, author)
+    }
+
+    #[track_caller]
     pub(crate) fn take<T: 'static>(&mut self, author: Author) -> Option<T> {
+        self.writable(*self.slot_of.get(&TypeId::of::<T>())?);
         let old = self.remove_by(&TypeId::of::<T>(), author)?;
         old.downcast().ok().map(|old| *old)
     }
@@ -93,19 +192,31 @@ impl Resources {
     }
 
     #[inline]
-    pub(crate) fn get_mut(&mut self, id: &TypeId) -> Option<&mut BoxedResource> {
-        self.slots[*self.slot_of.get(id)?].as_mut()
+    #[track_caller]
+    fn get_mut(&mut self, id: &TypeId) -> Option<&mut BoxedResource> {
+        let slot = self.writable(*self.slot_of.get(id)?);
+        self.slots[slot].as_mut()
     }
 }
 
 impl World {
     /// Stores the world's one value of type `T`, and returns the one that it replaces. Only a
     /// type with `#[derive(Resource)]` is saved.
+    ///
+    /// # Panics
+    ///
+    /// If `T` is a [`State`].
+    #[track_caller]
     pub fn insert_resource<T: Send + Sync + 'static>(&mut self, resource: T) -> Option<T> {
         self.resources.put(resource, self.author)
     }
 
     /// Takes the resource of type `T` out of the world.
+    ///
+    /// # Panics
+    ///
+    /// If `T` is a [`State`].
+    #[track_caller]
     pub fn remove_resource<T: 'static>(&mut self) -> Option<T> {
         self.resources.take(self.author)
     }
@@ -116,6 +227,11 @@ impl World {
     }
 
     /// The resource of type `T`, to change.
+    ///
+    /// # Panics
+    ///
+    /// If `T` is a [`State`].
+    #[track_caller]
     pub fn resource_mut<T: 'static>(&mut self) -> Option<&mut T> {
         self.resources.get_mut(&TypeId::of::<T>())?.downcast_mut()
     }

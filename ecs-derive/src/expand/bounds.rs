@@ -26,7 +26,11 @@ pub fn of(item: &Item) -> Generics {
         for field in fields(item) {
             let options = &field.options;
             if !options.skip && options.with.is_none() {
-                bounds.extend(on_field(item, &field.ty, &serde));
+                bounds.extend(on_field(
+                    item,
+                    types::array_route(&field.ty).map_or(&field.ty, |it| it.1),
+                    &serde,
+                ));
             }
             let needs_default = match options.default {
                 Some(Fallback::Trait) => true,
@@ -34,7 +38,11 @@ pub fn of(item: &Item) -> Generics {
                 None => writes_default || options.skip && !whole,
             };
             if needs_default {
-                bounds.extend(on_field(item, &field.ty, &quote!(::core::default::Default)));
+                bounds.extend(on_field(
+                    item,
+                    types::array_item(&field.ty),
+                    &quote!(::core::default::Default),
+                ));
             }
         }
     } else if item.options.has("serde") {
@@ -59,6 +67,19 @@ pub fn to_be_held(item: &Item) -> Generics {
     if matches!(item.derive, Derive::Component | Derive::Resource) && item.options.has("clone") {
         bounds.push(parse_quote!(#binder #ty: ::core::clone::Clone));
     }
+    if item.is_generic() && item.derive == Derive::Component {
+        if item.options.has("index") {
+            bounds.push(
+                parse_quote!(#ty: ::core::clone::Clone + ::core::cmp::Eq + ::core::hash::Hash),
+            );
+        }
+        bounds.extend(
+            item.options
+                .requires
+                .iter()
+                .flat_map(|it| on_field(item, it, &quote!(__p::Required))),
+        );
+    }
     if item.has_columns() && !item.is_generic() {
         let types = fields(item).map(|field| &field.ty);
         bounds.extend(types.map(|ty| -> WherePredicate { parse_quote!(#binder (#ty): #shared) }));
@@ -73,7 +94,11 @@ pub fn for_default(item: &Item) -> Generics {
     let mut generics = item.generics.clone();
     for field in fields(item) {
         if matches!(field.options.default, None | Some(Fallback::Trait)) {
-            let bounds = on_field(item, &field.ty, &quote!(::core::default::Default));
+            let bounds = on_field(
+                item,
+                types::array_item(&field.ty),
+                &quote!(::core::default::Default),
+            );
             generics.make_where_clause().predicates.extend(bounds);
         }
     }

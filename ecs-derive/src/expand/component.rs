@@ -16,6 +16,9 @@ pub fn expand(target: &Target) -> TokenStream {
         None => quote!(__p::HookProbe::<Self>::HOOKS),
     };
     let mut code = impls(target, hooks, false);
+    if !item.is_generic() && !item.options.requires.is_empty() {
+        code.extend(quote!(const _: ::core::primitive::usize = <#ty as __root::AnyComponent>::REMOVE_ONE_REQUIRES_IF_THEY_FORM_A_CYCLE;));
+    }
     if !item.is_generic() {
         let submission = quote!(__p::ThreadProbe::<#ty>::COMPONENT);
         code.extend(submit(submission));
@@ -54,7 +57,11 @@ pub fn impls(target: &Target, hooks: TokenStream, is_stub: bool) -> TokenStream 
     let (index_cache, definition) = (target.index_cache(), definition::implement(target, is_stub));
     let saved = quote!(<Self as __p::Saved<__p::AsComponent>>::DEFINITION);
     let (references, checks) = super::references::expand(item);
-    let swap_skipped = swap::skipped(item);
+    let (swap_skipped, requires) = (swap::skipped(item), requires(item).filter(|_| !is_stub));
+    let indexed = item
+        .options
+        .has("index")
+        .then(|| target.implement(quote!(__root::Indexed), TokenStream::new()));
     let sparse = (item.options.has("sparse")).then(|| {
         quote!(
             const SPARSE: ::core::primitive::bool = true;
@@ -71,11 +78,29 @@ pub fn impls(target: &Target, hooks: TokenStream, is_stub: bool) -> TokenStream 
                 __p::Walker::map_of(#saved.entities);
             #sparse
             #swap_skipped
+            #requires
             #references
             #index_cache
         },
     );
-    quote!(#base #checks #definition #storage)
+    quote!(#base #checks #definition #storage #indexed)
+}
+
+fn requires(item: &Item) -> Option<TokenStream> {
+    // A type appears only like this. If it cannot be required, its errors are alike, and one is shown.
+    let each = |name: TokenStream| {
+        Vec::from_iter(
+            item.options
+                .requires
+                .iter()
+                .map(|ty| quote!(<#ty as __p::Required>::#name)),
+        )
+    };
+    let (requirements, depths) = (each(quote!(REQUIREMENT)), each(quote!(DEPTH)));
+    (!requirements.is_empty()).then(|| quote! {
+            const REQUIRES: &'static [__p::Requirement] = &[#(#requirements),*];
+            const REMOVE_ONE_REQUIRES_IF_THEY_FORM_A_CYCLE: ::core::primitive::usize = 0 #(| #depths)*;
+})
 }
 
 fn columns(item: &Item) -> TokenStream {

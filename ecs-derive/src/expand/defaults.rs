@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Lit};
+use syn::{Expr, ExprLit, Lit, Type};
 
 use super::{bounds, option, require, types};
 use crate::model::{Body, Fallback, Field, Item};
@@ -66,8 +66,16 @@ pub fn own(field: &Field) -> Option<TokenStream> {
 }
 
 pub fn of_field_type(field: &Field) -> TokenStream {
-    let ty = &field.ty;
-    quote!(<#ty as ::core::default::Default>::default())
+    fn default_of(ty: &Type) -> TokenStream {
+        match ty {
+            Type::Array(array) if types::array_route(ty).is_some() => {
+                let item = default_of(&array.elem);
+                quote!(::core::array::from_fn(|_| #item))
+            }
+            _ => quote!(<#ty as ::core::default::Default>::default()),
+        }
+    }
+    default_of(&field.ty)
 }
 
 fn is_text(value: &Expr) -> bool {

@@ -94,7 +94,8 @@ fn require_targets(item: &Item, field: &Field) -> TokenStream {
         use __p::NoTargets as _;
         !::core::matches!(#methods, [::core::option::Option::None, ::core::option::Option::None])
     });
-    let message = "`on_dead` needs an `Entity`, or an `Option`, array, `Vec`, set or map of them; \
-                   move the entity to such a field of the component";
+    let message = "`on_dead` needs an `Entity`, or an `Option`, array, `Vec`, set or map of them, and does not \
+                   look inside a struct; for a list of structs, write `Vec<(Entity, T)>` or a map from \
+                   `Entity` to the rest, or make each item a component of its own entity";
     require(condition, field.name.span, message)
 }

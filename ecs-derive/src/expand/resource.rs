@@ -8,6 +8,9 @@ use crate::naming::plain;
 
 pub fn expand(target: &Target) -> TokenStream {
     let (mut code, ty) = (impls(target, false), &target.ty);
+    if target.item.options.has("state") {
+        code.extend(submit(quote!(__p::StateInfo::of::<#ty>())));
+    }
     if !target.item.is_generic() {
         code.extend(submit(quote!(__p::ThreadProbe::<#ty>::RESOURCE)));
     } else if !target.item.options.has("transient") {
@@ -30,5 +33,10 @@ pub fn impls(target: &Target, is_stub: bool) -> TokenStream {
         ),
     );
     let definition = definition::implement(target, is_stub);
-    quote!(#resource #definition)
+    let state = target
+        .item
+        .options
+        .has("state")
+        .then(|| target.implement(quote!(__root::State), TokenStream::new()));
+    quote!(#resource #definition #state)
 }

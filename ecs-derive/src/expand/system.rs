@@ -20,14 +20,44 @@ pub fn system(system: &System, root: &Path) -> TokenStream {
         let inputs = methods.iter_mut().flat_map(|method| &mut method.sig.inputs);
         inputs.for_each(|input| resolve_query(input, root));
     }
-    item.items.push(ImplItem::Verbatim(rules(system, &private)));
-    item.items.push(ImplItem::Verbatim(idle(system)));
     item.items
-        .push(ImplItem::Verbatim(signatures(&methods, &private)));
-    let methods = methods.iter().map(|method| fetching(method, &private));
-    item.items.extend(methods.map(ImplItem::Fn));
+        .push(ImplItem::Verbatim(attribute(system, &methods, &private)));
+
+    let (ty, (parameters, _, bounds)) = (&item.self_ty, item.generics.split_for_impl());
+    let twins = methods.iter().map(|method| fetching(method, &private));
+    let lints = item
+        .attrs
+        .iter()
+        .filter(|it| ["cfg", "allow"].iter().any(|name| it.path().is_ident(name)));
+    let twins = (!methods.is_empty())
+        .then(|| quote!(#(#lints)* impl #parameters #ty #bounds { #(#twins)* }));
     let submission = submission(system, root);
-    quote!(#item #submission)
+    quote!(#item #twins #submission)
+}
+
+fn attribute(system: &System, methods: &[ImplItemFn], private: &TokenStream) -> TokenStream {
+    let rules = system
+        .rules
+        .iter()
+        .map(|Rule { key, other }| quote!(#private::Rule::#key::<#other>()));
+    let conditions = system
+        .conditions
+        .iter()
+        .map(|(key, value)| quote!(#private::RunCondition::#key(#value)));
+    let (idle, methods) = (
+        idle(system),
+        methods.iter().map(|method| assign_method(method, private)),
+    );
+    quote! {
+            const ATTRIBUTE: #private::Attribute<Self> = {
+                let mut __all = #private::Attribute::<Self>::NONE;
+                __all.idle = #idle;
+                __all.rules = || ::std::vec![#(#rules),*];
+                __all.conditions = || ::std::vec![#(#conditions),*];
+                #(#methods)*
+                __all
+            };
+    }
 }
 
 fn submission(system: &System, root: &Path) -> Option<TokenStream> {
@@ -53,20 +83,7 @@ fn idle(system: &System) -> TokenStream {
                 .all(|item| matches!(item, ImplItem::Fn(method) if method.sig.ident != name))
     };
     let [fixed, update] = ["on_fixed_update", "on_update"].map(lacks);
-    quote!(const __IDLE: [::core::primitive::bool; 2] = [#fixed, #update];)
-}
-
-fn rules(system: &System, private: &TokenStream) -> TokenStream {
-    if system.rules.is_empty() {
-        return TokenStream::new();
-    }
-    let rule = |Rule { key, other }: &Rule| quote!(#private::Rule::#key::<#other>());
-    let rules = system.rules.iter().map(rule);
-    quote! {
-        fn __type_rules() -> ::std::vec::Vec<#private::Rule> {
-            ::std::vec![#(#rules),*]
-        }
-    }
+    quote!([#fixed, #update])
 }
 
 /// Turns `View<Q>` into a view of `Q`'s `'static` twin. If `Q` is no query, that type is unknown to
@@ -97,7 +114,8 @@ fn fetching(method: &ImplItemFn, private: &TokenStream) -> ImplItemFn {
     twin
 }
 
-fn signatures(methods: &[ImplItemFn], private: &TokenStream) -> TokenStream {
+/// Puts a method in its place in the `Attribute`.
+fn assign_method(method: &ImplItemFn, private: &TokenStream) -> TokenStream {
     let declare = |(position, param): (usize, &PatType)| {
         let name = match &*param.pat {
             Pat::Ident(pattern) => plain(&pattern.ident),
@@ -111,23 +129,15 @@ fn signatures(methods: &[ImplItemFn], private: &TokenStream) -> TokenStream {
         let cfg = conditions(&param.attrs);
         quote!(#cfg #private::Declared::new(#position, #name, #claim))
     };
-    let arms = methods.iter().map(|method| {
-        let is_fixed = method.sig.ident == "on_fixed_update";
-        let pass = if is_fixed { quote!(Fixed) } else { quote!(Update) };
-        let (cfg, declared) = (conditions(&method.attrs), (1..).zip(params(method)).map(declare));
-        quote!(#cfg #private::Pass::#pass => ::core::option::Option::Some(|| ::std::vec![#(#declared),*]),)
-    });
-    if methods.is_empty() {
-        return TokenStream::new();
-    }
-    quote! {
-        fn __signature(&self, __pass: #private::Pass) -> ::core::option::Option<#private::Signature> {
-            match __pass {
-                #(#arms)*
-                _ => ::core::option::Option::None,
-            }
-        }
-    }
+    let (pass, twin) = (
+        usize::from(method.sig.ident != "on_fixed_update"),
+        format_ident!("__{}", method.sig.ident),
+    );
+    let (cfg, declared) = (
+        conditions(&method.attrs),
+        (1..).zip(params(method)).map(declare),
+    );
+    quote!(#cfg { __all.methods[#pass] = ::core::option::Option::Some((|| ::std::vec![#(#declared),*], Self::#twin)); })
 }
 
 fn params(method: &ImplItemFn) -> impl Iterator<Item = &PatType> {

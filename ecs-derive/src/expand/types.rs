@@ -38,6 +38,49 @@ pub fn is_plain(ty: &Type) -> bool {
     }
 }
 
+/// The `Route` to the arrays in a type that may be too long for serde, if it has any, and the type inside the last.
+pub fn array_route(ty: &Type) -> Option<(TokenStream, &Type)> {
+    let inner = match ty {
+        Type::Group(group) => return array_route(&group.elem),
+        Type::Array(array) => &*array.elem,
+        Type::Path(path) => {
+            let last = path
+                .path
+                .segments
+                .last()
+                .filter(|it| ["Vec", "Option", "Box"].iter().any(|name| it.ident == name))?;
+            let PathArguments::AngleBracketed(list) = &last.arguments else {
+                return None;
+            };
+            let Some(GenericArgument::Type(inner)) = list.args.first() else {
+                return None;
+            };
+            inner
+        }
+        _ => return None,
+    };
+    let is_long = matches!(ty, Type::Array(array) if !is_short(array));
+    let (route, item) = array_route(inner).or_else(|| is_long.then(|| (quote!(()), inner)))?;
+    Some((quote!((#route,)), item))
+}
+
+fn is_short(array: &syn::TypeArray) -> bool {
+    array
+        .len
+        .to_token_stream()
+        .to_string()
+        .parse()
+        .is_ok_and(|len: usize| len <= 32)
+}
+
+/// The type inside any arrays.
+pub fn array_item(ty: &Type) -> &Type {
+    match ty {
+        Type::Array(array) => array_item(&array.elem),
+        other => other,
+    }
+}
+
 pub fn is_phantom(ty: &Type) -> bool {
     let is_it = |last: &syn::PathSegment| last.ident == "PhantomData";
     matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(is_it))

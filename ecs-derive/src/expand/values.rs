@@ -18,16 +18,24 @@ pub struct Value<'a> {
     pub adapter: Ident,
     /// Whether it is reached through the [`probe`].
     probed: bool,
+    /// The way to its long arrays, if it has any and no `with`.
+    route: Option<TokenStream>,
 }
 
 impl<'a> Value<'a> {
     pub fn new(item: &Item, field: &'a Field, variant: usize, position: usize) -> Self {
         // Of a generic type, the compiler checks the bounds instead.
-        let probed =
-            !item.is_generic() && field.options.with.is_none() && !types::is_plain(&field.ty);
+        let route = types::array_route(&field.ty)
+            .map(|it| it.0)
+            .filter(|_| field.options.with.is_none());
+        let probed = !item.is_generic()
+            && route.is_none()
+            && field.options.with.is_none()
+            && !types::is_plain(&field.ty);
         Self {
             field,
             probed,
+            route,
             binding: format_ident!("__field{position}"),
             adapter: format_ident!("__With{variant}x{position}"),
         }
@@ -47,6 +55,8 @@ impl<'a> Value<'a> {
         let (ty, adapter) = (&self.field.ty, &self.adapter);
         if self.field.options.with.is_some() {
             quote!(__S::value::<#adapter<#ty, Self>>(__source)?.map(|__read| __read.0))
+        } else if let Some(route) = &self.route {
+            quote!(__S::value::<__p::Routed<#ty, #route>>(__source)?.map(|__read| __read.0))
         } else if !self.probed {
             quote!(__S::value::<#ty>(__source)?)
         } else {
@@ -59,6 +69,8 @@ impl<'a> Value<'a> {
         let (ty, adapter, binding) = (&self.field.ty, &self.adapter, &self.binding);
         if self.field.options.with.is_some() {
             quote!(&#adapter::<_, Self>(#binding, ::core::marker::PhantomData))
+        } else if let Some(route) = &self.route {
+            quote!(&__p::Routed::<&#ty, #route>::new(#binding))
         } else if !self.probed {
             quote!(#binding)
         } else {
@@ -70,6 +82,8 @@ impl<'a> Value<'a> {
         let (ty, adapter) = (&self.field.ty, &self.adapter);
         if self.field.options.with.is_some() {
             quote!(__p::trace::<#adapter<#ty, Self>>)
+        } else if let Some(route) = &self.route {
+            quote!(__p::trace::<__p::Routed<#ty, #route>>)
         } else if !self.probed {
             quote!(__p::trace::<#ty>)
         } else {

@@ -20,7 +20,9 @@ impl Place {
 }
 
 /// The keys on a type that mean nothing to `Data`.
-pub const COMPONENT_ONLY: [&str; 11] = [
+pub const COMPONENT_ONLY: [&str; 13] = [
+    "requires",
+    "index",
     "name",
     "alias",
     "serde",
@@ -48,6 +50,7 @@ pub fn ours(attribute: Derive, place: Place) -> Vec<&'static str> {
         (Derive::Data, Place::Type) => SHARED.to_vec(),
         (Derive::Resource, Place::Type) => {
             let own = [
+                "state",
                 "name",
                 "alias",
                 "serde",
@@ -115,9 +118,9 @@ pub fn unknown(key: &str, attribute: Derive, place: Place) -> String {
 
 fn usage(key: &str) -> String {
     match key {
-        "serde" | "transient" | "columns" | "sparse" | "hooks" | "clone" | "skip" | "default" => {
-            key.to_owned()
-        }
+        "serde" | "transient" | "columns" | "sparse" | "hooks" | "clone" | "skip" | "default"
+        | "index" | "state" => key.to_owned(),
+        "requires" => "requires(A, B)".to_owned(),
         _ => format!("{key} = {}", example(key)),
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenTree};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parse;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, Ident, Lit, LitInt, LitStr, Meta, Result, Token, token};
+use syn::{Attribute, Error, Expr, Ident, Lit, LitInt, LitStr, Meta, Result, Token, Type, token};
 
 use super::keys::{self, Place};
 use crate::errors::Errors;
@@ -129,6 +129,7 @@ fn read(options: &mut Options, key: &Ident, meta: &ParseNestedMeta, place: Place
         "on_dead" => options.on_dead = Some(on_dead(&path(key, meta)?)?),
         "migrate_entity" => options.migrate_entity = Some(path(key, meta)?),
         "crate" => options.root = Some(path(key, meta)?),
+        "requires" => options.requires = types(key, meta)?,
         "version" => options.version = Some(version(&value(key, meta)?)?),
         "default" if place == Place::Field && meta.input.peek(Token![=]) => {
             options.default = Some(Fallback::Value(value(key, meta)?));
@@ -176,6 +177,18 @@ pub fn path<T: Parse>(key: &Ident, meta: &ParseNestedMeta) -> Result<T> {
     } else {
         value(key, meta)
     }
+}
+
+fn types(key: &Ident, meta: &ParseNestedMeta) -> Result<Vec<Type>> {
+    if !meta.input.peek(token::Paren) {
+        return Err(Error::new(key.span(), format!("write `{key}(A, B)`")));
+    }
+    let list;
+    syn::parenthesized!(list in meta.input);
+    Ok(list
+        .parse_terminated(Type::parse, Token![,])?
+        .into_iter()
+        .collect())
 }
 
 fn version(number: &LitInt) -> Result<u32> {

@@ -10,7 +10,7 @@ use crate::errors::Errors;
 use crate::model::{Name, Rule, System};
 use crate::naming::{last_segment, plain, without_suffix};
 
-const KEYS: [&str; 4] = ["name", "crate", "before", "after"];
+const KEYS: [&str; 6] = ["name", "crate", "before", "after", "when", "run_if"];
 
 /// `None` if the item is not an impl of a trait.
 pub fn system(arguments: TokenStream, item: TokenStream, errors: &mut Errors) -> Option<System> {
@@ -23,6 +23,7 @@ pub fn system(arguments: TokenStream, item: TokenStream, errors: &mut Errors) ->
     };
 
     let (mut name, mut root, mut rules) = (None, None, Vec::new());
+    let mut conditions = Vec::new();
     let parser = syn::meta::parser(|meta| {
         let key = options::key_of(&meta);
         let twice = match key.to_string().as_str() {
@@ -36,6 +37,15 @@ pub fn system(arguments: TokenStream, item: TokenStream, errors: &mut Errors) ->
                     key: key.clone(),
                     other,
                 }));
+                false
+            }
+            "when" | "run_if" => {
+                let message = "write `when = Phase::Playing`, or `run_if = path::to::function`";
+                let value = meta.value().and_then(|it| it.parse());
+                conditions.push((
+                    key.clone(),
+                    value.map_err(|_| Error::new(key.span(), message))?,
+                ));
                 false
             }
             key => return Err(meta.error(keys::misspelt(key, "system", &KEYS))),
@@ -56,13 +66,15 @@ pub fn system(arguments: TokenStream, item: TokenStream, errors: &mut Errors) ->
             other => item.items.push(other),
         }
     }
-    let is_default_needed = name.is_some() || methods.is_empty() && rules.is_empty();
+    let is_default_needed =
+        name.is_some() || methods.is_empty() && rules.is_empty() && conditions.is_empty();
     Some(System {
         name: name.or_else(|| name_of(&item.self_ty)),
         is_default_needed,
         item,
         methods,
         rules,
+        conditions,
         root,
     })
 }
@@ -85,7 +97,17 @@ fn takes_params(method: &ImplItemFn) -> bool {
         FnArg::Receiver(_) => None,
     });
     let is_ours = |ty| {
-        let names = ["View", "Res", "ResMut", "Option", "Commands", "Entities"];
+        let names = [
+            "View",
+            "Res",
+            "ResMut",
+            "Option",
+            "Commands",
+            "Entities",
+            "Index",
+            "Referrers",
+            "On",
+        ];
         last_segment(ty).is_some_and(|last| names.iter().any(|name| last.ident == name))
     };
     let name = &method.sig.ident;

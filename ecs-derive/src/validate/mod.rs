@@ -5,6 +5,7 @@ mod system;
 use std::collections::HashSet;
 
 use syn::Type;
+use syn::spanned::Spanned;
 
 use crate::errors::Errors;
 use crate::model::{Body, Derive, Group, GroupKind, Item, Name, Options, Style};
@@ -59,6 +60,13 @@ fn resource(item: &Item, errors: &mut Errors) {
             format!("`{key}` does not apply to a resource; remove it"),
         );
     }
+    if let Some(key) = item
+        .options
+        .key("state")
+        .filter(|_| item.is_generic() || item.options.has("transient"))
+    {
+        errors.at(key.span(), "a state is saved under its name, so it cannot be generic or `transient`; remove that, or `state`");
+    }
     if errors.is_empty() {
         component(item, errors);
     }
@@ -81,6 +89,9 @@ fn component(item: &Item, errors: &mut Errors) {
         errors.at(derived, message);
     }
 
+    for required in options.requires.iter().filter(|it| matches!(it, Type::Path(it) if it.path.is_ident("Self") || it.path.is_ident(&item.ident))) {
+errors.at(required.span(), format!("{} cannot require itself; remove it from the list", item.ident));
+}
     let not_in_a_file =
         ["serde", "version", "migrate", "migrate_entity"].map(|key| options.key(key));
     let migration = options.key("migrate").or(options.key("migrate_entity"));

@@ -72,6 +72,14 @@ fn method(method: &ImplItemFn, system: &str, errors: &mut Errors) {
     }
     for input in &signature.inputs {
         if let FnArg::Typed(param) = input
+            && last_segment(&param.ty).is_some_and(|last| last.ident == "On")
+        {
+            let message = format!(
+                "{place} runs on each update, so it cannot take `On`; pass a function that takes it to `add_system`"
+            );
+            errors.at(param.ty.span(), message);
+        }
+        if let FnArg::Typed(param) = input
             && let Type::Reference(reference) = &*param.ty
         {
             let is_world = last_segment(&reference.elem).is_some_and(|last| last.ident == "World");

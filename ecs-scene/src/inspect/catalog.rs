@@ -1,8 +1,8 @@
 //! The program's components and saved resources, with the shapes from which the page makes forms.
 
-use ecs_core::Value;
 use ecs_core::reflect::ValueType;
 use ecs_core::schema::{Field, Shape, Variant};
+use ecs_core::{ComponentType, Value};
 use serde_json::json;
 
 pub(super) fn catalog() -> Value {
@@ -16,10 +16,13 @@ pub(super) fn catalog() -> Value {
 
 fn schema(of: ValueType) -> Value {
     let schema = of.schema();
+    let required = of.component().into_iter().flat_map(ComponentType::required);
     json!({
         "name": schema.name(),
         "doc": schema.doc(),
         "transient": of.is_transient(),
+        "state": of.is_state(),
+        "requires": Value::from_iter(required.map(ComponentType::name)),
         "shape": shape(schema.shape()),
         "default": schema.default(),
     })

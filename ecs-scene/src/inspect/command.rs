@@ -1,7 +1,7 @@
 //! A change to a world that can be undone: executing a command returns the one that reverses it.
 
 use ecs_core::reflect::{DynamicValue, EntityBatch, Patch, Tree};
-use ecs_core::{Cause, Entity, World, WorldError};
+use ecs_core::{Cause, ComponentType, Entity, World, WorldError};
 use foldhash::HashSet;
 use serde::Serialize;
 
@@ -25,6 +25,8 @@ pub(super) enum Command {
         enabled: bool,
     },
     Remove(Target),
+    /// One command, and then those of the others that are still possible.
+    Several(Vec<Command>),
     Enable(Target, bool),
     Tag(Entity, String, bool),
     Activate(Entity, bool),
@@ -114,8 +116,29 @@ impl Executor<'_> {
                 }
                 let mut value = self.parse(target, &json)?;
                 value.set_enabled(enabled && value.is_enabled());
+                let required = target
+                    .of
+                    .component()
+                    .into_iter()
+                    .flat_map(ComponentType::required);
+                let lacking = required
+                    .map(|it| Target {
+                        of: it.value_type(),
+                        ..target
+                    })
+                    .filter(|it| !it.of.is_in(self.world, it.entity));
+                let added = Vec::from_iter(lacking.chain([target]));
                 value.insert(self.world, target.entity, Cause::Added)?;
-                Command::Remove(target)
+                Command::Several(added.into_iter().rev().map(Command::Remove).collect())
+            }
+            Command::Several(commands) => {
+                let mut reverse = Vec::new();
+                for (nth, command) in commands.into_iter().enumerate() {
+                    let done = self.execute(command, referrers);
+                    reverse.extend(if nth == 0 { done? } else { done.ok().flatten() });
+                }
+                reverse.reverse();
+                return Ok((!reverse.is_empty()).then_some(Command::Several(reverse)));
             }
             Command::Remove(target) => return self.remove(self.target(target)?),
             Command::Enable(target, on) => {
@@ -166,7 +189,7 @@ impl Executor<'_> {
 
     fn remove(&mut self, target: Target) -> Result<Option<Command>> {
         let (json, enabled) = (target.read(self.world), target.is_enabled(self.world));
-        if !target.of.remove(self.world, target.entity) {
+        if !target.of.remove(self.world, target.entity)? {
             return json.map(|_| None);
         }
         if json.is_err() {

@@ -44,6 +44,7 @@ use crate::parse::{DEFAULT_MAX_FILE_SIZE, Files, HIGHEST_MAX_FILE_SIZE, Scan, Sc
 #[derive(Clone, Debug)]
 pub struct SceneLoader {
     strict: bool,
+    starts_systems: bool,
     pub(crate) prefix: String,
     files: Files,
     pub(crate) max_file_size: u64,
@@ -53,6 +54,7 @@ impl Default for SceneLoader {
     fn default() -> Self {
         Self {
             strict: false,
+            starts_systems: true,
             prefix: String::new(),
             files: Files::System,
             max_file_size: DEFAULT_MAX_FILE_SIZE,
@@ -70,6 +72,14 @@ impl SceneLoader {
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
+        self
+    }
+
+    /// With `false`, a load, a restore and a reload of their instance start no system. An editor can so
+    /// open a level without playing it.
+    #[must_use]
+    pub fn start_systems(mut self, start: bool) -> Self {
+        self.starts_systems = start;
         self
     }
 

@@ -66,7 +66,9 @@ impl<'s, 'w> Stage<'s, 'w> {
         import.systems = SavedSystems {
             started: index.state.systems.clone(),
             switches: index.state.switches.clone(),
+            timers: index.state.timers.clone(),
         };
+        import.starts_systems = loader.starts_systems;
         for (nth, key) in (0..).zip(&index.state.dead) {
             import.bind_dead(key, nth);
         }

@@ -58,6 +58,7 @@ records! {
         /// See `SavedSystems`.
         "systems" systems: Members<u32>,
         "switches" switches: Members<bool>,
+        "timers" timers: Members<f64>,
         "scenes" scenes: Vec<SceneRecord>,
         /// The keys that stand for dead entities.
         "dead" dead: Vec<String>,
@@ -125,7 +126,9 @@ json! {
     [] Raw: |reader| reader.raw(), |this, writer| writer.raw(this);
     [] u32: |reader| reader.unsigned().map(|it| it.try_into().unwrap_or(u32::MAX)),
         |this, writer| writer.unsigned((*this).into());
-    [] Hash: |reader| read_hash(reader), |this, writer| writer.string(&format!("{:016x}", this.0));
+    [] f64: |reader| read_seconds(reader), |this, writer| write_seconds(*this, writer);
+
+[] Hash: |reader| read_hash(reader), |this, writer| writer.string(&format!("{:016x}", this.0));
     [] SceneMetadata: |reader| read_metadata(reader), |this, writer| this.0.write(writer);
 
 [T: Json] Members<T>: |reader| read_members(reader),
@@ -168,6 +171,26 @@ impl<T: Json> Json for Vec<T> {
         }
         writer.end_array();
     }
+}
+
+fn read_seconds(reader: &mut Reader) -> Result<f64, Problem> {
+    let span = reader.clone().skip()?;
+    let seconds = reader
+        .raw()?
+        .as_str()
+        .parse()
+        .ok()
+        .filter(|it: &f64| (0.0..=f64::from(f32::MAX)).contains(it));
+    seconds.ok_or_else(|| Problem::error(span, "expected a number of seconds, of 0 or more"))
+}
+
+/// Rust writes the fewest digits that give the same bits again.
+fn write_seconds(seconds: f64, writer: &mut Writer) {
+    writer.raw(
+        &Reader::new(&seconds.to_string())
+            .raw()
+            .unwrap_or_else(|_| Raw::null()),
+    );
 }
 
 fn read_hash(reader: &mut Reader) -> Result<Hash, Problem> {

@@ -8,8 +8,8 @@ use std::hash::Hash;
 
 use ecs_core::reflect::{Patch, Problem, Raw, Tree, UnknownValue, ValueType};
 use ecs_core::scene_support::{
-    Import, UnknownReferences, assign_changes, read_exact, references_of, reset_resource,
-    set_references,
+    Import, UnknownReferences, assign_changes, is_required, read_exact, references_of,
+    set_references, take_away,
 };
 use ecs_core::{Cause, Entity, World};
 use foldhash::{HashMap, HashSet};
@@ -188,11 +188,17 @@ impl SceneValues {
             None => import.before_systems(change),
         };
         later(Box::new(move |world| unknown.apply(world, owner)));
+        // A component comes after those that it requires, so that its hook sees what the file gives them.
+        edits.sort_by_key(|(of, _, after)| {
+            after
+                .as_ref()
+                .and(of.component())
+                .map(|it| it.required().len())
+        });
         for (of, before, after) in edits {
-            later(Box::new(move |world| match (after, owner) {
-                (Some(after), _) => after.apply(world, entity, of, before),
-                (None, Some(_)) => _ = of.remove(world, entity),
-                (None, None) => reset_resource(world, of),
+            later(Box::new(move |world| match after {
+                Some(after) => after.apply(world, entity, of, before),
+                None => take_away(world, of, entity),
             }));
         }
         is_edited
@@ -238,7 +244,17 @@ impl Exact {
             value.set_enabled(self.enabled);
             Some(value)
         };
-        let Some(before) = before else {
+        // Until the file named it, a required component stood there with its `Default`.
+        let implied = || {
+            let default = is_required(world, of, entity).then(|| of.schema())?;
+            let json = read_exact(of, default.default()?)?.to_json().ok()?;
+            Some(Self {
+                json,
+                enabled: true,
+                ..self.clone()
+            })
+        };
+        let Some(before) = before.or_else(implied) else {
             if let Some(value) = read(&self.json) {
                 _ = value.insert(world, entity, Cause::Loaded);
             }

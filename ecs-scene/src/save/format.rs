@@ -25,6 +25,7 @@ impl Format {
         let mut state = SaveState {
             systems: systems.started,
             switches: systems.switches,
+            timers: systems.timers,
             scenes: scenes::<LoadedScenes>(world)
                 .map_or_else(Vec::new, |all| all.records(world, export)),
             dead: export.dead_keys().map(str::to_owned).collect(),

@@ -5,3 +5,5 @@ pub(crate) mod cli;
 pub(crate) mod schema;
 #[cfg(feature = "watch")]
 pub(crate) mod watcher;
+
+mod notes;

@@ -7,6 +7,7 @@
 //!
 //! Writing is ordinary serde calls: on any `Serializer` for `Data`, and on an `Encoder` otherwise.
 
+mod arrays;
 mod foreign;
 mod probe;
 mod swap;
@@ -24,6 +25,7 @@ pub mod private {
     pub use serde;
 
     pub use super::Codec;
+    pub use super::arrays::{Route, Routed};
     pub use super::foreign::deserialize;
     pub use super::probe::{Probe, ProbeFallback};
     pub use super::swap::{SwapFields, TextChange, swap_whole};

@@ -5,13 +5,17 @@ use std::any::{TypeId, type_name};
 use super::Param;
 use crate::json::short_name;
 use crate::query::{Accesses, Condition, Query, ViewQuery};
-use crate::storage::{ComponentType, Tables};
+use crate::storage::{ComponentType, Storage, Tables};
 
 /// What one parameter borrows.
 #[allow(missing_docs)]
 pub enum Claim {
     View(Box<ViewClaim>),
     Resource(ResourceClaim),
+    /// The index of a type, which the function brings up to date.
+    Index(ComponentType, fn(&mut Storage)),
+    /// The event on this channel.
+    Event(usize),
     Commands,
     World,
     Time,
@@ -68,9 +72,26 @@ impl Claim {
                         || contested.any(ComponentType::is_sparse))
             }
             (Self::Resource(a), Self::Resource(b)) => a.id == b.id && (a.writes || b.writes),
+            (Self::Event(_), Self::Event(_) | Self::Time) | (Self::Time, Self::Event(_)) => true,
             (Self::Time, _) | (_, Self::Time) => false,
             (Self::Commands, Self::Commands) | (Self::World, _) | (_, Self::World) => true,
             _ => false,
+        }
+    }
+
+    /// Whether a later function must wait for this claim to end, though one function may have both.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn outdates(&self, later: &Self) -> bool {
+        matches!((self, later), (Self::View(view), Self::Index(component, _))
+    if view.accesses.iter().any(|it| it.writes && it.component == *component))
+    }
+
+    /// Whether the function can change the world through it.
+    pub(crate) fn writes(&self) -> bool {
+        match self {
+            Self::View(view) => view.accesses.iter().any(|it| it.writes),
+            Self::Resource(resource) => resource.writes,
+            other => matches!(other, Self::Commands | Self::World),
         }
     }
 
@@ -182,6 +203,10 @@ fn describe_clash(first: &Declared, second: &Declared) -> String {
                  {fix}, or take one view and call `get_disjoint_mut`"
             )
         }
+        (Claim::Event(_), _) | (_, Claim::Event(_)) => format!(
+            "{both} clash: a system for an event takes one `On`, and neither `dt` nor the whole \
+             world; take `Commands` and views, or add a second system"
+        ),
         (Claim::World, _) | (_, Claim::World) => {
             format!(
                 "{both} clash, as one is the whole world; take that alone, and call `run` on it"

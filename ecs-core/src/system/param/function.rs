@@ -1,14 +1,15 @@
 //! Calling a function with the parameters that its types ask for.
 
 use super::plan::{Obstacle, Plan, missing};
-use super::{Declared, Entities, Param, ParamSource, Res, ResMut, Signature};
+use super::{Declared, Entities, Index, Param, ParamSource, Referrers, Res, ResMut, Signature};
 use crate::query::{View, ViewQuery, for_tuples};
+use crate::storage::Indexed;
 use crate::world::{Commands, World, WorldError};
 
 /// A function of up to twelve parameters, which `P` lists, that returns `R`.
 #[diagnostic::on_unimplemented(
     message = "this is not a function of parameters that can be borrowed from a world",
-    note = "give each parameter a type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands` or `Entities`"
+    note = "give each parameter a type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands`, `Entities`, `Index<C>` or `Referrers<C>`"
 )]
 pub trait ParamFn<P, R> {
     /// Its [`Signature`].
@@ -20,22 +21,21 @@ pub trait ParamFn<P, R> {
 
 /// A [`ParamFn`] that can be called again and again.
 #[diagnostic::on_unimplemented(
-    message = "this is not a function that can run as a system",
-    note = "it returns nothing, and each parameter has a type: `View<..>`, `Res<T>`, `ResMut<T>`, \
-            `Commands` or `Entities`, or else `&mut World`; and `f32` for the time"
+    message = "this is not a function of parameters that returns `{R}`",
+    note = "give each parameter a type: `View<..>`, `Res<T>` or `Entities`"
 )]
-pub trait ParamFnMut<P>: Send + 'static {
+pub trait ParamFnMut<P, R>: Send + 'static {
     /// Lists its parameters.
     const SIGNATURE: Signature;
 
     /// Fetches the parameters, and calls it.
-    fn call(&mut self, source: &mut ParamSource<'_>);
+    fn call(&mut self, source: &mut ParamSource<'_>) -> R;
 }
 
 /// The parameters that are not for systems alone.
 #[diagnostic::on_unimplemented(
-    message = "`run` cannot give `{Self}`, which is for systems",
-    note = "let the closure capture a time that it needs, or add it as a system with `SystemFn::new`"
+    message = "`{Self}` is for systems, so `run` and a condition cannot take it",
+    note = "let the closure capture a time that it needs, or pass it to `add_system`"
 )]
 pub trait RunParam {}
 
@@ -45,6 +45,8 @@ impl<T> RunParam for ResMut<'_, T> {}
 impl<P: RunParam> RunParam for Option<P> {}
 impl RunParam for Commands<'_> {}
 impl RunParam for Entities<'_> {}
+impl<C: Indexed> RunParam for Index<'_, C> {}
+impl<C> RunParam for Referrers<'_, C> {}
 
 macro_rules! param_fn {
     ($($param:ident $value:ident)*) => {
@@ -74,19 +76,19 @@ macro_rules! param_fn {
 
         // Not by way of `&mut Function`, whose `call_once` would keep the body from being inlined.
         #[allow(unused_variables, clippy::too_many_arguments)]
-        impl<Function, $($param: Param),*> ParamFnMut<($($param,)*)> for Function
+        impl<Function, R, $($param: Param),*> ParamFnMut<($($param,)*), R> for Function
         where
-            Function: FnMut($($param),*) + FnMut($($param::Item<'_>),*) + Send + 'static,
+            Function: FnMut($($param),*) -> R + FnMut($($param::Item<'_>),*) -> R + Send + 'static,
         {
-            const SIGNATURE: Signature = <Self as ParamFn<($($param,)*), ()>>::declare;
+            const SIGNATURE: Signature = <Self as ParamFn<($($param,)*), R>>::declare;
 
             #[inline]
-            fn call(&mut self, source: &mut ParamSource<'_>) {
+            fn call(&mut self, source: &mut ParamSource<'_>) -> R {
                 #[inline]
-                fn call<$($param),*>(f: &mut impl FnMut($($param),*), $($value: $param),*) {
-                    (*f)($($value),*);
+                fn call<R, $($param),*>(f: &mut impl FnMut($($param),*) -> R, $($value: $param),*) -> R {
+                    (*f)($($value),*)
                 }
-                call(self, $($param::fetch(source)),*);
+                call(self, $($param::fetch(source)),*)
             }
         }
     };
@@ -99,7 +101,8 @@ impl World {
     /// Calls a closure with what its parameters ask for, then runs its commands, and returns its
     /// value.
     ///
-    /// It takes up to twelve of [`View`], [`Res`], [`ResMut`], [`Commands`] and [`Entities`].
+    /// It takes up to twelve of [`View`], [`Res`], [`ResMut`], [`Commands`], [`Entities`], [`Index`] and
+    /// [`Referrers`].
     ///
     /// ```
     /// # use ecs_core::prelude::*;
@@ -163,7 +166,7 @@ impl World {
         if plan.takes_world() {
             self.catching(|world| function(&mut ParamSource::whole(world, dt)));
         } else if plan.is_ready(self) {
-            plan.run(self, dt, function);
+            plan.run(self, (dt, None), function);
         }
         self.systems_mut()
             .plans

@@ -6,13 +6,17 @@
 
 mod claim;
 mod entities;
+mod event;
 mod function;
+mod indexes;
 mod plan;
 mod resources;
 
 pub use claim::{Claim, Declared};
 pub use entities::Entities;
-pub(super) use function::ParamFnMut;
+pub use event::On;
+pub(super) use function::{ParamFnMut, RunParam};
+pub use indexes::{Index, Referrers};
 pub use plan::ParamSource;
 pub(super) use plan::{Plan, Plans};
 pub use resources::{Res, ResMut};

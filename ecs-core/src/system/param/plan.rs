@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::claim::mistake;
 use super::{Claim, Declared, Signature};
+use crate::dispatch::AnyEvent;
 use crate::json::short_name;
 use crate::query::StoreSource;
 use crate::storage::{AnyStore, ComponentType, Storage, Tables};
@@ -21,13 +22,17 @@ pub(crate) struct Plan {
     mistake: Option<String>,
     /// The count of removed resources at which it last had no obstacle.
     ready_at: u64,
-    /// Whether it has no commands, and no two views of a type that it writes.
+    /// Whether it has no commands or indexes, writes no sparse type, and has no two views of a type that it writes.
     is_simple: bool,
     /// One for each `&mut T` of each view, in order.
     stores: Vec<WrittenStore>,
     resources: Vec<BorrowedResource>,
+    indexes: Vec<fn(&mut Storage)>,
     commands: Option<Box<CommandBuffer>>,
 }
+
+/// The `dt` of a run, and its event.
+pub(crate) type Input<'a> = (f32, Option<&'a dyn AnyEvent>);
 
 struct WrittenStore {
     component: ComponentType,
@@ -72,6 +77,7 @@ impl Plan {
     pub(crate) fn new(signature: Signature, world: &mut World) -> Self {
         let params = signature();
         let (mut stores, mut resources, mut commands) = (Vec::new(), Vec::new(), None);
+        let (mut indexes, mut mistake) = (Vec::new(), mistake(&params));
         let borrowers = |component| params.iter().filter(move |it| it.claim.borrows(component));
         for declared in &params {
             match &declared.claim {
@@ -85,19 +91,30 @@ impl Plan {
                         spare: None,
                     }));
                 }
-                &Claim::Resource(claim) => resources.push(BorrowedResource {
-                    writes: claim.writes,
-                    slot: world.resources.slot(claim.id),
-                    value: None,
-                }),
+                &Claim::Resource(claim) => {
+                    if let Some(state) = world.resources.state(claim.id).filter(|_| claim.writes) {
+                        mistake.get_or_insert(format!("{}: {}", declared.label, state.refusal()));
+                    }
+                    resources.push(BorrowedResource {
+                        writes: claim.writes,
+                        slot: world.resources.slot(claim.id),
+                        value: None,
+                    });
+                }
+                &Claim::Index(_, catch_up) => indexes.push(catch_up),
                 Claim::Commands => commands = Some(Box::new(CommandBuffer::new())),
-                Claim::World | Claim::Time | Claim::Nothing => {}
+                Claim::World | Claim::Time | Claim::Event(_) | Claim::Nothing => {}
             }
         }
         Self {
-            mistake: mistake(&params),
+            mistake,
             ready_at: u64::MAX,
-            is_simple: commands.is_none() && !stores.iter().any(|it| it.is_shared),
+            is_simple: commands.is_none()
+                && indexes.is_empty()
+                && !stores
+                    .iter()
+                    .any(|it| it.is_shared || it.component.is_sparse()),
+            indexes,
             params,
             stores,
             resources,
@@ -109,6 +126,30 @@ impl Plan {
     pub(crate) fn takes_world(&self) -> bool {
         let is_world = |param: &Declared| matches!(param.claim, Claim::World);
         self.mistake.is_none() && self.params.iter().any(is_world)
+    }
+
+    /// The channel of the event that the function takes, if any.
+    pub(crate) fn channel(&self) -> Option<usize> {
+        self.params.iter().find_map(|it| match it.claim {
+            Claim::Event(channel) => Some(channel),
+            _ => None,
+        })
+    }
+
+    /// What messages call the first parameter through which it can change the world.
+    pub(crate) fn writer(&self) -> Option<&str> {
+        Some(&self.params.iter().find(|it| it.claim.writes())?.label)
+    }
+
+    /// Panics if there is an obstacle. `function` gives what the message calls it.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn require_ready(&mut self, world: &World, function: impl FnOnce() -> String) {
+        if !self.is_ready(world)
+            && let Some(obstacle) = self.obstacle(world)
+        {
+            obstacle.raise(&function());
+        }
     }
 
     /// Whether [`run_simple`](Self::run_simple) will do.
@@ -152,17 +193,35 @@ impl Plan {
     /// Whether this function and a later one give the same result at once as in turn.
     #[cfg(feature = "rayon")]
     pub(crate) fn can_run_beside(&self, later: &Self) -> bool {
-        let is_free = |a: &Declared| !later.params.iter().any(|b| a.claim.clashes_with(&b.claim));
+        let is_free = |a: &Declared| {
+            !later
+                .params
+                .iter()
+                .any(|b| a.claim.clashes_with(&b.claim) || a.claim.outdates(&b.claim))
+        };
         self.commands.is_none() && self.params.iter().all(is_free)
     }
 
-    /// Takes what the function writes. If others run beside it, they keep the tables that its views
-    /// do not match.
+    /// The first step before a run: sorts the sparse sets that it writes, which moves their values.
     #[inline]
-    pub(crate) fn take(&mut self, world: &mut World, is_alone: bool) {
+    pub(crate) fn sort_sets(&self, world: &mut World) {
         for written in self.stores.iter().filter(|it| it.component.is_sparse()) {
             world.storage.sort_set(written.component);
         }
+    }
+
+    /// The second step: brings its indexes up to date, while the world has all its stores.
+    #[inline]
+    pub(crate) fn catch_up(&self, world: &mut World) {
+        for catch_up in &self.indexes {
+            world.catching(|world| catch_up(&mut world.storage));
+        }
+    }
+
+    /// The third step: takes what the function writes. If others run beside it, they keep the tables that its
+    /// views do not match.
+    #[inline]
+    pub(crate) fn take(&mut self, world: &mut World, is_alone: bool) {
         self.swap(world, is_alone);
         if let Some(commands) = &mut self.commands {
             commands.open(world);
@@ -201,8 +260,13 @@ impl Plan {
 
     /// For after `take`.
     #[inline]
-    pub(crate) fn borrow<'w>(&'w mut self, world: &'w World, dt: f32) -> ParamSource<'w> {
+    pub(crate) fn borrow<'w>(
+        &'w mut self,
+        world: &'w World,
+        (dt, event): Input<'w>,
+    ) -> ParamSource<'w> {
         ParamSource {
+            event,
             shared: Some(world),
             whole: None,
             stores: self.stores.iter_mut(),
@@ -214,9 +278,16 @@ impl Plan {
 
     /// Runs a function that has no obstacle. Its commands and its panic wait for the next flush.
     #[inline]
-    pub(crate) fn run(&mut self, world: &mut World, dt: f32, f: impl FnOnce(&mut ParamSource)) {
+    pub(crate) fn run(
+        &mut self,
+        world: &mut World,
+        input: Input,
+        f: impl FnOnce(&mut ParamSource),
+    ) {
+        self.sort_sets(world);
+        self.catch_up(world);
         self.take(world, true);
-        world.catching(|world| f(&mut self.borrow(world, dt)));
+        world.catching(|world| f(&mut self.borrow(world, input)));
         self.swap(world, true);
         self.submit(world);
     }
@@ -226,7 +297,7 @@ impl Plan {
     pub(crate) fn run_simple(
         &mut self,
         world: &mut World,
-        dt: f32,
+        input: Input,
         f: impl FnOnce(&mut ParamSource),
     ) {
         let swap = |plan: &mut Self, world: &mut World| {
@@ -234,7 +305,7 @@ impl Plan {
             plan.swap_resources(world);
         };
         swap(self, world);
-        world.catching(|world| f(&mut self.borrow(world, dt)));
+        world.catching(|world| f(&mut self.borrow(world, input)));
         swap(self, world);
     }
 }
@@ -280,6 +351,7 @@ pub struct ParamSource<'w> {
     pub(crate) resources: IterMut<'w, BorrowedResource>,
     pub(crate) commands: Option<&'w mut CommandBuffer>,
     pub(crate) dt: f32,
+    pub(crate) event: Option<&'w dyn AnyEvent>,
 }
 
 impl<'w> ParamSource<'w> {
@@ -292,6 +364,7 @@ impl<'w> ParamSource<'w> {
             resources: IterMut::default(),
             commands: None,
             dt,
+            event: None,
         }
     }
 

@@ -143,8 +143,12 @@ impl World {
             let (all, given) = overrides
                 .as_ref()
                 .map_or((types, &[][..]), |it| (it.all, it.given));
-            let table = self.storage.table_for(first.is_active, all);
+            let own_table = self.storage.table_for(first.is_active, all);
+            let table = self.storage.complete_table(own_table);
             runs.push((table, start + count));
+            if table != own_table {
+                self.storage.push_missing(own_table, table, count);
+            }
             for cell in batch.cells(start) {
                 if !given.contains(&values.batch().types[cell]) {
                     values.push(cell, count, (&mut self.storage, table), mapper);

@@ -4,7 +4,7 @@ use super::{Reservations, reading_verbs};
 use crate::dispatch::{AnyEvent, Author, Event, Owner, Subscription};
 use crate::entity::{Entity, Location};
 use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, ValueLookup};
-use crate::storage::{AnyComponent, AnyStore, Mut, Ref, Table, index_of};
+use crate::storage::{AnyComponent, AnyStore, Gap, Mut, Ref, Table, index_of};
 use crate::world::World;
 
 /// The world as hooks, listeners, signals and [`World::each`] see it.
@@ -93,6 +93,16 @@ impl<'w> WorldContext<'w> {
             }
             _ => Some(location),
         }
+    }
+
+    /// The row that a hook has left empty in the store of `C`, which is about to be borrowed mutably.
+    #[track_caller]
+    pub(crate) fn gap_in<C: AnyComponent>(&self) -> Gap {
+        if let Some((access, _)) = self.held(index_of::<C>()) {
+            held_by_query(*access);
+        }
+        let loan = self.loan.filter(|loan| loan.index == index_of::<C>());
+        loan.map(|loan| (loan.location, loan.displaced_row))
     }
 
     /// What `each` has of the type with this index.
@@ -186,17 +196,20 @@ impl<'w> WorldContext<'w> {
     }
 
     /// See [`World::resource_mut`].
+    #[track_caller]
     pub fn resource_mut<T: 'static>(&mut self) -> Option<&mut T> {
         self.world.resource_mut()
     }
 
     /// See [`World::insert_resource`]. It acts at once.
+    #[track_caller]
     pub fn insert_resource<T: Send + Sync + 'static>(&mut self, resource: T) -> Option<T> {
         let author = self.author();
         self.world.resources.put(resource, author)
     }
 
     /// See [`World::remove_resource`]. It acts at once.
+    #[track_caller]
     pub fn remove_resource<T: 'static>(&mut self) -> Option<T> {
         let author = self.author();
         self.world.resources.take(author)

@@ -74,12 +74,13 @@ impl World {
         }
         self.drop_queue();
         // After a panic too, no reference is left to a dead entity.
-        while self.apply_on_dead() {
+        while self.apply_on_dead() || self.judge_removals() {
             self.drop_queue();
         }
         while let Some(entity) = self.despawned.pop() {
             self.bus.unsubscribe_about(entity, &mut self.panic);
         }
+        self.change_states();
         self.panic.resume();
     }
 
@@ -87,7 +88,9 @@ impl World {
         self.catching(|world| {
             for _ in 0..limit {
                 if world.panic.is_some()
-                    || !(Queue::run_next(world, |world| &mut world.queue) || world.apply_on_dead())
+                    || !(Queue::run_next(world, |world| &mut world.queue)
+                        || world.apply_on_dead()
+                        || world.judge_removals())
                 {
                     break;
                 }

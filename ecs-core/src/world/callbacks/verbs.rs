@@ -5,7 +5,7 @@ use super::{Commands, HookContext, Reservations, WorldContext};
 use crate::dispatch::{Cause, Event};
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Bundle, ComponentType};
-use crate::world::{EntityBuilder, World, WorldError};
+use crate::world::{EntityBuilder, IfRequired, World, WorldError, refuse_removal};
 
 /// Writes the same methods for each type that has `queue` and `reserve`.
 ///
@@ -84,8 +84,15 @@ verbs! {
         |world| world.add_now(entity, component, true, Cause::Added),
         error: |entity| WorldError::DeadEntity { entity };
 
-    /// Takes a component off an entity, after its `on_detach`.
-    fn remove<C: AnyComponent>(entity: Entity) -> Option<C> = |world| world.remove_now::<C>(entity);
+    /// Adds several components in one move. All are in place before the first `on_attach`, and each
+    /// replaces the entity's own of its type.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is dead.
+    fn add_bundle<B: Bundle>(entity: Entity; components: B) -> Result<(), WorldError> =
+        |world| world.add_bundle_now(entity, components, true, Cause::Added),
+        error: |entity| WorldError::DeadEntity { entity };
 
     /// Gives a live entity a tag. Returns whether anything changed.
     fn tag(entity: Entity; tag: impl AsRef<str>, kept: to_owned) -> bool =
@@ -153,7 +160,34 @@ verbs! {
     fn emit<E: Event>(event: E) = |world| world.deliver(event);
 }
 
+impl World {
+    /// Takes a component off an entity, after its `on_detach`. Those that it requires stay.
+    ///
+    /// # Panics
+    ///
+    /// If another component of the entity requires it.
+    #[inline]
+    #[track_caller]
+    pub fn remove<C: AnyComponent>(&mut self, entity: Entity) -> Option<C> {
+        if let Some((by, _)) = self.storage.requirer(entity, ComponentType::of::<C>()) {
+            refuse_removal(entity, ComponentType::of::<C>(), by);
+        }
+        let value = self.remove_now::<C>(entity);
+        self.flush();
+        value
+    }
+}
+
 queued_verbs! {
+    /// Queues [`World::remove`]. Whether the component is still required is judged when the queue ends.
+    #[inline]
+    pub fn remove<C: AnyComponent>(&mut self, entity: Entity) {
+        self.queue(move |world| {
+            let remove = |world: &mut World| world.remove_now::<C>(entity).is_some();
+            world.remove_when_free(entity, ComponentType::of::<C>(), IfRequired::Panic, remove);
+        });
+    }
+
     /// Queues [`World::pause`].
     pub fn pause(&mut self) {
         let author = self.author();

@@ -62,6 +62,10 @@ function card(key, { name, kind }, schema, entity) {
   const enabled = toggle(`${name} is enabled`, (on) => command({ edit: { enable: { entity, name, on } } }));
   enabled.element.title = "Enabled";
   if (isUnknown || schema?.transient) bar.append(h("span", { class: "badge" }, isUnknown ? kind : "transient"));
+  if (schema?.state) bar.append(h("span", { class: "badge" }, "state"));
+  if (schema?.requires.length) {
+    bar.append(h("span", { class: "badge", title: schema.requires.join(", ") }, `requires ${schema.requires.length}`));
+  }
   if (kind === "component") {
     const remove = () => command({ edit: { remove: { entity, name } } });
     bar.append(enabled.element, iconButton("trash", `Remove ${name}`, remove));

@@ -27,6 +27,8 @@ export interface Schema {
   name: string;
   doc: string;
   transient: boolean;
+  state: boolean;
+  requires: string[];
   shape: Shape;
   default: string | null;
 }

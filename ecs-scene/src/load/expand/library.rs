@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use ecs_core::World;
-use ecs_core::reflect::{Lookup, Problem};
+use ecs_core::reflect::{Lookup, Problem, ValueType};
 use ecs_core::scene_support::{prefab_named, suggest};
 use foldhash::{HashMap, HashSet};
 
@@ -110,11 +110,43 @@ fn omit(
     let nothing = Template::empty();
     let base = base.unwrap_or(&nothing);
     let mut rest = base.clone();
+    for name in node.omit().iter().map(|&text| file.text_of(text)) {
+        let known = Lookup::component(name).found();
+        rest.components.retain(|it| !it.is(known, name));
+    }
+    let names = file
+        .index()
+        .components_of(node)
+        .iter()
+        .map(|it| &file.index().component_names[it.name()]);
+    let written = Vec::from_iter(names.filter_map(|name| Lookup::component(name).found()));
+    let requirer = |omitted: ValueType| {
+        let mut all = rest
+            .components
+            .iter()
+            .filter_map(|it| it.known())
+            .chain(written.iter().copied());
+        let requires = |it: &ValueType| {
+            it.component()
+                .zip(omitted.component())
+                .is_some_and(|(by, it)| by.required().contains(&it))
+        };
+        all.find(requires).filter(|_| !written.contains(&omitted))
+    };
     for (nth, &text) in node.omit().iter().enumerate() {
         let name = file.text_of(text);
         let known = Lookup::component(name).found();
-        rest.components.retain(|it| !it.is(known, name));
-        if !base.is_broken && !base.components.iter().any(|it| it.is(known, name)) {
+        if let Some(by) = known.and_then(requirer) {
+            let message = format!("{} cannot be omitted, since {by} requires it", quoted(name));
+            let help =
+                format!("omit {by} too, or write the component here to start it from its defaults");
+            let path = format!("{}.omit[{nth}]", clipped(label));
+            problems.push(
+                Problem::error(text.span(), message)
+                    .with_path(path)
+                    .with_help(help),
+            );
+        } else if !base.is_broken && !base.components.iter().any(|it| it.is(known, name)) {
             let inherited = base.components.iter().map(|it| it.name.as_str());
             let warning = Problem::warning(
                 text.span(),

@@ -4,6 +4,7 @@ use ecs_core::reflect::ValueType;
 use ecs_core::schema::{Enum, Field, Shape};
 
 use super::Terminal;
+use crate::tools::notes::note_on;
 
 pub(super) fn list(terminal: &mut Terminal) {
     terminal.text(entries().join("\n").trim_end());
@@ -26,6 +27,7 @@ fn entries() -> Vec<String> {
 fn entry(component: ValueType, note: &str) -> String {
     let schema = component.schema();
     let mut head = component.name().to_owned() + &also(component.aliases()) + note;
+    head.extend(note_on(component).map(|note| format!(" ({note})")));
     if component.version() > 1 {
         head += &format!(" (version {})", component.version());
     }

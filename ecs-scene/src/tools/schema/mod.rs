@@ -11,6 +11,7 @@ use node::SchemaNode;
 use shapes::Translator;
 
 use crate::parse::FORMAT_VERSION;
+use crate::tools::notes::note_on;
 
 /// Describes the scenes that this program loads, for editors and validators.
 ///
@@ -162,7 +163,7 @@ fn member(
 ) -> Option<SchemaNode> {
     match lookup {
         Lookup::Found(found) => {
-            let node = translator.component(&found.schema(), is_partial);
+            let node = translator.component(&found.schema(), note_on(found), is_partial);
             Some(if found.name() == key {
                 node
             } else {

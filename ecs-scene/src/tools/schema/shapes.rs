@@ -52,7 +52,16 @@ impl Translator {
         )
     }
 
-    pub fn component(&mut self, schema: &Schema, is_partial: bool) -> SchemaNode {
+    pub fn component(
+        &mut self,
+        schema: &Schema,
+        note: Option<String>,
+        is_partial: bool,
+    ) -> SchemaNode {
+        let doc = note.map_or_else(
+            || schema.doc().to_owned(),
+            |note| format!("{} ({note})", schema.doc()).trim_start().to_owned(),
+        );
         self.is_partial = is_partial;
         let mut forms = vec![self.shape(schema.shape(), Level::Outermost)];
         let is_plain = |record: &Record| {
@@ -74,10 +83,7 @@ impl Translator {
                 forms.push(object(SchemaNode::new(), Level::Outermost, false));
             }
         }
-        with_default(
-            SchemaNode::any_of(forms).described(schema.doc()),
-            schema.default(),
-        )
+        with_default(SchemaNode::any_of(forms).described(&doc), schema.default())
     }
 
     fn shape(&mut self, shape: &Shape, level: Level) -> SchemaNode {

@@ -1,7 +1,7 @@
 //! A tower defence with no window, whose enemies, towers and waves are prefabs.
 //!
 //! ```text
-//! cargo run --example towers        play, save in mid-wave, restore and compare the scores
+//! cargo run --example towers        play, save in mid-wave, restore, roll back, and compare
 //! cargo run --example towers --features inspect -- run examples/towers/level.json --inspect
 //! cargo run --example towers -- --help
 //! ```
@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use ecs_scene::Cli;
 use ecs_scene::prelude::*;
 
+use game::Phase;
 use game::towers::build;
 use health_bars::HealthBars;
 
@@ -24,7 +25,11 @@ const SAVE_AT: u32 = 14 * 60;
 fn main() -> ExitCode {
     if std::env::args_os().len() > 1 {
         let report = |world: &World| game::describe(world) + "\n";
-        return Cli::new().setup(game::set_up).report(report).run();
+        let skip_menu = |world: &mut World| {
+            game::set_up(world);
+            world.set_state(Phase::Playing);
+        };
+        return Cli::new().setup(skip_menu).report(report).run();
     }
     match demo() {
         Ok(()) => ExitCode::SUCCESS,
@@ -36,8 +41,12 @@ fn main() -> ExitCode {
 }
 
 fn demo() -> Result<(), Box<dyn Error>> {
-    let mut world = game::new_world();
+    let mut world = game::menu();
     build(&mut world, "Ford", "Twins")?;
+    (0..SAVE_AT).for_each(|_| world.update(game::STEP));
+    println!("In the menu:       {}", game::describe(&world));
+    let menu = world.snapshot()?;
+    world.set_state(Phase::Playing);
     for _ in 0..SAVE_AT {
         world.update(game::STEP);
     }
@@ -51,8 +60,7 @@ fn demo() -> Result<(), Box<dyn Error>> {
     }
     println!("The game ends:     {}", game::describe(&world));
 
-    let mut restored = World::new();
-    game::set_up(&mut restored);
+    let mut restored = game::new_world();
     restored.restore_scene(&Scene::parse(&save)?)?;
     println!("\nRestored:          {}", game::describe(&restored));
     while !game::is_over(&restored) {
@@ -64,5 +72,11 @@ fn demo() -> Result<(), Box<dyn Error>> {
         return Err("the restored game ends on another score".into());
     }
     println!("\nBoth end on the same score.");
+
+    world.rollback(&menu)?;
+    println!(
+        "Rolled back to:    {:?}",
+        world.resource::<Phase>().ok_or("the game has no phase")?
+    );
     Ok(())
 }

@@ -12,6 +12,11 @@ fn lines_after<'a>(text: &'a str, start: &str) -> Vec<&'a str> {
 #[test]
 fn a_game_restored_in_mid_wave_ends_on_the_same_score() {
     let out = example("towers", &[]).ok();
+    assert_eq!(
+        lines_after(&out, "In the menu:"),
+        ["0 points, 10 gold, 10 lives, 0 on the road"]
+    );
+    assert_eq!(lines_after(&out, "Rolled back to:"), ["Menu"]);
     let saved = lines_after(&out, "Saved in mid-wave:");
     assert_eq!(saved, ["45 points, 55 gold, 10 lives, 8 on the road"]);
     assert_eq!(lines_after(&out, "Restored:"), saved);

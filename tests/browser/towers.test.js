@@ -171,14 +171,14 @@ test("time is paused, stepped and scaled, and a system switched off", async (t) 
   await button("Step").click();
   await eventually(delay, 59_996);
 
-  await field("WaveSystem").click();
+  await field("send_waves").click();
   await button("Resume").click();
   await page
-    .locator("#system-list li", { hasText: "MarchSystem" })
+    .locator("#system-list li", { hasText: "march" })
     .getByText(/\d (µs|ms)/)
     .waitFor();
   assert.equal(await delay(), 59_996);
-  await field("WaveSystem").click();
+  await field("send_waves").click();
   await eventually(async () => (await delay()) < 59_996, true);
 });
 

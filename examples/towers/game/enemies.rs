@@ -61,111 +61,95 @@ pub enum EnemyEvents {
     Escaped { entity: Entity },
 }
 
-#[derive(Default)]
-pub struct WaveSystem;
-
-#[system]
-impl System for WaveSystem {
-    fn on_fixed_update(
-        &mut self,
-        mut waves: View<&mut WaveComponent>,
-        roads: View<&RoadComponent>,
-        mut score: ResMut<ScoreResource>,
-        mut commands: Commands,
-        dt: f32,
-    ) {
-        for wave in waves.iter_mut().filter(|wave| wave.count > 0) {
-            let Some(&start) = roads.get(wave.road).and_then(|road| road.points.first()) else {
-                continue;
+pub fn send_waves(
+    mut waves: View<&mut WaveComponent>,
+    roads: View<&RoadComponent>,
+    mut score: ResMut<ScoreResource>,
+    mut commands: Commands,
+    dt: f32,
+) {
+    for wave in waves.iter_mut().filter(|wave| wave.count > 0) {
+        let Some(&start) = roads.get(wave.road).and_then(|road| road.points.first()) else {
+            continue;
+        };
+        wave.delay -= dt;
+        while wave.count > 0 && wave.delay <= 0.0 {
+            let march = MarchComponent {
+                road: wave.road,
+                next: 1,
+                walked: 0.0,
+                number: score.spawned,
             };
-            wave.delay -= dt;
-            while wave.count > 0 && wave.delay <= 0.0 {
-                let march = MarchComponent {
-                    road: wave.road,
-                    next: 1,
-                    walked: 0.0,
-                    number: score.spawned,
-                };
-                if let Err(error) = commands.spawn_prefab_with(&wave.enemy, (start, march)) {
-                    eprintln!("A wave is called off: {error}");
-                    wave.count = 0;
-                    break;
-                }
-                score.spawned = score.spawned.wrapping_add(1);
-                wave.count -= 1;
-                wave.delay += wave.interval;
+            if let Err(error) = commands.spawn_prefab_with(&wave.enemy, (start, march)) {
+                eprintln!("A wave is called off: {error}");
+                wave.count = 0;
+                break;
             }
+            score.spawned = score.spawned.wrapping_add(1);
+            wave.count -= 1;
+            wave.delay += wave.interval;
         }
     }
 }
 
-#[derive(Default)]
-pub struct MarchSystem;
-
-#[system(after = WaveSystem)]
-impl System for MarchSystem {
-    fn on_fixed_update(
-        &mut self,
-        mut enemies: View<(
-            Entity,
-            &EnemyComponent,
-            &mut MarchComponent,
-            &mut LocationComponent,
-        )>,
-        roads: View<&RoadComponent>,
-        mut commands: Commands,
-        dt: f32,
-    ) {
-        for (entity, enemy, march, location) in &mut enemies {
-            let road = roads.get(march.road);
-            let Some(&goal) = road.and_then(|road| road.points.get(march.next)) else {
-                commands.emit(EnemyEvents::Escaped { entity });
-                continue;
-            };
-            let step = enemy.speed * dt;
-            march.walked += step;
-            if location.approach(goal, step) {
-                march.next += 1;
-            }
+pub fn march(
+    mut enemies: View<(
+        Entity,
+        &EnemyComponent,
+        &mut MarchComponent,
+        &mut LocationComponent,
+    )>,
+    roads: View<&RoadComponent>,
+    mut commands: Commands,
+    dt: f32,
+) {
+    for (entity, enemy, march, location) in &mut enemies {
+        let road = roads.get(march.road);
+        let Some(&goal) = road.and_then(|road| road.points.get(march.next)) else {
+            commands.emit(EnemyEvents::Escaped { entity });
+            continue;
+        };
+        let step = enemy.speed * dt;
+        march.walked += step;
+        if location.approach(goal, step) {
+            march.next += 1;
         }
     }
 }
 
-/// Keeps the score, and takes enemies off the map.
-#[derive(Default)]
-struct EnemySystem;
-
-#[system]
-impl System for EnemySystem {
-    fn on_initialize(&mut self, ctx: &mut SystemContext<Self>) {
-        ctx.listen(|_: &mut Self, event: &EnemyEvents, ctx| match *event {
-            EnemyEvents::Hit { entity, damage } => hurt(ctx, entity, damage),
-            EnemyEvents::Died { entity, bounty } => {
-                if let Some(score) = ctx.resource_mut::<ScoreResource>() {
-                    score.points = score.points.saturating_add(bounty);
-                    score.gold = score.gold.saturating_add(bounty);
-                }
-                ctx.remove_entity(entity);
-            }
-            EnemyEvents::Escaped { entity } => {
-                if let Some(score) = ctx.resource_mut::<ScoreResource>() {
-                    score.lives = score.lives.saturating_sub(1);
-                }
-                ctx.remove_entity(entity);
-            }
-        });
-    }
-}
-
-fn hurt(ctx: &mut WorldContext, entity: Entity, damage: u32) {
+pub fn take_hits(
+    event: On<EnemyEvents>,
+    mut enemies: View<(&EnemyComponent, &mut HitPointsComponent)>,
+    mut commands: Commands,
+) {
     // One that is at 0 already was killed by another shot of this step.
-    if let Some(&EnemyComponent { bounty, .. }) = ctx.get::<EnemyComponent>(entity)
-        && let Some(health) = ctx.get_mut::<HitPointsComponent>(entity)
+    if let EnemyEvents::Hit { entity, damage } = *event
+        && let Some((&EnemyComponent { bounty, .. }, health)) = enemies.get_mut(entity)
         && health.current > 0
     {
         health.current = health.current.saturating_sub(damage);
         if health.current == 0 {
-            ctx.emit(EnemyEvents::Died { entity, bounty });
+            commands.emit(EnemyEvents::Died { entity, bounty });
+        }
+    }
+}
+
+/// Also takes enemies off the map.
+pub fn keep_score(
+    event: On<EnemyEvents>,
+    mut score: ResMut<ScoreResource>,
+    mut commands: Commands,
+) {
+    match *event {
+        EnemyEvents::Hit { .. } => {}
+        EnemyEvents::Died { entity, bounty } => {
+            score.points = score.points.saturating_add(bounty);
+            score.gold = score.gold.saturating_add(bounty);
+            commands.remove_entity(entity);
+        }
+        EnemyEvents::Escaped { entity } => {
+            score.lives = score.lives.saturating_sub(1);
+            commands.remove_entity(entity);
         }
     }
 }

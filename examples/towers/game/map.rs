@@ -40,4 +40,5 @@ pub struct RoadComponent {
 
 /// Room for one tower, which becomes its child.
 #[derive(Component)]
+#[component(requires(LocationComponent))]
 pub struct PlotComponent;

@@ -17,6 +17,19 @@ use enemies::{EnemyComponent, WaveComponent};
 /// Seconds in one step of the game.
 pub const STEP: f32 = 1.0 / 60.0;
 
+/// What the player is doing. A save that does not say is of a game in play.
+#[derive(Resource, Clone, Copy, Default, Debug, PartialEq)]
+#[resource(state)]
+pub enum Phase {
+    /// Nothing moves yet.
+    Menu,
+    /// The waves come.
+    #[default]
+    Playing,
+    /// The lives or the enemies have run out.
+    Over,
+}
+
 /// How the game stands.
 #[derive(Resource, Clone, Default, Debug, PartialEq)]
 pub struct ScoreResource {
@@ -31,10 +44,28 @@ pub struct ScoreResource {
 }
 
 /// Gives a world the systems, the resources, and the prefabs that are spawned during play, which a
-/// save does not hold.
+/// save does not hold. The game waits in its menu.
 pub fn set_up(world: &mut World) {
     world.set_fixed_step(STEP);
-    world.start_systems();
+    let steps = [
+        SystemFn::new(enemies::send_waves),
+        SystemFn::new(enemies::march),
+        SystemFn::new(towers::fire_guns),
+        SystemFn::new(towers::move_shots),
+    ];
+    for system in steps {
+        world.add_system(system.fixed().when(Phase::Playing));
+    }
+    world.add_system(
+        SystemFn::new(judge)
+            .fixed()
+            .when(Phase::Playing)
+            .when(Phase::Over),
+    );
+    world.add_system(SystemFn::new(towers::clear_shots).on_enter(Phase::Over));
+    world.add_system(enemies::take_hits);
+    world.add_system(enemies::keep_score);
+    world.set_state(Phase::Menu);
     world.insert_resource(ScoreResource::default());
     world.insert_resource(towers::ShopResource::default());
     world.insert_resource(towers::WeatherResource::default());
@@ -42,11 +73,33 @@ pub fn set_up(world: &mut World) {
     load(world, include_str!("../prefabs/towers.json"));
 }
 
-/// The level at its start.
-pub fn new_world() -> World {
+/// It runs after the end too, since an edit of the level may bring more waves.
+fn judge(
+    score: Res<ScoreResource>,
+    waves: View<&WaveComponent>,
+    enemies: View<&EnemyComponent>,
+    mut commands: Commands,
+) {
+    let is_won = waves.iter().all(|wave| wave.count == 0) && enemies.iter().next().is_none();
+    commands.set_state(if is_won || score.lives == 0 {
+        Phase::Over
+    } else {
+        Phase::Playing
+    });
+}
+
+/// The level behind the menu.
+pub fn menu() -> World {
     let mut world = World::new();
     set_up(&mut world);
     load(&mut world, include_str!("../level.json"));
+    world
+}
+
+/// The level at its start.
+pub fn new_world() -> World {
+    let mut world = menu();
+    world.set_state(Phase::Playing);
     world
 }
 
@@ -67,10 +120,9 @@ pub fn score(world: &World) -> &ScoreResource {
     world.resource().expect("`set_up` inserts the score")
 }
 
-/// Whether the lives or the enemies have run out.
+/// Whether the game has been won or lost.
 pub fn is_over(world: &World) -> bool {
-    let all_sent = world.query::<&WaveComponent>().all(|wave| wave.count == 0);
-    score(world).lives == 0 || all_sent && world.query::<&EnemyComponent>().next().is_none()
+    world.resource() == Some(&Phase::Over)
 }
 
 /// The state of play in one line.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ecs_scene::prelude::*;
 
 use super::ScoreResource;
-use super::enemies::{EnemyEvents, HitPointsComponent, MarchComponent, MarchSystem};
+use super::enemies::{EnemyEvents, HitPointsComponent, MarchComponent};
 use super::map::{LocationComponent, PlotComponent};
 
 /// What can be built.
@@ -96,8 +96,9 @@ pub fn build(world: &mut World, plot: &str, tower: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// What a gun needs to know of an enemy.
 #[derive(Query)]
-struct Target<'a> {
+pub struct Target<'a> {
     entity: Entity,
     location: &'a LocationComponent,
     health: &'a HitPointsComponent,
@@ -115,74 +116,66 @@ impl Aim {
     }
 }
 
-#[derive(Default)]
-struct GunSystem;
-
-#[system(after = MarchSystem)]
-impl System for GunSystem {
-    fn on_fixed_update(
-        &mut self,
-        mut guns: View<(Entity, &mut GunComponent)>,
-        enemies: View<Target>,
-        locations: View<&LocationComponent>,
-        weather: Res<WeatherResource>,
-        entities: Entities,
-        mut commands: Commands,
-        dt: f32,
-    ) {
-        for (entity, gun) in &mut guns {
-            gun.cooldown = (gun.cooldown - dt).max(0.0);
-            if gun.cooldown > 0.0 {
-                continue;
-            }
-            let Some(&here) = entities.parent(entity).and_then(|it| locations.get(it)) else {
-                continue;
+pub fn fire_guns(
+    mut guns: View<(Entity, &mut GunComponent)>,
+    enemies: View<Target>,
+    locations: View<&LocationComponent>,
+    weather: Res<WeatherResource>,
+    entities: Entities,
+    mut commands: Commands,
+    dt: f32,
+) {
+    for (entity, gun) in &mut guns {
+        gun.cooldown = (gun.cooldown - dt).max(0.0);
+        if gun.cooldown > 0.0 {
+            continue;
+        }
+        let Some(&here) = entities.parent(entity).and_then(|it| locations.get(it)) else {
+            continue;
+        };
+        let range = gun.range * weather.visibility;
+        let in_range = |enemy: &Target| here.distance_squared(*enemy.location) <= range * range;
+        let rank = |enemy: &Target| gun.aim.rank(enemy.health, enemy.march);
+        let kept = gun.target.and_then(|it| enemies.get(it)).filter(in_range);
+        let best = || {
+            let better = |best, enemy| {
+                if rank(&enemy) > rank(&best) {
+                    enemy
+                } else {
+                    best
+                }
             };
-            let range = gun.range * weather.visibility;
-            let in_range = |enemy: &Target| here.distance_squared(*enemy.location) <= range * range;
-            let rank = |enemy: &Target| gun.aim.rank(enemy.health, enemy.march);
-            let kept = gun.target.and_then(|it| enemies.get(it)).filter(in_range);
-            let best = || {
-                let better = |best, enemy| {
-                    if rank(&enemy) > rank(&best) {
-                        enemy
-                    } else {
-                        best
-                    }
-                };
-                enemies.iter().filter(in_range).reduce(better)
-            };
-            gun.target = kept.or_else(best).map(|enemy| enemy.entity);
-            if let Some(target) = gun.target {
-                let ammunition = gun.shot;
-                commands.spawn((here, ShotComponent { target, ammunition }));
-                gun.cooldown = gun.reload;
-            }
+            enemies.iter().filter(in_range).reduce(better)
+        };
+        gun.target = kept.or_else(best).map(|enemy| enemy.entity);
+        if let Some(target) = gun.target {
+            let ammunition = gun.shot;
+            commands.spawn((here, ShotComponent { target, ammunition }));
+            gun.cooldown = gun.reload;
         }
     }
 }
 
-#[derive(Default)]
-struct ShotSystem;
-
-#[system(after = GunSystem)]
-impl System for ShotSystem {
-    fn on_fixed_update(
-        &mut self,
-        mut shots: View<(Entity, &ShotComponent, &mut LocationComponent)>,
-        targets: View<(&LocationComponent, Without<ShotComponent>)>,
-        mut commands: Commands,
-        dt: f32,
-    ) {
-        for (entity, shot, location) in &mut shots {
-            let Ammunition { damage, speed } = shot.ammunition;
-            if let Some((&goal, ())) = targets.get(shot.target)
-                && location.approach(goal, speed * dt)
-            {
-                commands.remove_entity(entity);
-                let entity = shot.target;
-                commands.emit(EnemyEvents::Hit { entity, damage });
-            }
+pub fn move_shots(
+    mut shots: View<(Entity, &ShotComponent, &mut LocationComponent)>,
+    targets: View<(&LocationComponent, Without<ShotComponent>)>,
+    mut commands: Commands,
+    dt: f32,
+) {
+    for (entity, shot, location) in &mut shots {
+        let Ammunition { damage, speed } = shot.ammunition;
+        if let Some((&goal, ())) = targets.get(shot.target)
+            && location.approach(goal, speed * dt)
+        {
+            commands.remove_entity(entity);
+            let entity = shot.target;
+            commands.emit(EnemyEvents::Hit { entity, damage });
         }
     }
+}
+
+pub fn clear_shots(shots: View<(Entity, With<ShotComponent>)>, mut commands: Commands) {
+    shots
+        .iter()
+        .for_each(|(shot, ())| commands.remove_entity(shot));
 }

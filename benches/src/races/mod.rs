@@ -11,6 +11,7 @@ mod iterate;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod prefabs;
+mod reactions;
 mod runner;
 mod scenes;
 mod snapshots;
@@ -118,6 +119,7 @@ fn all() -> Vec<Race> {
     races.extend(snapshots::races());
     races.push(tracking::race());
     races.extend(systems::races());
+    races.extend(reactions::races());
     races.extend(game::races());
     #[cfg(feature = "rayon")]
     races.push(parallel::race());

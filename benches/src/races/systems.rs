@@ -49,7 +49,7 @@ fn our_tiny(system: fn() -> SystemFn) -> impl Fn() -> Lap {
         let mut world = World::new();
         let entity = world.spawn(body(0));
         world.insert_resource(Count(0));
-        (0..SYSTEMS).for_each(|_| world.add_system(system()));
+        (0..SYSTEMS).for_each(|_| _ = world.add_system(system()));
         let time = passes_over(&mut world, UPDATES, |world| world.update(1.0 / 60.0));
         let count = world.resource::<Count>().unwrap().0;
         tiny_lap(time, count, world.get::<Position>(entity).unwrap())

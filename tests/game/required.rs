@@ -199,7 +199,7 @@ fn a_default_that_panics_leaves_the_world_as_it_was() {
         }
     }
     #[derive(Component)]
-    #[component(transient, requires(PlaceComponent, Broken))]
+    #[component(requires(PlaceComponent, Broken))]
     struct Needy;
 
     let mut world = empty();
@@ -211,6 +211,8 @@ fn a_default_that_panics_leaves_the_world_as_it_was() {
         || world.add_entity(EntityBuilder::named("N").add(Needy)),
         "no default",
     );
+    let file = level(r#""entities": { "A": { "components": { "Needy": {} } } }"#);
+    assert_panics(|| world.restore_scene(&file), "no default");
     let whole = world.spawn((Needy, Broken, at(1)));
     assert_eq!(
         (world.entities(), world.get::<PlaceComponent>(whole)),

@@ -165,3 +165,20 @@ fn an_enter_system_may_load_a_level_or_restore_a_save() {
     assert_eq!(set(&mut world, Phase::Over), "+over0 -over1 +menu1");
     assert_eq!((world.resource(), world.len()), (Some(&Phase::Playing), 0));
 }
+
+#[test]
+fn a_hook_does_not_change_the_state_of_a_restored_save() {
+    #[derive(Component)]
+    struct DragonComponent;
+    impl Lifecycle for DragonComponent {
+        fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
+            ctx.set_state(Phase::Playing);
+        }
+    }
+
+    let mut world = game();
+    world.spawn(DragonComponent);
+    assert_eq!(set(&mut world, Phase::Over), "+play1 -play1 +over1");
+    world.restore_scene(&save(&world)).unwrap();
+    assert_eq!(set(&mut world, Phase::Menu), "-over1 +menu1");
+}

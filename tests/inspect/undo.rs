@@ -224,3 +224,46 @@ fn edits_and_rollbacks_mix() {
     );
     assert_eq!(game.state(), before);
 }
+
+#[test]
+fn required_components_go_with_an_undo_and_cannot_be_removed_alone() {
+    #[derive(Component, Default)]
+    struct HungerComponent(u8);
+    #[derive(Component, Default)]
+    #[component(requires(HungerComponent))]
+    struct SettlerComponent;
+
+    let mut game = Game::new();
+    let (before, orc) = (game.state(), game.id("Orc"));
+    game.edit(json!({ "add": { "entity": orc, "name": "Settler", "json": "{}" } }));
+    game.edit(game.set("Orc", "Hunger", "3"));
+    let after = game.state();
+    assert!(
+        game.refusal(json!({ "remove": { "entity": orc, "name": "Hunger" } }))
+            .contains("requires it")
+    );
+    for (call, expected) in [("undo", before), ("redo", after)] {
+        (0..2).for_each(|_| _ = game.call(call));
+        assert_eq!(game.state(), expected);
+    }
+}
+
+#[test]
+fn an_edit_of_a_state_and_its_undo_run_its_enter_systems() {
+    #[derive(Resource, Clone, PartialEq)]
+    #[resource(state)]
+    enum Season {
+        Winter,
+        Spring,
+    }
+
+    let mut game = Game::new();
+    game.world.set_state(Season::Winter);
+    game.world.insert_resource(0_u8);
+    let count = SystemFn::new(|mut count: ResMut<u8>| *count += 1);
+    game.world
+        .add_system(count.on_enter(Season::Winter).on_enter(Season::Spring));
+    game.edit(json!({ "change": { "entity": null, "name": "Season", "path": [], "operation": { "set": "\"spring\"" } } }));
+    game.call("undo");
+    assert!(game.world.resource() == Some(&Season::Winter) && game.world.resource() == Some(&2_u8));
+}

@@ -14,7 +14,7 @@ mod subscribers;
 mod watches;
 
 pub use bus::Subscription;
-pub(crate) use bus::{Bus, Call, Owner, Recipients, Topic};
+pub(crate) use bus::{Bus, Call, Callback, Owner, Recipients, Topic};
 pub(crate) use clock::{Clock, Timer};
 pub(crate) use event::channel_of;
 pub use event::{AnyEvent, Event, Subject};

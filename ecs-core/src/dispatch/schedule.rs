@@ -49,8 +49,10 @@ pub(crate) struct Settings {
 pub(crate) struct Transition {
     pub(crate) is_enter: bool,
     /// Whether a state, of any type, is the one that is entered or left.
-    pub(crate) is_about: Box<dyn Fn(&dyn Any) -> bool + Send + Sync>,
+    pub(crate) is_about: Box<StateTest>,
 }
+
+type StateTest = dyn Fn(&dyn Any) -> bool + Send + Sync;
 
 pub(crate) struct Entry<S> {
     pub(crate) id: SystemKey,

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{AnyComponent, ComponentType, Requirement, STORED, Storage};
+use super::{AnyComponent, Buffer, ComponentType, Requirement, STORED, Storage, Store};
 use crate::entity::{Entity, Location};
 use crate::panic::PendingPanic;
 
@@ -23,8 +23,12 @@ impl<C: AnyComponent + Default> Required for C {
     const DEPTH: usize = C::REMOVE_ONE_REQUIRES_IF_THEY_FORM_A_CYCLE;
     const REQUIREMENT: Requirement = Requirement {
         component: ComponentType::of::<C>,
-        push_default: |store, table| {
-            (store.downcast_mut::<super::Store<C>>().expect(STORED)).push(table, C::default());
+        push_default: |to, table| match to.downcast_mut::<Store<C>>() {
+            Some(store) => store.push(table, C::default()),
+            None => to
+                .downcast_mut::<Buffer<C>>()
+                .expect(STORED)
+                .push(C::default()),
         },
     };
 }

@@ -33,8 +33,8 @@ pub struct TypeInfo {
 #[derive(Clone, Copy)]
 pub struct Requirement {
     pub(super) component: fn() -> ComponentType,
-    /// Pushes its `Default` to a table's column in its store.
-    pub(super) push_default: fn(&mut dyn Any, usize),
+    /// Pushes its `Default` to a table's column in its store, or to a buffer of the type.
+    pub(crate) push_default: fn(&mut dyn Any, usize),
 }
 
 /// Types, each with its requirement if it was not given.

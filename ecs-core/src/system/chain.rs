@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::condition::Conditions;
 use super::param::ParamFnMut;
 use super::{AnySystem, Param, ParamSource, Plan, Scheduled, Signature};
-use crate::dispatch::{AnyEvent, Author, Owner, Pass, Subscription, Topic};
+use crate::dispatch::{Author, Callback, Owner, Pass, Subscription, Topic};
 use crate::json::{short_name, type_head};
 use crate::query::for_tuples;
 use crate::world::World;
@@ -96,27 +96,35 @@ impl Function {
         (label, switch): (String, Arc<AtomicBool>),
         world: &mut World,
     ) -> Scheduled {
-        let listener = move |event: &dyn AnyEvent, world: &mut World| {
-            if !switch.load(Ordering::Relaxed)
-                || conditions.as_mut().is_some_and(|it| !it.hold(world))
-            {
-                return;
-            }
-            plan.require_ready(world, || label.clone());
-            let call = |source: &mut ParamSource| self.body.call(Pass::Update, source);
-            if plan.is_simple() {
-                return plan.run_simple(world, (0.0, Some(event)), call);
-            }
-            let author = std::mem::replace(&mut world.author, Author::Game);
-            plan.run(world, (0.0, Some(event)), call);
-            world.author = author;
+        // Most are simple, and get a listener with no other code in it.
+        let listener: Callback<World> = if plan.is_simple() && conditions.is_none() {
+            Box::new(move |event, world| {
+                if switch.load(Ordering::Relaxed) {
+                    plan.require_ready(world, || label.clone());
+                    plan.run_simple(world, (0.0, Some(event)), |source| {
+                        self.body.call(Pass::Update, source)
+                    });
+                }
+            })
+        } else {
+            Box::new(move |event, world| {
+                if switch.load(Ordering::Relaxed)
+                    && conditions.as_mut().is_none_or(|it| it.hold(world))
+                {
+                    plan.require_ready(world, || label.clone());
+                    let author = std::mem::replace(&mut world.author, Author::Game);
+                    plan.run(world, (0.0, Some(event)), |source| {
+                        self.body.call(Pass::Update, source)
+                    });
+                    world.author = author;
+                }
+            })
         };
         // It lasts as long as its system, which no rollback removes.
         let starting = world.bus.set_starting(None);
-        let subscription =
-            world
-                .bus
-                .subscribe(Topic::Channel(channel), Owner::Nobody, Box::new(listener));
+        let subscription = world
+            .bus
+            .subscribe(Topic::Channel(channel), Owner::Nobody, listener);
         world.bus.set_starting(starting);
         Scheduled::of_whole_world(Listening(subscription))
     }

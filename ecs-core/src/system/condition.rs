@@ -12,6 +12,8 @@ pub struct RunCondition {
     test: Box<dyn FnMut(&mut ParamSource) -> bool + Send>,
     /// Of several that are about one type of state, one must hold.
     state: Option<TypeId>,
+    /// How many alternatives follow it.
+    others: usize,
 }
 
 impl RunCondition {
@@ -21,6 +23,7 @@ impl RunCondition {
             signature: F::SIGNATURE,
             test: Box::new(move |source| test.call(source)),
             state: None,
+            others: 0,
         }
     }
 
@@ -36,8 +39,8 @@ impl RunCondition {
 
 /// All the conditions of one system in one world.
 pub(super) struct Conditions {
-    /// Each list must have one that holds.
-    all: Vec<Vec<(Plan, RunCondition)>>,
+    /// Those about one type of state stand together.
+    all: Vec<(Plan, RunCondition)>,
     /// What messages call them.
     label: String,
     /// Whether they have been found to hold, and the system has yet to run.
@@ -45,15 +48,16 @@ pub(super) struct Conditions {
 }
 
 impl Conditions {
-    /// `None` if there are none.
+    /// `None` if there are none, and the system has no timer either. One test so passes over both.
     #[track_caller]
     pub(super) fn new(
         given: Vec<RunCondition>,
+        has_timer: bool,
         system: &str,
         world: &mut World,
     ) -> Option<Box<Self>> {
         let (mut all, label) = (
-            Vec::<Vec<(Plan, RunCondition)>>::new(),
+            Vec::<(Plan, RunCondition)>::new(),
             format!("a condition of {system}"),
         );
         for condition in given {
@@ -63,15 +67,17 @@ impl Conditions {
                     "in {label}, {writer} could change the world; a condition only reads, so take `Res` or a view of `&T`"
                 );
             }
-            match all
+            let mut place = all.len();
+            for (nth, (_, other)) in all
                 .iter_mut()
-                .find(|any| condition.state.is_some() && any[0].1.state == condition.state)
+                .enumerate()
+                .filter(|it| it.1.1.state.is_some() && it.1.1.state == condition.state)
             {
-                Some(any) => any.push((plan, condition)),
-                None => all.push(vec![(plan, condition)]),
+                (other.others, place) = (other.others + 1, nth + 1);
             }
+            all.insert(place, (plan, condition));
         }
-        (!all.is_empty()).then(|| {
+        (has_timer || !all.is_empty()).then(|| {
             Box::new(Self {
                 all,
                 label,
@@ -81,34 +87,51 @@ impl Conditions {
     }
 
     /// Whether they hold. A panic counts as no, and waits for the next flush.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hold(&mut self, world: &mut World) -> bool {
-        let mut hold = false;
-        world.catching(|world| {
-            let mut holds = |(plan, condition): &mut (Plan, RunCondition)| {
-                plan.require_ready(world, || self.label.clone());
-                plan.catch_up(world);
-                (condition.test)(&mut plan.borrow(world, (0.0, None)))
-            };
-            hold = self
-                .all
-                .iter_mut()
-                .all(|any| any.iter_mut().any(&mut holds));
-        });
-        hold
+        all_hold(&mut self.all, |plan, condition| {
+            if !plan.is_ready(world) {
+                refuse(plan, &self.label, world);
+                return false;
+            }
+            plan.catch_up(world);
+            let mut holds = false;
+            world.catching(|world| holds = (condition.test)(&mut plan.borrow(world, (0.0, None))));
+            holds
+        })
     }
 
     /// The same beside other systems. The plans are ready, and have caught up.
     #[cfg(feature = "rayon")]
     pub(super) fn hold_in_group(&mut self, world: &World) -> bool {
-        let holds = |(plan, condition): &mut (Plan, RunCondition)| {
+        all_hold(&mut self.all, |plan, condition| {
             (condition.test)(&mut plan.borrow(world, (0.0, None)))
-        };
-        self.all.iter_mut().all(|any| any.iter_mut().any(holds))
+        })
     }
 
     #[cfg(feature = "rayon")]
     pub(super) fn plans(&self) -> impl Iterator<Item = &Plan> {
-        self.all.iter().flatten().map(|it| &it.0)
+        self.all.iter().map(|it| &it.0)
     }
+}
+
+#[cold]
+fn refuse(plan: &mut Plan, label: &str, world: &mut World) {
+    world.catching(|world| plan.require_ready(world, || label.to_owned()));
+}
+
+#[inline(always)]
+fn all_hold(
+    all: &mut [(Plan, RunCondition)],
+    mut holds: impl FnMut(&mut Plan, &mut RunCondition) -> bool,
+) -> bool {
+    let mut next = 0;
+    while let Some((plan, condition)) = all.get_mut(next) {
+        match holds(plan, condition) {
+            true => next += 1 + condition.others,
+            false if condition.others > 0 => next += 1,
+            false => return false,
+        }
+    }
+    true
 }

@@ -229,7 +229,12 @@ impl SystemFn {
             transitions: self.transitions,
             shared_switch: None,
         };
-        let conditions = Conditions::new(self.conditions, &settings.label, world);
+        let conditions = Conditions::new(
+            self.conditions,
+            self.interval.is_some(),
+            &settings.label,
+            world,
+        );
         let scheduled = if self.functions.len() > 1 {
             let members = self
                 .functions

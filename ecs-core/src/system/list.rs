@@ -43,7 +43,7 @@ impl<S: System> IntoSystem<()> for S {
             transitions: Vec::new(),
             shared_switch: None,
         };
-        let conditions = Conditions::new((attribute.conditions)(), &settings.label, world);
+        let conditions = Conditions::new((attribute.conditions)(), false, &settings.label, world);
         world.remove_system::<S>();
         let plans = attribute.methods.map(|method| {
             let plan = Plan::new(method?.0, world);

@@ -62,7 +62,7 @@ impl Scheduled {
     }
 
     /// Its commands wait for the next flush. `label` gives what a message calls it.
-    #[inline]
+    #[inline(always)]
     fn run(
         &mut self,
         world: &mut World,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::Scheduled;
-use crate::dispatch::{Pass, UpdateEnded, UpdateStarted};
+use crate::dispatch::{Pass, Timer, UpdateEnded, UpdateStarted};
 use crate::world::{Stages, World};
 
 impl World {
@@ -79,29 +79,60 @@ impl World {
                 if entry.is_heavy[pass as usize] {
                     break;
                 }
-                let Some(Scheduled {
-                    plans,
-                    system,
-                    conditions,
-                }) = entry.system.get_mut()
-                else {
+                let Some(scheduled) = entry.system.get_mut() else {
                     break;
                 };
-                if conditions.as_mut().is_none_or(|it| it.hold(self)) {
-                    let plan = plans[pass as usize]
-                        .as_mut()
-                        .filter(|it| it.is_simple() && entry.timer.is_none());
-                    let Some(plan) = plan.and_then(|it| it.is_ready(self).then_some(it)) else {
-                        conditions.iter_mut().for_each(|it| it.have_held = true);
-                        break;
-                    };
-                    plan.run_simple(self, (dt, None), |source| system.call(pass, source));
+                if scheduled.conditions.is_some() {
+                    match self.is_simple_if_due(scheduled, pass, &entry.timer) {
+                        Some(true) => {}
+                        Some(false) => break,
+                        None => {
+                            rest = &mut rest[1..];
+                            continue;
+                        }
+                    }
                 }
+                let Scheduled { plans, system, .. } = scheduled;
+                let Some(plan) = &mut plans[pass as usize] else {
+                    break;
+                };
+                if !plan.is_simple() || !plan.is_ready(self) {
+                    break;
+                }
+                plan.run_simple(self, (dt, None), |source| system.call(pass, source));
             }
             rest = &mut rest[1..];
         }
         left.start = left.end - rest.len();
         self.schedule().entries = entries;
+    }
+
+    /// `None` if a system's conditions fail. Otherwise, whether it can run as a simple one; if not, they are not
+    /// asked again. It is apart, so that systems without conditions keep their registers.
+    #[inline(never)]
+    fn is_simple_if_due(
+        &mut self,
+        scheduled: &mut Scheduled,
+        pass: Pass,
+        timer: &Option<Timer>,
+    ) -> Option<bool> {
+        let conditions = scheduled.conditions.as_mut()?;
+        conditions.hold(self).then(|| {
+            let plan = scheduled.plans[pass as usize]
+                .as_mut()
+                .filter(|_| timer.is_none());
+            conditions.have_held = !plan.is_some_and(|it| it.is_simple() && it.is_ready(self));
+            !conditions.have_held
+        })
+    }
+
+    /// The `dt` of a system with conditions or a timer, if those let it run.
+    #[inline(never)]
+    fn time_due(&mut self, scheduled: &mut Scheduled, position: usize, dt: f32) -> Option<f32> {
+        let timer = scheduled
+            .may_run(self)
+            .then(|| &mut self.schedule().entries[position].timer)?;
+        timer.as_mut().map_or(Some(dt), |it| it.advance(dt))
     }
 
     /// Returns whether it has left nothing to flush.
@@ -112,12 +143,11 @@ impl World {
         };
         let start = is_measured.then(now).flatten();
         let mut is_simple = true;
-        if scheduled.may_run(self)
-            && let Some(dt) = self.schedule().entries[position]
-                .timer
-                .as_mut()
-                .map_or(Some(dt), |it| it.advance(dt))
-        {
+        let due = match scheduled.conditions {
+            None => Some(dt),
+            Some(_) => self.time_due(&mut scheduled, position, dt),
+        };
+        if let Some(dt) = due {
             is_simple = scheduled.plans[pass as usize]
                 .as_ref()
                 .is_some_and(|plan| plan.is_simple());

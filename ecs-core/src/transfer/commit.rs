@@ -16,6 +16,7 @@ impl Import<'_> {
     /// `load` is higher than that of any earlier load, or absent for the edit of one. Unknown data
     /// from an earlier load has the first claim on the key of an unnamed entity.
     pub fn commit(mut self, name: Option<String>, load: Option<u64>) {
+        self.finish_row();
         let (mut batch, handles) = (take(&mut self.batch), take(&mut self.declared));
         assert!(
             batch.ids == handles,
@@ -80,10 +81,6 @@ impl Import<'_> {
                 stages.world().names.publish(names);
             }
             if is_restore {
-                stages
-                    .world()
-                    .states
-                    .cancel(|id| self.resources.iter().any(|it| it.0.id == id));
                 stages.arrange_saved_systems(&self.systems, is_used);
             }
 
@@ -98,6 +95,13 @@ impl Import<'_> {
                     world.notify_placed(&batch, &handles, 0, cause, true);
                 }
             });
+            if is_restore {
+                // The file has what starting systems and hooks did to its states the first time.
+                stages
+                    .world()
+                    .states
+                    .cancel(|id| self.resources.iter().any(|it| it.0.id == id));
+            }
             if !is_nested {
                 stages.enter_states(entering);
             }

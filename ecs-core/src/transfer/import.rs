@@ -58,6 +58,8 @@ pub struct Import<'w> {
     /// Present in a restore, until it is committed.
     pub(super) free_before: Option<FreeList>,
     pub(super) is_save: bool,
+    /// Whether a type in the batch requires others.
+    has_requirements: bool,
     /// The resources that the file has.
     pub(super) resources: Vec<ValueType>,
     /// What the file says of systems.
@@ -96,6 +98,7 @@ impl<'w> Import<'w> {
             resources: Vec::new(),
             systems: SavedSystems::default(),
             starts_systems: true,
+            has_requirements: false,
         }
     }
 
@@ -159,7 +162,16 @@ impl<'w> Import<'w> {
     /// Starts a declared entity. Tags, components and unknown data go to the latest one.
     #[inline]
     pub fn begin(&mut self, entity: Entity, is_active: bool) {
+        self.finish_row();
         self.batch.push_row(entity, is_active);
+    }
+
+    /// Gives the latest entity what its components require. A `Default` that panics so finds the world unchanged.
+    #[inline]
+    pub(super) fn finish_row(&mut self) {
+        if self.has_requirements && !self.batch.ids.is_empty() {
+            self.batch.add_required();
+        }
     }
 
     /// Adds a tag.
@@ -380,6 +392,7 @@ impl<'w> Import<'w> {
     #[inline]
     fn use_column(&mut self, of: ValueType) -> ComponentType {
         let component = of.component().expect("an entity is given components");
+        self.has_requirements |= !component.info().requires.is_empty();
         if !self.batch.has_column(component) {
             self.use_type(of);
         }

@@ -87,20 +87,15 @@ pub fn impls(target: &Target, hooks: TokenStream, is_stub: bool) -> TokenStream 
 }
 
 fn requires(item: &Item) -> Option<TokenStream> {
+    let types = &item.options.requires;
     // A type appears only like this. If it cannot be required, its errors are alike, and one is shown.
-    let each = |name: TokenStream| {
-        Vec::from_iter(
-            item.options
-                .requires
-                .iter()
-                .map(|ty| quote!(<#ty as __p::Required>::#name)),
-        )
-    };
-    let (requirements, depths) = (each(quote!(REQUIREMENT)), each(quote!(DEPTH)));
-    (!requirements.is_empty()).then(|| quote! {
-            const REQUIRES: &'static [__p::Requirement] = &[#(#requirements),*];
-            const REMOVE_ONE_REQUIRES_IF_THEY_FORM_A_CYCLE: ::core::primitive::usize = 0 #(| #depths)*;
-})
+    (!types.is_empty()).then(|| {
+        quote! {
+            const REQUIRES: &'static [__p::Requirement] = &[#(<#types as __p::Required>::REQUIREMENT),*];
+            const REMOVE_ONE_REQUIRES_IF_THEY_FORM_A_CYCLE: ::core::primitive::usize =
+                0 #(| <#types as __p::Required>::DEPTH)*;
+        }
+    })
 }
 
 fn columns(item: &Item) -> TokenStream {

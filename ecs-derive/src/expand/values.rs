@@ -181,6 +181,9 @@ fn require_serde(item: &Item, field: &Field) -> TokenStream {
     if item.derive != Derive::Data {
         message += &format!(", or `#[{attribute}(transient)]` to `{}`", item.ident);
     }
+    if types::text(ty).contains(';') {
+        message += "; an array of more than 32 items needs a `Data` struct around it, unless it is in an `Option`, a `Vec` or a `Box`";
+    }
     // An `Rc` has an error of its own, whose cure comes first.
     let is_safe = threads::is_safe(item, &item.ident);
     require(

@@ -22,8 +22,10 @@ pub(crate) struct Plan {
     mistake: Option<String>,
     /// The count of removed resources at which it last had no obstacle.
     ready_at: u64,
-    /// Whether it has no commands or indexes, writes no sparse type, and has no two views of a type that it writes.
+    /// Whether it is in order, and has no commands and no two views of a type that it writes.
     is_simple: bool,
+    /// Whether it has no indexes and writes no sparse type, so that a run needs no preparing.
+    is_in_order: bool,
     /// One for each `&mut T` of each view, in order.
     stores: Vec<WrittenStore>,
     resources: Vec<BorrowedResource>,
@@ -106,14 +108,12 @@ impl Plan {
                 Claim::World | Claim::Time | Claim::Event(_) | Claim::Nothing => {}
             }
         }
+        let is_in_order = indexes.is_empty() && !stores.iter().any(|it| it.component.is_sparse());
         Self {
+            is_in_order,
             mistake,
             ready_at: u64::MAX,
-            is_simple: commands.is_none()
-                && indexes.is_empty()
-                && !stores
-                    .iter()
-                    .any(|it| it.is_shared || it.component.is_sparse()),
+            is_simple: is_in_order && commands.is_none() && !stores.iter().any(|it| it.is_shared),
             indexes,
             params,
             stores,
@@ -145,10 +145,17 @@ impl Plan {
     #[inline]
     #[track_caller]
     pub(crate) fn require_ready(&mut self, world: &World, function: impl FnOnce() -> String) {
-        if !self.is_ready(world)
-            && let Some(obstacle) = self.obstacle(world)
-        {
-            obstacle.raise(&function());
+        if !self.is_ready(world) {
+            self.refuse(world, function);
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    #[inline(never)]
+    fn refuse(&self, world: &World, function: impl FnOnce() -> String) {
+        if let Some(obstacle) = self.obstacle(world) {
+            obstacle.raise(&function())
         }
     }
 
@@ -213,8 +220,14 @@ impl Plan {
     /// The second step: brings its indexes up to date, while the world has all its stores.
     #[inline]
     pub(crate) fn catch_up(&self, world: &mut World) {
-        for catch_up in &self.indexes {
-            world.catching(|world| catch_up(&mut world.storage));
+        #[inline(never)]
+        fn each(indexes: &[fn(&mut Storage)], world: &mut World) {
+            for catch_up in indexes {
+                world.catching(|world| catch_up(&mut world.storage));
+            }
+        }
+        if !self.indexes.is_empty() {
+            each(&self.indexes, world);
         }
     }
 
@@ -277,15 +290,17 @@ impl Plan {
     }
 
     /// Runs a function that has no obstacle. Its commands and its panic wait for the next flush.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(
         &mut self,
         world: &mut World,
         input: Input,
         f: impl FnOnce(&mut ParamSource),
     ) {
-        self.sort_sets(world);
-        self.catch_up(world);
+        if !self.is_in_order {
+            self.sort_sets(world);
+            self.catch_up(world);
+        }
         self.take(world, true);
         world.catching(|world| f(&mut self.borrow(world, input)));
         self.swap(world, true);

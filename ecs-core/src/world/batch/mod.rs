@@ -14,7 +14,7 @@ pub(crate) use place::Overrides;
 use super::UnknownData;
 use crate::entity::Entity;
 use crate::json::UnknownFields;
-use crate::storage::{AnyBuffer, ComponentType};
+use crate::storage::{AnyBuffer, ComponentType, with_required};
 
 /// Entities outside a world: their values in a column for each type, with their names, tags, flags,
 /// parents and unknown data.
@@ -174,6 +174,21 @@ impl EntityBatch {
             parent,
             before,
         });
+    }
+
+    /// Gives the row the `Default` of each type that its own require, and that it lacks.
+    pub(crate) fn add_required(&mut self) {
+        for (component, default) in with_required(self.types(self.last_row())) {
+            if let Some(default) = default {
+                self.add_value(component, |column| {
+                    (default.push_default)(column, 0);
+                    Some(Annotations {
+                        enabled: true,
+                        unknown: None,
+                    })
+                });
+            }
+        }
     }
 
     /// Whether any row has the type.

@@ -27,40 +27,57 @@ impl LoadedScenes {
             .into_iter()
             .filter(|it| it.presence == Presence::Listed && !spent.contains(&it.id))
         {
-            let record = record_of(scene, export);
-            let has_entities =
-                scene.is_open() || !(record.named.is_empty() && record.unnamed.is_empty());
+            let mut record = record_of(scene, export);
+            let named = saved_names(scene, export).count();
+            let has_entities = scene.is_open() || named > 0 || !record.unnamed.is_empty();
+            if has_entities {
+                record.prefabs.clone_from(&scene.listing.prefabs);
+            }
             let says_more = !(record.unnamed.is_empty()
                 && record.prefabs.is_empty()
                 && record.overridden.is_empty())
                 || has_lost_a_name(scene, world, export);
             let own = scene.outline.as_ref().map_or(0, |it| it.count_named());
-            is_needed |= has_entities && own > 0 && !is_likely(record.named.len(), own, *names);
+            is_needed |= has_entities && own > 0 && !is_likely(named, own, *names);
             // A restored list stays while it leaves a name out, since only an instance could tell that it need not.
             is_needed |= says_more
                 || has_entities
-                    && (record.name != name
-                        || scene.listing.has_names && record.named.len() < *names);
+                    && (record.name != name || scene.listing.has_names && named < *names);
             if says_more
                 || has_entities
                 || !(record.metadata.0.is_empty() && record.resources.is_empty())
             {
-                listed.push(record);
+                listed.push((scene, record));
             }
         }
         if !is_needed
             && listed
                 .iter()
-                .filter(|it: &&SceneRecord| !it.metadata.0.is_empty())
+                .filter(|(_, it)| !it.metadata.0.is_empty())
                 .count()
                 < 2
         {
             return Vec::new();
         }
-        listed
+        // Most saves have no records, so the names are copied only now.
+        let with_names = |(scene, mut record): (&LoadedScene, SceneRecord)| {
+            record
+                .named
+                .extend(saved_names(scene, export).map(str::to_owned));
+            record.named.sort_unstable();
+            record
+        };
+        listed.into_iter().map(with_names).collect()
     }
 }
 
+/// The names of the scene's entities that the save has.
+fn saved_names<'a>(scene: &'a LoadedScene, export: &'a Export) -> impl Iterator<Item = &'a str> {
+    let saved = scene.members().filter(|it| it.1 && export.has(it.2));
+    saved.map(|(key, ..)| key)
+}
+
+/// A record without its named entities and its prefabs.
 fn record_of(scene: &LoadedScene, export: &Export) -> SceneRecord {
     let listing = &scene.listing;
     let mut record = SceneRecord {
@@ -73,18 +90,10 @@ fn record_of(scene: &LoadedScene, export: &Export) -> SceneRecord {
         resources: listing.resources.clone(),
         ..SceneRecord::default()
     };
-    for (key, named, entity) in scene.members().filter(|it| export.has(it.2)) {
-        if named {
-            record.named.push(key.to_owned());
-        } else {
-            record
-                .unnamed
-                .insert(key.to_owned(), export.key(entity).to_owned());
-        }
-    }
-    record.named.sort_unstable();
-    if scene.is_open() || !(record.named.is_empty() && record.unnamed.is_empty()) {
-        record.prefabs.clone_from(&listing.prefabs);
+    for (key, _, entity) in scene.members().filter(|it| !it.1 && export.has(it.2)) {
+        record
+            .unnamed
+            .insert(key.to_owned(), export.key(entity).to_owned());
     }
     record
 }

@@ -60,6 +60,13 @@ impl ValueType {
         self.0.component.map(|component| component())
     }
 
+    /// What [`ComponentType::required`] gives for a component. A resource requires nothing.
+    pub fn required(self) -> impl Iterator<Item = ComponentType> {
+        self.component()
+            .into_iter()
+            .flat_map(ComponentType::required)
+    }
+
     /// Its fields, with their types, defaults and doc comments.
     pub fn schema(self) -> Schema {
         (self.0.schema)()

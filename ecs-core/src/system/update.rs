@@ -66,8 +66,7 @@ impl World {
     }
 
     /// Runs systems from the start of `left` for as long as they are simple, or their conditions fail. Those
-    /// cannot reach the
-    /// schedule and leave nothing to flush, so they can share one loan of it and one stage.
+    /// cannot reach the schedule and leave nothing to flush, so they can share one loan of it and one stage.
     #[inline(always)]
     fn run_simple_systems(&mut self, left: &mut Range<usize>, pass: Pass, dt: f32) {
         let is_resting = self.clock.is_resting();

@@ -400,8 +400,7 @@ impl<'w> Import<'w> {
     }
 
     fn use_type(&mut self, of: ValueType) {
-        let required = of.component().into_iter().flat_map(ComponentType::required);
-        for of in required.map(ComponentType::value_type).chain([of]) {
+        for of in of.required().map(ComponentType::value_type).chain([of]) {
             [of.name()]
                 .iter()
                 .chain(of.aliases())

@@ -16,13 +16,12 @@ pub(super) fn catalog() -> Value {
 
 fn schema(of: ValueType) -> Value {
     let schema = of.schema();
-    let required = of.component().into_iter().flat_map(ComponentType::required);
     json!({
         "name": schema.name(),
         "doc": schema.doc(),
         "transient": of.is_transient(),
         "state": of.is_state(),
-        "requires": Value::from_iter(required.map(ComponentType::name)),
+        "requires": Value::from_iter(of.required().map(ComponentType::name)),
         "shape": shape(schema.shape()),
         "default": schema.default(),
     })

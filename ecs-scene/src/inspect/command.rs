@@ -1,7 +1,7 @@
 //! A change to a world that can be undone: executing a command returns the one that reverses it.
 
 use ecs_core::reflect::{DynamicValue, EntityBatch, Patch, Tree};
-use ecs_core::{Cause, ComponentType, Entity, World, WorldError};
+use ecs_core::{Cause, Entity, World, WorldError};
 use foldhash::HashSet;
 use serde::Serialize;
 
@@ -116,12 +116,9 @@ impl Executor<'_> {
                 }
                 let mut value = self.parse(target, &json)?;
                 value.set_enabled(enabled && value.is_enabled());
-                let required = target
+                let lacking = target
                     .of
-                    .component()
-                    .into_iter()
-                    .flat_map(ComponentType::required);
-                let lacking = required
+                    .required()
                     .map(|it| Target {
                         of: it.value_type(),
                         ..target

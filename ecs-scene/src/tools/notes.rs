@@ -5,8 +5,7 @@ use ecs_core::reflect::ValueType;
 
 /// That it is a state, or what it requires.
 pub(super) fn note_on(of: ValueType) -> Option<String> {
-    let required = of.component().into_iter().flat_map(ComponentType::required);
-    match Vec::from_iter(required.map(ComponentType::name)) {
+    match Vec::from_iter(of.required().map(ComponentType::name)) {
         names if names.is_empty() => of.is_state().then(|| "a state".to_owned()),
         names => Some(format!("requires {}", names.join(", "))),
     }

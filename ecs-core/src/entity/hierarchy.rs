@@ -8,6 +8,8 @@ struct Links {
     last_child: Option<Entity>,
     previous: Option<Entity>,
     next: Option<Entity>,
+    /// Whether it is active itself, and below an entity that is not.
+    is_hidden: bool,
 }
 
 /// Parents and children. No walk uses the stack.
@@ -47,11 +49,30 @@ impl Hierarchy {
     /// Depth first, each parent before its children.
     #[inline]
     pub(crate) fn descendants(&self, root: Entity) -> impl Iterator<Item = Entity> + use<'_> {
+        self.descendants_through(root, |_| true)
+    }
+
+    /// The same, less what is below a descendant that fails the test.
+    #[inline]
+    pub(crate) fn descendants_through<F: Fn(Entity) -> bool>(
+        &self,
+        root: Entity,
+        enters: F,
+    ) -> impl Iterator<Item = Entity> + use<'_, F> {
         std::iter::successors(self.first_child(root), move |&last| {
             let mut ancestors = self.upwards(last).take_while(|&above| above != root);
-            (self.first_child(last))
+            (self.first_child(last).filter(|_| enters(last)))
                 .or_else(|| ancestors.find_map(|above| self.next_sibling(above)))
         })
+    }
+
+    #[inline]
+    pub(crate) fn is_hidden(&self, entity: Entity) -> bool {
+        self.links.get(entity).is_some_and(|links| links.is_hidden)
+    }
+
+    pub(crate) fn set_hidden(&mut self, entity: Entity, is_hidden: bool) {
+        self.links.entry(entity).is_hidden = is_hidden;
     }
 
     /// The entity, its parent, and so on.
@@ -124,6 +145,7 @@ impl Hierarchy {
 
     /// Leaves the entity without a parent, and its children too.
     pub(crate) fn forget(&mut self, entity: Entity) {
+        self.set_hidden(entity, false);
         self.unlink(entity);
         while let Some(child) = self.first_child(entity) {
             self.unlink(child);

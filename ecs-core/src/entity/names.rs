@@ -103,6 +103,11 @@ impl Names {
         self.leaving.clear();
     }
 
+    /// The entity that gets the name when its owner has gone, if any.
+    pub(crate) fn successor(&self, name: &str) -> Option<Entity> {
+        *self.leaving.get(&self.find(name)?)?
+    }
+
     /// The entity that will have the name once all queued work has run, if any.
     pub(crate) fn last_claimant(&self, name: &str) -> Option<Entity> {
         let mut owner = self.find(name)?;

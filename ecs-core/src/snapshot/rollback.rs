@@ -27,6 +27,7 @@ const CAUSE: Cause = Cause::RolledBack;
 /// All that events can tell of an entity.
 struct Facts {
     is_active: bool,
+    is_active_in_hierarchy: bool,
     types: Vec<ComponentType>,
     tags: Vec<String>,
     parent: Option<Entity>,
@@ -35,7 +36,7 @@ struct Facts {
 
 impl Facts {
     fn matches(&self, filter: &Filter) -> bool {
-        filter.would_match(self.is_active, &self.types, &self.tags)
+        filter.would_match(self.is_active_in_hierarchy, &self.types, &self.tags)
     }
 }
 
@@ -71,13 +72,15 @@ impl Structure<'_> {
             && self.sparse_types(entity).eq(other.sparse_types(entity))
             && self.tags.of(entity).eq(other.tags.of(entity))
             && self.hierarchy.parent(entity) == other.hierarchy.parent(entity)
+            && self.hierarchy.is_hidden(entity) == other.hierarchy.is_hidden(entity)
             && self.disabled(entity) == other.disabled(entity)
     }
 
     fn facts(&self, entity: Entity) -> Option<Facts> {
         let (is_active, types) = self.table(entity)?;
         Some(Facts {
-            is_active,
+            is_active: is_active || self.hierarchy.is_hidden(entity),
+            is_active_in_hierarchy: is_active,
             types: with_sparse_types(types, self.sparse_types(entity)).into_owned(),
             tags: self.tags.of(entity).map(str::to_owned).collect(),
             parent: self.hierarchy.parent(entity),

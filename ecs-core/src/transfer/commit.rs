@@ -88,9 +88,12 @@ impl Import<'_> {
                 let placed = world.place_batch(&mut batch, &handles, &|it| it, None);
                 batch.unknown.clear();
                 self.keys.pin(world, &handles, load);
+                let first = handles.first().filter(|_| placed.is_some());
+                world.first_unannounced = first.map(|&it| world.storage.slots.order(it));
                 self.before_hooks
                     .drain(..)
                     .for_each(|step| world.holding_queue(step));
+                world.first_unannounced = None;
                 if placed == Some(true) || world.has_listeners::<SceneLoaderEvents>() {
                     world.notify_placed(&batch, &handles, 0, cause, true);
                 }

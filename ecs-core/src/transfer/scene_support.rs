@@ -133,6 +133,6 @@ pub fn check_resources(world: &World) -> Result<(), WorldError> {
 pub fn reparent(world: &mut World, child: Entity, parent: Option<Entity>) {
     let parent = parent.filter(|&it| world.is_alive(it));
     if world.is_alive(child) && world.parent(child) != parent {
-        world.relink(child, parent);
+        world.relink(child, parent, None);
     }
 }

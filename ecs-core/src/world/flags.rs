@@ -1,9 +1,7 @@
-//! The switches of an entity: its tags, whether it is active, and which components are enabled.
+//! The switches of an entity: its tags, and which components are enabled.
 
 use super::World;
-use crate::dispatch::{
-    ComponentDisabled, ComponentEnabled, EntityActivated, EntityDeactivated, TagAdded, TagRemoved,
-};
+use crate::dispatch::{ComponentDisabled, ComponentEnabled, TagAdded, TagRemoved};
 use crate::entity::Entity;
 use crate::query::Facet;
 use crate::storage::{AnyComponent, ComponentType};
@@ -17,12 +15,6 @@ impl World {
     /// An entity's tags, in the order in which it got them.
     pub fn tags(&self, entity: Entity) -> impl Iterator<Item = &str> {
         self.tags.of(self.alive_or_none(entity))
-    }
-
-    /// Whether the entity is alive and active.
-    pub fn is_active(&self, entity: Entity) -> bool {
-        let location = self.storage.slots.locate(entity);
-        location.is_some_and(|at| self.storage.tables[at.table()].is_active())
     }
 
     /// Whether the entity has the component, and it is enabled.
@@ -65,22 +57,6 @@ impl World {
                 tag: tag.to_owned(),
             });
             self.after_loss(entity, Facet::Tag(tag));
-        }
-        true
-    }
-
-    pub(crate) fn set_active_now(&mut self, entity: Entity, active: bool) -> bool {
-        if !self.is_alive(entity) || self.is_active(entity) == active {
-            return false;
-        }
-        if active {
-            self.storage.toggle_active(entity);
-            self.deliver(EntityActivated { entity });
-            self.after_gain(entity, Facet::Activity);
-        } else {
-            self.before_loss(entity, Facet::Activity);
-            self.storage.toggle_active(entity);
-            self.deliver(EntityDeactivated { entity });
         }
         true
     }

@@ -23,40 +23,62 @@ impl World {
         self.hierarchy.descendants(self.alive_or_none(entity))
     }
 
+    /// Without an `index`, a child that has the parent already stays where it is.
     #[inline]
     pub(crate) fn set_parent_now(
         &mut self,
         child: Entity,
         parent: Entity,
+        index: Option<usize>,
     ) -> Result<(), WorldError> {
         if let Some(entity) = [child, parent].into_iter().find(|&one| !self.is_alive(one)) {
             return Err(WorldError::DeadEntity { entity });
         }
-        if self.hierarchy.parent(child) == Some(parent) {
+        if self.hierarchy.parent(child) != Some(parent) {
+            if self.hierarchy.is_within(parent, child) {
+                return Err(WorldError::ParentCycle { child, parent });
+            }
+        } else if index.is_none() {
             return Ok(());
         }
-        if self.hierarchy.is_within(parent, child) {
-            return Err(WorldError::ParentCycle { child, parent });
-        }
-        self.relink(child, Some(parent));
+        let next =
+            index.and_then(|index| self.children(parent).filter(|&it| it != child).nth(index));
+        self.relink(child, Some(parent), next);
         Ok(())
     }
 
+    /// Gives a live entity a parent or none, and puts it in front of the sibling `next`, or else last.
     #[inline]
-    pub(crate) fn relink(&mut self, child: Entity, parent: Option<Entity>) {
-        let previous = self.hierarchy.unlink(child);
-        if let Some(parent) = parent {
-            self.hierarchy.link(child, parent);
+    pub(crate) fn relink(&mut self, child: Entity, parent: Option<Entity>, next: Option<Entity>) {
+        let previous = self.hierarchy.parent(child);
+        let change = |world: &mut Self| {
+            world.hierarchy.unlink(child);
+            if let Some(parent) = parent {
+                world.hierarchy.link(child, parent);
+            }
+            if let Some(next) = next {
+                world.hierarchy.move_before(child, next);
+            }
+        };
+        let announce = |world: &mut Self| world.notify_parent(child, previous);
+        if [previous, parent]
+            .into_iter()
+            .flatten()
+            .all(|it| self.is_active_in_hierarchy(it))
+        {
+            change(self);
+            announce(self);
+        } else {
+            self.change_activity(child, self.is_active(child), parent, change, announce);
         }
-        self.notify_parent(child, previous);
     }
 
     pub(crate) fn remove_parent_now(&mut self, child: Entity) -> bool {
-        let previous = self
-            .parent(child)
-            .and_then(|_| self.hierarchy.unlink(child));
-        self.notify_parent(child, previous);
-        previous.is_some()
+        let has_parent = self.parent(child).is_some();
+        if has_parent {
+            self.relink(child, None, None);
+        }
+        has_parent
     }
 
     /// The next child of a live entity's parent.

@@ -4,6 +4,7 @@
 //! batches all take. Methods that end in `_now` make a change and leave what its callbacks queue
 //! for later; a public method is one of those followed by `flush`.
 
+mod activity;
 mod batch;
 mod callbacks;
 mod components;
@@ -14,6 +15,7 @@ mod flags;
 mod hierarchy;
 mod indexes;
 mod insert;
+mod names;
 mod queries;
 mod references;
 mod remove;
@@ -130,6 +132,9 @@ pub struct World {
     pub(crate) before_destroy: Option<BeforeDestroy>,
     /// A component, by entity and type index, that is between its old value and its new one.
     replacing: Option<(Entity, usize)>,
+    /// During a reload's edits, the place in creation order of the first entity that it has added. Signals have
+    /// yet to hear of those.
+    pub(crate) first_unannounced: Option<u32>,
     pub(crate) panic: PendingPanic,
     /// Whether a flush leaves its work to a later one.
     is_queue_held: bool,
@@ -170,6 +175,9 @@ pub trait SceneState: Any + Send + Sync {
 
     /// The same, once entities that had died are back under the handles that `renew` gives.
     fn renewed(&self, renew: &dyn Fn(Entity) -> Option<Entity>) -> Arc<dyn SceneState>;
+
+    /// The same, once an entity has lost this name.
+    fn renamed(self: Arc<Self>, entity: Entity, name: &str) -> Arc<dyn SceneState>;
 }
 
 impl World {
@@ -204,6 +212,7 @@ impl World {
             dead_targets: Vec::new(),
             before_destroy: None,
             replacing: None,
+            first_unannounced: None,
             panic: PendingPanic::default(),
             is_queue_held: false,
             cascade_limit: DEFAULT_CASCADE_LIMIT,

@@ -151,7 +151,7 @@ impl Row {
             label: Label::of(world, entity),
             depth,
             has_children: world.children(entity).next().is_some(),
-            active: world.is_active(entity),
+            active: world.is_active_in_hierarchy(entity),
             summary: words.join(", "),
         }
     }

@@ -97,8 +97,9 @@ impl SceneInstance {
     /// date, to move the instance to another world, or to use it again after an `unload`.
     pub fn rebind(&mut self, world: &World) {
         let found = change_scenes(world, |all: &mut LoadedScenes| {
+            let find = all.finder(world);
             let loaded = all.get_mut(self.id).filter(|it| !it.is_cleared())?;
-            loaded.find_again(|entity| world.is_alive(entity), |name| world.find(name));
+            loaded.find_again(|entity| world.is_alive(entity), find);
             Some((loaded.scene.upgrade()?, loaded.entities.clone()))
         });
         match found {

@@ -60,7 +60,9 @@ records! {
         "switches" switches: Members<bool>,
         "timers" timers: Members<f64>,
         "scenes" scenes: Vec<SceneRecord>,
-        /// The keys that stand for dead entities.
+                /// By its key, the name that an entity had in the save before, if no scene has claimed it since.
+        "formerNames" former_names: BTreeMap<String, String>,
+/// The keys that stand for dead entities.
         "dead" dead: Vec<String>,
         /// By the key of the entity.
         "references" references: BTreeMap<String, References>,
@@ -83,6 +85,9 @@ records! {
         "named" named: Vec<String>,
         /// The key in the save of each unnamed entity, by its key in the scene.
         "unnamed" unnamed: BTreeMap<String, String>,
+        /// The same for each that has lost the name which the scene gave it.
+        "renamed" renamed: BTreeMap<String, String>,
+
 
         /// A hash of each prefab that it took from another file.
         "prefabs" prefabs: BTreeMap<String, Hash>,

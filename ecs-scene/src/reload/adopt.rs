@@ -7,7 +7,7 @@ use ecs_core::reflect::Problem;
 use ecs_core::scene_support::{ImportMode, scenes};
 use foldhash::HashSet;
 
-use crate::diagnostic::{SceneError, quoted};
+use crate::diagnostic::{Diagnostic, SceneError, quoted};
 use crate::load::loaded::{LoadedScene, LoadedScenes};
 use crate::load::parents::Parents;
 use crate::load::stage::Stage;
@@ -61,19 +61,19 @@ impl SceneLoader {
         stage.check(entries, Some(&|_| true));
         Parents::new(&scene).refuse_cycles(&mut stage.problems);
 
-        let named = (0..nodes.len()).filter(|&nth| nodes[nth].named);
-        let mut names = named
-            .map(|nth| [&self.prefix, scene.key(nth)].concat())
-            .peekable();
-        if names.peek().is_some() && names.all(|name| world.find(&name).is_none()) {
-            let help = "adopt a scene after the restore, with the prefix that it was loaded with";
-            let note = Problem::warning(0..0, "the world has none of this scene's entities");
-            stage.notes.push(note.with_help(help.to_owned()));
-        }
         let warnings = stage.conclude()?;
         drop(stage);
         let mut instance = SceneInstance::adopt(world, self, &scene, loaded);
         instance.warnings = warnings;
+        if nodes.iter().any(|it| it.named)
+            && !instance.entities().iter().any(|&it| world.is_alive(it))
+        {
+            let help = "adopt a scene after the restore, with the prefix that it was loaded with";
+            let note = Problem::warning(0..0, "the world has none of this scene's entities");
+            let note = Diagnostic::new(scene.source(), note.with_help(help.to_owned()));
+            log::warn!("{note:#}");
+            instance.warnings.insert(0, note);
+        }
         Ok(instance)
     }
 }

@@ -21,13 +21,16 @@ impl Format {
     /// The lowest that holds all of the world, since older programs read only the lower ones.
     pub fn of(world: &World, export: &Export) -> Self {
         let (mut has_hierarchy, mut sibling_indices) = (false, HashMap::default());
-        let systems = export.systems();
+        let (systems, all) = (
+            export.systems(),
+            scenes::<LoadedScenes>(world).unwrap_or_default(),
+        );
         let mut state = SaveState {
             systems: systems.started,
             switches: systems.switches,
             timers: systems.timers,
-            scenes: scenes::<LoadedScenes>(world)
-                .map_or_else(Vec::new, |all| all.records(world, export)),
+            scenes: all.records(world, export),
+            former_names: all.former_names(world, export),
             dead: export.dead_keys().map(str::to_owned).collect(),
             resource_references: references(export, None),
             ..SaveState::default()

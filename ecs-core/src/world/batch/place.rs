@@ -187,6 +187,11 @@ impl World {
                 self.hierarchy.link(map(child), map(parent));
             }
         }
+        for link in &batch.links {
+            if let Some(parent) = self.parent(map(link.child)) {
+                self.inherit_inactivity(map(link.child), parent);
+            }
+        }
         // Entities that were taken get their places back in the reverse order of their going.
         for link in batch.links.iter().rev() {
             let child = map(link.child);

@@ -62,9 +62,11 @@ fn to_owned(text: impl AsRef<str>) -> Box<str> {
     text.as_ref().into()
 }
 
-fn warn_of_cycle(result: Result<(), WorldError>) {
-    if let Err(error @ WorldError::ParentCycle { .. }) = result {
-        log::warn!("{error}");
+/// A queued change to an entity that has died meanwhile is no mistake.
+fn warn_of_refusal(result: Result<(), WorldError>) {
+    match result {
+        Ok(()) | Err(WorldError::DeadEntity { .. }) => {}
+        Err(error) => log::warn!("{error}"),
     }
 }
 
@@ -121,15 +123,38 @@ verbs! {
     /// If one of the two is dead, or `parent` is `child` or one of its descendants. A queued call
     /// that would make such a cycle is dropped with a warning in the log.
     fn set_parent(child: Entity; parent: Entity) -> Result<(), WorldError> =
-        |world| world.set_parent_now(child, parent), report: warn_of_cycle;
+        |world| world.set_parent_now(child, parent, None), report: warn_of_refusal;
+
+    /// Makes `child` the child of `parent` that has `index` others before it, or the last if there are fewer.
+    ///
+    /// # Errors
+    ///
+    /// As [`set_parent`](Self::set_parent).
+    fn insert_child(parent: Entity; index: usize; child: Entity) -> Result<(), WorldError> =
+        |world| world.set_parent_now(child, parent, Some(index)), report: warn_of_refusal;
+
+    /// Names or renames an entity. Descendants that are named by its path follow, so `Orc/Sword`
+    /// becomes `Ann/Sword`. References hold handles, and stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is dead, or one of the new names is taken. A queued call is then dropped,
+    /// for a taken name with a warning in the log.
+    #[doc(alias = "rename")]
+    fn set_name(entity: Entity; name: impl AsRef<str>, kept: to_owned) -> Result<(), WorldError> =
+        |world| world.set_name_now(entity, Some(name.as_ref())), report: warn_of_refusal;
+
+    /// Makes an entity unnamed, and the descendants that are named by its path. Returns whether it had a name.
+    fn remove_name(entity: Entity) -> bool =
+        |world| world.name(entity).is_some() && world.set_name_now(entity, None).is_ok();
 
     /// Takes an entity from its parent. Returns whether it had one.
     fn remove_parent(child: Entity) -> bool = |world| world.remove_parent_now(child);
 
     /// Activates or deactivates a live entity. Returns whether anything changed.
     ///
-    /// An inactive entity matches no query or filter, yet `get` and `find` reach it, and it is
-    /// saved.
+    /// An inactive entity and its descendants match no query or filter, yet `get` and `find` reach
+    /// them, and they are saved. The descendants keep their own flags.
     fn set_active(entity: Entity; active: bool) -> bool =
         |world| world.set_active_now(entity, active);
 

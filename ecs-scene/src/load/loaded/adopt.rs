@@ -1,17 +1,44 @@
 //! A scene whose entities are in the world already.
 
+use std::cell::LazyCell;
+
 use ecs_core::scene_support::{is_absent, scenes};
 use ecs_core::{Entity, World};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::entry::{LoadedScene, Metadata, Presence};
 use super::list::LoadedScenes;
 use crate::parse::Scene;
 
 impl LoadedScenes {
+    /// The live entities that have lost the name which they had in the restored save, and are no scene's so far.
+    pub(super) fn unclaimed_names(&self, world: &World) -> Vec<(&str, Entity)> {
+        let listed = self
+            .by_id
+            .values()
+            .filter(|it| it.presence == Presence::Listed);
+        let claimed =
+            LazyCell::new(|| HashSet::from_iter(listed.flat_map(|it| it.members().map(|it| it.2))));
+        let all = self
+            .former_names
+            .iter()
+            .map(|(&entity, name)| (&**name, entity));
+        all.filter(|&(name, it)| {
+            world.is_alive(it) && world.name(it) != Some(name) && !claimed.contains(&it)
+        })
+        .collect()
+    }
+
+    /// Finds the entity that a scene knows by a name, though it may have another by now.
+    pub fn finder<'w>(&self, world: &'w World) -> impl Fn(&str) -> Option<Entity> + use<'w> {
+        let former = self.unclaimed_names(world).into_iter();
+        let former = HashMap::from_iter(former.map(|(name, it)| (name.to_owned(), it)));
+        move |name| former.get(name).copied().or_else(|| world.find(name))
+    }
+
     /// The entry that stands for the entities of `scene` so far, if any.
     pub fn counterpart(&self, scene: &LoadedScene, world: &World) -> Option<&LoadedScene> {
-        let (find, id) = (|name: &str| world.find(name), scene.outline_id());
+        let (find, id) = (self.finder(world), scene.outline_id());
         let found = HashSet::from_iter(scene.clone().find_again(|_| false, find));
         let candidates = self.by_id.values().filter(|it| {
             let has_any_prefix = it.is_open() && self.unsure == Some(it.id);
@@ -50,9 +77,21 @@ impl LoadedScenes {
     /// Returns its entry.
     pub fn adopt(&mut self, mut scene: LoadedScene, world: &World) -> LoadedScene {
         let counterpart = self.counterpart(&scene, world).map(|it| it.id);
+        let find = self.finder(world);
         if let Some(mut earlier) = counterpart.and_then(|id| self.by_id.remove(&id)) {
             let owned = self.listed_entities();
-            let find = |name: &str| world.find(name).filter(|it| !owned.contains(it));
+            let renamed = earlier
+                .members()
+                .filter(|it| it.1 && world.is_alive(it.2) && !earlier.has_name(world, it.2, it.0));
+            let renamed = HashMap::from_iter(
+                renamed.map(|(key, _, it)| ([&earlier.prefix, key].concat(), it)),
+            );
+            let find = |name: &str| {
+                renamed
+                    .get(name)
+                    .copied()
+                    .or_else(|| find(name).filter(|it| !owned.contains(it)))
+            };
             scene.take_over(&earlier, find);
             // Only a name that the restored save has denied the scene stays without an entity.
             scene.find_again(|it| world.is_alive(it) || is_absent(it), find);
@@ -69,7 +108,7 @@ impl LoadedScenes {
                 self.insert(earlier);
             }
         } else {
-            scene.find_again(|_| false, |name| world.find(name));
+            scene.find_again(|_| false, find);
             scene.list_under(self.saved_name());
         }
         self.prune(world);

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use ecs_core::Entity;
 use ecs_core::reflect::{Raw, Reader};
 use ecs_core::scene_support::absent_entity;
+use ecs_core::{Entity, World};
 use foldhash::{HashMap, HashSet};
 
 use super::outline::Outline;
@@ -187,6 +187,14 @@ impl LoadedScene {
             .map(|it| (&*it.key, it.named, it.entity));
         own.map(|((key, named), &entity)| (key, named, entity))
             .chain(listed)
+    }
+
+    /// Whether an entity still has the name that this key gave it.
+    pub(super) fn has_name(&self, world: &World, entity: Entity, key: &str) -> bool {
+        world
+            .name(entity)
+            .and_then(|it| it.strip_prefix(&*self.prefix))
+            == Some(key)
     }
 
     /// The id of its keys, where that is known.

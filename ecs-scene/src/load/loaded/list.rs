@@ -36,6 +36,10 @@ pub(crate) struct LoadedScenes {
     /// The entry with all the metadata of a restored file that lists no scenes. Older releases saved several
     /// scenes in that way, so a value of it may be another instance's.
     pub(super) unsure: Option<u64>,
+    /// The entities of the restored save, which are sorted.
+    pub(super) restored: Arc<[Entity]>,
+    /// The name that one of those had there, if it has lost it. Its scene may be adopted later.
+    pub(super) former_names: BTreeMap<Entity, Box<str>>,
     next_copy: HashMap<Kind, u32>,
     count_after_pruning: usize,
 }
@@ -287,10 +291,9 @@ impl SceneState for LoadedScenes {
     fn for_each_entity(&self, world: &World, visit: &mut dyn FnMut(Entity)) {
         for scene in self.by_id.values() {
             // A save lists only the unnamed entities of its scenes.
-            let own = scene
-                .entities
-                .iter()
-                .filter(|&&it| !scene.is_save || world.name(it).is_some());
+            let own = scene.entities.iter().filter(|&it| {
+                !scene.is_save || world.name(*it).is_some() || self.former_names.contains_key(it)
+            });
             own.chain(scene.listed_members.iter().map(|it| &it.entity))
                 .for_each(|&it| visit(it));
         }
@@ -323,6 +326,18 @@ impl SceneState for LoadedScenes {
                 member.entity = renew(member.entity).unwrap_or(member.entity);
             }
         }
+        let former = self.former_names.iter();
+        renewed.former_names = former
+            .map(|(&it, name)| (renew(it).unwrap_or(it), name.clone()))
+            .collect();
         Arc::new(renewed)
+    }
+
+    fn renamed(mut self: Arc<Self>, entity: Entity, name: &str) -> Arc<dyn SceneState> {
+        if self.restored.binary_search(&entity).is_ok() {
+            let names = &mut Arc::make_mut(&mut self).former_names;
+            names.entry(entity).or_insert_with(|| name.into());
+        }
+        self
     }
 }

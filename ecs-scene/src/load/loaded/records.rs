@@ -1,6 +1,7 @@
 //! What a save says of the loaded scenes.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use ecs_core::World;
 use ecs_core::scene_support::Export;
@@ -27,15 +28,15 @@ impl LoadedScenes {
             .into_iter()
             .filter(|it| it.presence == Presence::Listed && !spent.contains(&it.id))
         {
-            let mut record = record_of(scene, export);
-            let named = saved_names(scene, export).count();
-            let has_entities = scene.is_open() || named > 0 || !record.unnamed.is_empty();
+            let mut record = record_of(scene, world, export);
+            let named = saved_names(scene, world, export).count();
+            let has_others = !(record.unnamed.is_empty() && record.renamed.is_empty());
+            let has_entities = scene.is_open() || named > 0 || has_others;
             if has_entities {
                 record.prefabs.clone_from(&scene.listing.prefabs);
             }
-            let says_more = !(record.unnamed.is_empty()
-                && record.prefabs.is_empty()
-                && record.overridden.is_empty())
+            let says_more = has_others
+                || !(record.prefabs.is_empty() && record.overridden.is_empty())
                 || has_lost_a_name(scene, world, export);
             let own = scene.outline.as_ref().map_or(0, |it| it.count_named());
             is_needed |= has_entities && own > 0 && !is_likely(named, own, *names);
@@ -63,22 +64,39 @@ impl LoadedScenes {
         let with_names = |(scene, mut record): (&LoadedScene, SceneRecord)| {
             record
                 .named
-                .extend(saved_names(scene, export).map(str::to_owned));
+                .extend(saved_names(scene, world, export).map(str::to_owned));
             record.named.sort_unstable();
             record
         };
         listed.into_iter().map(with_names).collect()
     }
+
+    /// See `SaveState::former_names`.
+    pub fn former_names(&self, world: &World, export: &Export) -> BTreeMap<String, String> {
+        let saved = self
+            .unclaimed_names(world)
+            .into_iter()
+            .filter(|it| export.has(it.1));
+        saved
+            .map(|(name, it)| (export.key(it).to_owned(), name.to_owned()))
+            .collect()
+    }
 }
 
-/// The names of the scene's entities that the save has.
-fn saved_names<'a>(scene: &'a LoadedScene, export: &'a Export) -> impl Iterator<Item = &'a str> {
-    let saved = scene.members().filter(|it| it.1 && export.has(it.2));
+/// The names of the scene's entities that the save has under those.
+fn saved_names<'a>(
+    scene: &'a LoadedScene,
+    world: &'a World,
+    export: &'a Export,
+) -> impl Iterator<Item = &'a str> {
+    let saved = scene
+        .members()
+        .filter(|it| it.1 && export.has(it.2) && scene.has_name(world, it.2, it.0));
     saved.map(|(key, ..)| key)
 }
 
 /// A record without its named entities and its prefabs.
-fn record_of(scene: &LoadedScene, export: &Export) -> SceneRecord {
+fn record_of(scene: &LoadedScene, world: &World, export: &Export) -> SceneRecord {
     let listing = &scene.listing;
     let mut record = SceneRecord {
         name: listing.name.clone(),
@@ -90,10 +108,13 @@ fn record_of(scene: &LoadedScene, export: &Export) -> SceneRecord {
         resources: listing.resources.clone(),
         ..SceneRecord::default()
     };
-    for (key, _, entity) in scene.members().filter(|it| !it.1 && export.has(it.2)) {
-        record
-            .unnamed
-            .insert(key.to_owned(), export.key(entity).to_owned());
+    for (key, named, entity) in scene.members().filter(|it| export.has(it.2)) {
+        let keys = match named {
+            true if scene.has_name(world, entity, key) => continue,
+            true => &mut record.renamed,
+            false => &mut record.unnamed,
+        };
+        keys.insert(key.to_owned(), export.key(entity).to_owned());
     }
     record
 }

@@ -21,19 +21,22 @@ pub(crate) struct SavedScenes {
     has_any_name: bool,
     /// How many of its entities are named.
     names: usize,
+    /// See `SaveState::former_names`.
+    former_names: HashMap<Box<str>, Entity>,
 }
 
 impl SavedScenes {
     pub fn new(mut file: LoadedScene, text: &Expanded) -> Self {
         let (index, mut scenes) = (text.index(), Vec::new());
         let is_listed = file.is_save && !index.state.scenes.is_empty();
+        let mut former_names = HashMap::default();
         if file.is_save {
-            let keys = (0..file.entities.len()).filter(|_| is_listed);
-            let by_key = HashMap::from_iter(keys.map(|nth| {
-                (
-                    (text.key(nth), index.entities[nth].named),
-                    file.entities[nth],
-                )
+            let keys = (0..file.entities.len())
+                .filter(|_| is_listed || !index.state.former_names.is_empty());
+            let by_key = HashMap::from_iter(keys.map(|nth| (text.key(nth), file.entities[nth])));
+            let former = index.state.former_names.iter();
+            former_names.extend(former.filter_map(|(key, name)| {
+                Some(([&*file.prefix, name].concat().into(), *by_key.get(&**key)?))
             }));
             // The top level has the last word, since a person may have edited it.
             let mut unowned =
@@ -71,6 +74,7 @@ impl SavedScenes {
             file,
             scenes,
             is_listed,
+            former_names,
             has_any_name: index.is_foreign_slot,
             names: index.entities.iter().filter(|it| it.named).count(),
         }
@@ -88,6 +92,14 @@ impl SavedScenes {
         find: impl Fn(&str) -> Option<Entity>,
     ) -> LoadedScenes {
         let (mut instances, mut after) = (instances(before), LoadedScenes::default());
+        let former = std::mem::take(&mut self.former_names);
+        let find = |name: &str| former.get(name).copied().or_else(|| find(name));
+        after
+            .former_names
+            .extend(former.iter().map(|(name, &it)| (it, name.clone())));
+        if self.file.is_save {
+            after.restored = self.file.entities.clone();
+        }
         if self.is_listed {
             self.match_records(&mut instances, &find);
         } else {
@@ -222,20 +234,24 @@ fn open_scene(
     file: &LoadedScene,
     record: &SceneRecord,
     metadata: Metadata,
-    by_key: &HashMap<(&str, bool), Entity>,
+    by_key: &HashMap<&str, Entity>,
 ) -> LoadedScene {
     let id = next_id();
     let member = |key: &String, named, saved: &str| {
         Some(Member {
             key: key.clone(),
             named,
-            entity: *by_key.get(&(saved, named))?,
+            entity: *by_key.get(saved)?,
         })
     };
     let unnamed = record
         .unnamed
         .iter()
         .filter_map(|(key, saved)| member(key, false, saved));
+    let renamed = record
+        .renamed
+        .iter()
+        .filter_map(|(key, saved)| member(key, true, saved));
     let named = record
         .named
         .iter()
@@ -243,7 +259,7 @@ fn open_scene(
     LoadedScene {
         id,
         prefix: [&*file.prefix, &record.prefix].concat().into(),
-        listed_members: unnamed.chain(named).collect(),
+        listed_members: unnamed.chain(renamed).chain(named).collect(),
         listing: Listing {
             name: record.name.clone(),
             id: record.id,

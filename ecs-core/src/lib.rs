@@ -76,7 +76,7 @@ pub use dispatch::{
     UpdateStarted, Watch, WorldPaused, WorldResumed,
 };
 pub use ecs_derive::{Bundle, Component, Data, Event, Query, Resource, system};
-pub use entity::Entity;
+pub use entity::{Entity, PrefabRef};
 pub use json::WriteError;
 pub use query::{
     Chunks, Filter, Or, Query, QueryIter, ReadOnlyQuery, View, ViewQuery, With, Without,
@@ -94,7 +94,7 @@ pub use system::{
     Entities, Index, IntoSystem, On, Referrers, Res, ResMut, System, SystemContext, SystemFn,
     SystemId,
 };
-pub use transfer::scene_support;
+pub use transfer::{Prefab, Prefabs, scene_support};
 pub use world::{
     Commands, ComponentId, EntityBuilder, EntityMut, EntityRef, HookContext, Lifecycle, ReadError,
     State, World, WorldContext, WorldError,
@@ -112,11 +112,12 @@ pub mod prelude {
         ComponentDisabled, ComponentEnabled, ComponentId, ComponentRemoved, ComponentRemoving,
         ComponentType, Data, Entities, Entity, EntityActivated, EntityBuilder, EntityCreated,
         EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Event, Filter,
-        HookContext, Index, Lifecycle, On, Or, ParentChanged, Query, Referrers, Res, ResMut,
-        Resource, SceneLoaderEvents, Snapshot, Subscription, System, SystemAdded, SystemContext,
-        SystemDisabled, SystemEnabled, SystemFn, SystemId, SystemRemoved, TagAdded, TagRemoved,
-        Transient, UpdateEnded, UpdateStarted, Value, View, Watch, With, Without, World,
-        WorldContext, WorldError, WorldPaused, WorldResumed, register, register_resource, system,
+        HookContext, Index, Lifecycle, On, Or, ParentChanged, Prefab, PrefabRef, Prefabs, Query,
+        Referrers, Res, ResMut, Resource, SceneLoaderEvents, Snapshot, Subscription, System,
+        SystemAdded, SystemContext, SystemDisabled, SystemEnabled, SystemFn, SystemId,
+        SystemRemoved, TagAdded, TagRemoved, Transient, UpdateEnded, UpdateStarted, Value, View,
+        Watch, With, Without, World, WorldContext, WorldError, WorldPaused, WorldResumed, register,
+        register_resource, system,
     };
 }
 

@@ -60,12 +60,12 @@ pub use ecs_core::{
     DifferenceKind, Entities, Entity, EntityActivated, EntityBuilder, EntityCreated,
     EntityDeactivated, EntityDestroyed, EntityMut, EntityRef, EntityRemoved, Field, FieldMut,
     Fields, FieldsMut, Filter, HookContext, Index, Indexed, IntoSystem, Lifecycle, Mut, On, Or,
-    ParentChanged, QueryIter, ReadError, ReadOnlyQuery, Ref, Referrers, Res, ResMut,
-    SceneLoaderEvents, Snapshot, State, Subscription, System, SystemAdded, SystemContext,
-    SystemDisabled, SystemEnabled, SystemFn, SystemId, SystemRemoved, TagAdded, TagRemoved,
-    Transient, UpdateEnded, UpdateStarted, Value, View, ViewQuery, Watch, With, Without, World,
-    WorldContext, WorldError, WorldPaused, WorldResumed, WriteError, reflect, register,
-    register_resource, schema,
+    ParentChanged, Prefab, PrefabRef, Prefabs, QueryIter, ReadError, ReadOnlyQuery, Ref, Referrers,
+    Res, ResMut, SceneLoaderEvents, Snapshot, State, Subscription, System, SystemAdded,
+    SystemContext, SystemDisabled, SystemEnabled, SystemFn, SystemId, SystemRemoved, TagAdded,
+    TagRemoved, Transient, UpdateEnded, UpdateStarted, Value, View, ViewQuery, Watch, With,
+    Without, World, WorldContext, WorldError, WorldPaused, WorldResumed, WriteError, reflect,
+    register, register_resource, schema,
 };
 pub use ecs_derive::{
     SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,

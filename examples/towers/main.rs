@@ -1,7 +1,7 @@
 //! A tower defence with no window, whose enemies, towers and waves are prefabs.
 //!
 //! ```text
-//! cargo run --example towers        play, save in mid-wave, restore, roll back, and compare
+//! cargo run --example towers        play, save in mid-wave, restore, roll back, and play again with a mod
 //! cargo run --example towers --features inspect -- run examples/towers/level.json --inspect
 //! cargo run --example towers -- --help
 //! ```
@@ -78,5 +78,12 @@ fn demo() -> Result<(), Box<dyn Error>> {
         "Rolled back to:    {:?}",
         world.resource::<Phase>().ok_or("the game has no phase")?
     );
+
+    world.instantiate(&Scene::parse(include_str!("mods/armoured.json"))?)?;
+    world.set_state(Phase::Playing);
+    while !game::is_over(&world) {
+        world.update(game::STEP);
+    }
+    println!("With the mod:      {}", game::describe(&world));
     Ok(())
 }

@@ -117,3 +117,23 @@ fn a_mistake_in_an_included_file_is_reported_in_that_file() {
         (Some(&*orcs), Some(2))
     );
 }
+
+#[test]
+fn keys_that_do_nothing_are_told_of_and_pass_a_strict_check() {
+    let folder = Folder::new();
+    folder.write(
+        "lib.json",
+        r#"{ "formatVersion": 2, "entities": { "A": {} }, "resources": { "R": 1 } }"#,
+    );
+    let file = folder.write("level.json", r#"{ "formatVersion": 2, "include": ["lib.json"], "patches": {}, "entities": { "B": {} } }"#);
+    let outcome = arcade(&["check", "--strict", &file]);
+    for part in [
+        "lib.json:1:23",
+        r#""entities" is ignored"#,
+        r#""resources" is ignored"#,
+        r#""formatVersion": 3"#,
+    ] {
+        assert_has(&outcome.err, part);
+    }
+    assert_eq!(outcome.ok(), format!("{file}: ok, 3 warnings\n"));
+}

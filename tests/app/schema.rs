@@ -285,3 +285,32 @@ fn the_schema_tells_editors_that_comments_and_trailing_commas_are_allowed() {
         [true, true]
     );
 }
+
+#[test]
+fn the_keys_of_format_3_are_known_there_alone() {
+    let validator = validator(&arcade(&["schema", "--strict"]).ok());
+    let is_valid = |format, keys| {
+        validator.is_valid(&json(&format!(
+            r#"{{ "formatVersion": {format}, {keys} }}"#
+        )))
+    };
+    for keys in [
+        r#""prefabs": { "A": { "abstract": true } }"#,
+        r#""prefabs": { "A": { "alias": ["B"], "children": { "C": { "alias": ["D"], "children": { "E": null } } } } }"#,
+        r#""entities": { "A": { "prefab": "A", "children": { "C": null } } }"#,
+        r#""entities": { "A": { "instanceOf": "A" } }"#,
+    ] {
+        assert!(is_valid(3, keys) && !is_valid(2, keys), "{keys}");
+    }
+    assert!(is_valid(
+        3,
+        r#""patches": { "A": { "omit": [], "components": { "Health": { "hp": 1 } } } }"#
+    ));
+    for keys in [
+        r#""patches": { "A": { "components": { "Health": { "hp": "1" } } } }"#,
+        r#""patches": { "A": { "prefab": "B" } }"#,
+        r#""entities": { "A": { "alias": ["B"] } }"#,
+    ] {
+        assert!(!is_valid(3, keys), "{keys}");
+    }
+}

@@ -24,6 +24,10 @@ fn a_game_restored_in_mid_wave_ends_on_the_same_score() {
         lines_after(&out, "The game ends:"),
         ["250 points, 260 gold, 10 lives, 0 on the road"; 2]
     );
+    assert_eq!(
+        lines_after(&out, "With the mod:"),
+        ["230 points, 240 gold, 6 lives, 0 on the road"]
+    );
 }
 
 #[test]
@@ -68,7 +72,7 @@ fn a_save_goes_on_in_another_process_as_the_game_would_have() {
 }
 
 #[test]
-fn a_wave_of_an_unknown_prefab_is_called_off() {
+fn a_wave_of_an_unknown_prefab_is_refused() {
     let folder = Folder::new();
     let level = folder.write(
         "level.json",
@@ -78,7 +82,6 @@ fn a_wave_of_an_unknown_prefab_is_called_off() {
         }}}}"#,
     );
     let outcome = example("towers", &["run", &level]);
-    assert_eq!(outcome.err.matches("called off").count(), 1);
+    assert_has(&outcome.err, "unknown prefab \"Gobiln\"");
     assert_has(&outcome.err, "Goblin");
-    assert_has(&outcome.ok(), "0 on the road");
 }

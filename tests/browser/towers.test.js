@@ -71,7 +71,20 @@ test("a reference is a link, and has a picker", async (t) => {
   await shows(field("Location.x"), "18.0");
   assert.equal(await row("Mill").getAttribute("aria-selected"), "true");
   await page.goBack();
-  await shows(field("Wave.enemy"), "Warlord");
+  await field("Wave.enemy").filter({ hasText: "Warlord" }).waitFor();
+});
+
+test("a prefab is chosen from those that can be spawned", async (t) => {
+  const { page, button, select, pick, save } = await towers(t);
+  await select("Last wave");
+  await page.locator("#entity", { hasText: "an instance of Finale" }).waitFor();
+  await button("Choose Wave.enemy").click();
+  await page.getByRole("option", { name: "Orc" }).waitFor();
+  assert.equal(await page.getByRole("option", { name: "Creature" }).count(), 0);
+  await pick("Wolf");
+  assert.equal((await save()).entities["Last wave"].components.Wave.enemy, "Wolf");
+  await button("Clear Wave.enemy").click();
+  await eventually(async () => (await save()).entities["Last wave"].components.Wave.enemy, "");
 });
 
 test("components and tags are added, switched and removed", async (t) => {
@@ -148,11 +161,14 @@ test("a destroy is undone with all that it took along", async (t) => {
 });
 
 test("a saved resource is edited", async (t) => {
-  const { button, enter, save } = await towers(t);
+  const { button, enter, pick, save } = await towers(t);
   await button("Resources").click();
-  await enter("Shop.prices.Cannon", "1");
-  await button("Remove Shop.prices.Twins").click();
-  await eventually(async () => (await save()).resources.Shop.prices, { Archer: 30, Cannon: 1 });
+  await enter("Score.gold", "1");
+  await button("Add to Shop.towers").click();
+  await pick("Bow");
+  await button("Remove Shop.towers.2").click();
+  await eventually(async () => (await save()).resources.Shop.towers, ["Archer", "Cannon", "Bow"]);
+  assert.equal((await save()).resources.Score.gold, 1);
 });
 
 test("time is paused, stepped and scaled, and a system switched off", async (t) => {
@@ -200,10 +216,11 @@ test("an entity named like a script tag is shown as text", async (t) => {
   const name = "<script>document.title='hacked'</script>";
   const image = "<img src=x onerror=document.title='hacked'>";
   const components = { Wave: { road: name, enemy: image }, [image]: { [image]: name } };
-  const level = { entities: { [name]: { tags: [image], components } } };
+  const entities = { [name]: { prefab: image, tags: [image], components } };
+  const level = { formatVersion: 3, prefabs: { [image]: {} }, entities };
   const { page, button, field, row } = await inspect(t, "towers", level);
   await row(name).click();
-  await shows(field("Wave.enemy"), image);
+  await field("Wave.enemy").filter({ hasText: image }).waitFor();
   await button(`Remove tag ${image}`).click();
   await field("Wave.count").fill(image);
   await page.keyboard.press("Enter");

@@ -33,15 +33,18 @@ fn the_words_of_format_2_are_data_in_format_1_and_come_back_through_a_format_2_s
 }
 
 #[test]
-fn a_world_without_a_hierarchy_saves_as_format_1_though_it_came_from_prefabs() {
-    let save = saved(&clean(
+fn a_world_needs_format_3_only_while_it_has_an_instance() {
+    let mut world = clean(
         r#""Coin": { "components": { "Gold": 1 } }"#,
         r#""A": { "prefab": "Coin" }"#,
-    ));
-    assert_eq!(
-        save,
-        json!({ "formatVersion": 1, "entities": { "A": { "tags": [], "components": { "Gold": 1 } } } })
     );
+    let coin = json!({ "instanceOf": "Coin", "tags": [], "components": { "Gold": 1 } });
+    assert_eq!(
+        saved(&world),
+        json!({ "formatVersion": 3, "save": true, "entities": { "A": coin } })
+    );
+    world.remove_entity(id(&world, "A"));
+    assert_eq!(saved(&world), json!({ "formatVersion": 1, "entities": {} }));
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn children_and_parent_keys_make_one_hierarchy_that_is_saved_flat() {
     let save = saved(&world);
     assert_eq!(
         (&save["formatVersion"], &save["save"]),
-        (&2.into(), &true.into())
+        (&3.into(), &true.into())
     );
     let entities = save["entities"].as_object().unwrap();
     assert!(entities.len() == 5 && entities.values().all(|it| it["components"].is_object()));

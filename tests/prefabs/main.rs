@@ -1,6 +1,8 @@
-//! Format 2: prefabs, includes and the hierarchy in files.
+//! Prefabs, patches, includes and the hierarchy in files.
 
 mod activity;
+mod aliases;
+mod data;
 mod duplicate;
 mod format;
 mod hierarchy;
@@ -9,6 +11,7 @@ mod limits;
 mod mistakes;
 mod names;
 mod overrides;
+mod patches;
 mod references;
 mod reload;
 mod spawning;

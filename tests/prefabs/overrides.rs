@@ -172,11 +172,11 @@ fn tags_add_up_and_flags_and_unknown_keys_are_inherited() {
     let entities = &saved(&world)["entities"];
     assert_eq!(
         entities["E"],
-        json!({ "active": false, "tags": ["a", "b", "e"], "components": {}, "note": "x", "layer": 2 })
+        json!({ "instanceOf": "B", "active": false, "tags": ["a", "b", "e"], "components": {}, "note": "x", "layer": 2 })
     );
     assert_eq!(
         entities["F"],
-        json!({ "tags": ["a", "b"], "components": {}, "note": "x", "layer": 1 })
+        json!({ "instanceOf": "B", "tags": ["a", "b"], "components": {}, "note": "x", "layer": 1 })
     );
 }
 

@@ -56,6 +56,15 @@ pub struct DoorComponent {
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub struct GoldComponent(pub u32);
 
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+pub struct RecipeComponent {
+    pub makes: PrefabRef,
+    pub needs: Vec<PrefabRef>,
+    pub amounts: BTreeMap<PrefabRef, u8>,
+    #[component(skip)]
+    pub progress: u8,
+}
+
 pub const ORCS: &str = r#"
     "Orc": {
       "tags": ["enemy"],
@@ -67,6 +76,25 @@ pub const ORCS: &str = r#"
 /// The text of a scene with these members in its `prefabs` and its `entities`.
 pub fn level(prefabs: &str, entities: &str) -> String {
     format!("{{ \"formatVersion\": 2, \"prefabs\": {{{prefabs}}},\n\"entities\": {{{entities}}} }}")
+}
+
+/// The text of a scene in format 3 with these top-level keys.
+pub fn content(keys: &str) -> String {
+    format!("{{ \"formatVersion\": 3,\n{keys} }}")
+}
+
+/// Loads such a scene, which must earn no warning.
+#[track_caller]
+pub fn add(world: &mut World, keys: &str) -> SceneInstance {
+    let instance = world.instantiate(&parse(&content(keys))).unwrap();
+    assert!(instance.warnings().is_empty(), "{:?}", instance.warnings());
+    instance
+}
+
+#[track_caller]
+pub fn edit(world: &mut World, instance: &mut SceneInstance, keys: &str) {
+    world.reload(instance, &parse(&content(keys))).unwrap();
+    assert!(instance.warnings().is_empty(), "{:?}", instance.warnings());
 }
 
 #[track_caller]

@@ -246,12 +246,16 @@ fn assert_same_as(world: &World, original: &World) {
     let restored = get::<MuseumComponent>(world, "Hero");
     assert_eq!(format!("{restored:?}"), format!("{:?}", museum(world)));
 
-    // An older save does not tell of its scenes.
+    // An older save does not tell of its scenes, nor of prefabs.
     let [now, then] = [world, original].map(|it| {
         let json = it
             .to_json()
             .unwrap()
             .replace(r#""formatVersion": 3"#, r#""formatVersion": 2"#);
+        let json = String::from_iter(
+            json.split_inclusive('\n')
+                .filter(|it| !it.contains("instanceOf")),
+        );
         json.split(",\n  \"saveState\"")
             .next()
             .unwrap()

@@ -83,6 +83,6 @@ pub(super) fn races() -> [Race; 2] {
             load("instances.json", with_prefabs),
         )
         .against("written out", load("written-out.json", written_out)),
-        Race::new("spawn_prefab", 3.0, spawn_prefab).against("typed spawn", spawn_typed),
+        Race::new("spawn_prefab", 2.0, spawn_prefab).against("typed spawn", spawn_typed),
     ]
 }

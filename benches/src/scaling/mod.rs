@@ -1,5 +1,6 @@
 //! What ten times the scene costs: about ten times the time and the memory, and never twenty.
 
+mod content;
 mod growth;
 mod history;
 mod life;
@@ -95,7 +96,10 @@ pub fn run(filter: &str, largest: usize) -> Outcome {
 }
 
 fn shapes() -> impl Iterator<Item = &'static Shape> {
-    growth::SHAPES.iter().chain(history::SHAPES)
+    growth::SHAPES
+        .iter()
+        .chain(history::SHAPES)
+        .chain(content::SHAPES)
 }
 
 /// The child's half of `run_growth`.

@@ -10,6 +10,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
 use super::Entity;
+use super::PrefabRef;
 
 /// A type that holds entities, which a copy of it must have redirected.
 ///
@@ -311,7 +312,7 @@ macro_rules! by_route {
     ($($scalar:ty)*) => { by_route! { $([] $scalar: Skip;)* } };
 }
 
-by_route! { bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize str String }
+by_route! { bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize str String PrefabRef }
 
 by_route! {
     [] (): Skip;

@@ -1,10 +1,12 @@
-//! Handles, the slots behind them, names, tags, the hierarchy, and the walk over the handles in a
-//! value. Nothing here knows of components.
+//! Handles, the slots behind them, names, tags, the hierarchy, the prefabs of instances, and the walk
+//! over the handles in a value. Nothing here knows of components.
 
 mod handle;
 mod hierarchy;
 mod map_entities;
 mod names;
+mod origins;
+mod prefab_ref;
 mod slots;
 mod sparse;
 mod tags;
@@ -14,6 +16,8 @@ pub use handle::Entity;
 pub(crate) use hierarchy::Hierarchy;
 pub use map_entities::{EntityMapper, Leaf, MapEntities, Own, Skip, Walk};
 pub(crate) use names::{NameIndex, Names};
+pub(crate) use origins::Origins;
+pub use prefab_ref::PrefabRef;
 pub(crate) use slots::FreeList;
 pub use slots::{Location, Slots};
 pub(crate) use sparse::SparseMap;

@@ -1,7 +1,9 @@
-//! Entities as the names in a file.
+//! Entities and prefabs as the names in a file.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use super::Problem;
 use super::text::clip;
 use crate::entity::Entity;
 
@@ -19,6 +21,11 @@ pub(crate) trait Resolve {
 
     /// Is told of each string in unknown data, any of which may be a reference.
     fn mention(&self, _text: &str) {}
+
+    /// What a `PrefabRef` with this name is to hold, if that is another name. The problem has no place yet.
+    fn prefab(&self, _name: &str, _at: usize) -> Result<Option<Arc<str>>, Problem> {
+        Ok(None)
+    }
 }
 
 /// Turns entities into the names for a file.

@@ -1,8 +1,9 @@
 //! Components by name and as JSON, for editors and scripts.
 
-use super::references::ByName;
+use super::references::{ByName, Given};
 use super::value::read_all;
 use super::{DynamicValue, ValueType};
+use crate::codec::patch::piece_at;
 use crate::codec::patch::{Patch, placed};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
@@ -32,7 +33,7 @@ impl World {
     ///
     /// With all that is wrong with the JSON.
     pub fn component_from_json<C: AnyComponent>(&self, json: &str) -> Result<C, WorldError> {
-        let value = ComponentType::of::<C>().value_type().parse(self, json)?;
+        let value = self.read_given(ComponentType::of::<C>(), json)?;
         Ok(value.into_inner().expect("a type's codec reads that type"))
     }
 
@@ -68,10 +69,7 @@ impl World {
     ///
     /// If the name is unknown, the JSON is wrong, or the entity is dead.
     pub fn add_named(&mut self, entity: Entity, name: &str, json: &str) -> Result<(), WorldError> {
-        let value = self
-            .writable(entity, name)?
-            .value_type()
-            .parse(self, json)?;
+        let value = self.read_given(self.writable(entity, name)?, json)?;
         value.insert(self, entity, Cause::Added)
     }
 
@@ -123,6 +121,13 @@ impl World {
             .ok_or(WorldError::DeadEntity { entity })
     }
 
+    fn read_given(&self, component: ComponentType, json: &str) -> Result<DynamicValue, WorldError> {
+        let of = component.value_type().with_json()?;
+        read_all(of.name(), json, |reader, problems| {
+            of.read(reader, &Given(ByName(self), &|_| true), problems)
+        })
+    }
+
     /// Reads `live` with the fields that `json` gives, and places the problems in `json`.
     fn read_assigned(
         &self,
@@ -136,7 +141,7 @@ impl World {
         let mut found = Vec::new();
         let value = of.read(
             &mut Reader::new(patched.as_str()),
-            &ByName(self),
+            &Given(ByName(self), &|at| !piece_at(patched.pieces(), at..at).0),
             &mut found,
         );
         let found = found

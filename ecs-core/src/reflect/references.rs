@@ -1,9 +1,10 @@
 //! How entities appear in JSON that is not a file.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::entity::Entity;
-use crate::json::{ByHandle, Names, Resolve, suggest};
+use crate::json::{ByHandle, Names, Problem, Resolve, clip, suggest};
 use crate::world::World;
 
 /// Beyond this many names, a suggestion would cost more than it helps.
@@ -55,6 +56,42 @@ impl Resolve for ByName<'_> {
         let entities = self.0.names.published().entities();
         let names = entities.filter_map(|entity| self.0.names.get(entity));
         nearest(name, names)
+    }
+
+    fn prefab(&self, name: &str, _at: usize) -> Result<Option<Arc<str>>, Problem> {
+        Ok(self.0.prefabs.as_ref().and_then(|all| all.renamed(name)))
+    }
+}
+
+/// [`ByName`], with a check of the prefabs in the text that a caller has given. What the world holds already
+/// may be from a save, and is not checked.
+pub(super) struct Given<'w>(pub(super) ByName<'w>, pub(super) &'w dyn Fn(usize) -> bool);
+
+impl Resolve for Given<'_> {
+    fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
+        self.0.resolve(name, at)
+    }
+
+    fn suggest(&self, name: &str) -> Option<String> {
+        self.0.suggest(name)
+    }
+
+    fn prefab(&self, name: &str, at: usize) -> Result<Option<Arc<str>>, Problem> {
+        match &self.0.0.prefabs {
+            _ if name.is_empty() || !self.1(at) => self.0.prefab(name, at),
+            Some(all) => all.check(name),
+            None => Err(unknown_prefab(name, None)),
+        }
+    }
+}
+
+/// The error for a name that is no prefab's. It has no place yet.
+pub fn unknown_prefab(name: &str, meant: Option<String>) -> Problem {
+    let problem = Problem::error(0..0, format!("unknown prefab \"{}\"", clip(name)));
+    match meant {
+        Some(_) => problem.with_suggestion(meant),
+        None => problem
+            .with_help(r#"define it in "prefabs", or "include" the file that does"#.to_owned()),
     }
 }
 

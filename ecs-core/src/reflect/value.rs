@@ -1,6 +1,7 @@
 //! One value that has been read from JSON, on its way into a world.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::ValueType;
 use super::references::ByName;
@@ -22,7 +23,7 @@ pub struct DynamicValue {
 
 impl ValueType {
     /// Reads a value as a scene would, with references to this world's entities. Warnings, such as
-    /// for an unknown field, go to the `log` crate.
+    /// for an unknown field, go to the `log` crate. As in a save, a `PrefabRef` may have any name.
     ///
     /// # Errors
     ///
@@ -77,6 +78,10 @@ impl Resolve for Redirected<'_> {
 
     fn suggest(&self, name: &str) -> Option<String> {
         self.0.suggest(name)
+    }
+
+    fn prefab(&self, name: &str, at: usize) -> Result<Option<Arc<str>>, Problem> {
+        self.0.prefab(name, at)
     }
 }
 

@@ -1,14 +1,13 @@
 //! A copy of the world's own state, and putting it back with no callback.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::dispatch::{Clock, ListenerCopy};
-use crate::entity::{Hierarchy, Names, SparseMap, Tags};
+use crate::entity::{Hierarchy, Names, Origins, SparseMap, Tags};
 use crate::storage::{ComponentType, Rollback, Storage, StorageCopy};
-use crate::world::{SceneState, SerialKey, Unknown, World};
+use crate::world::{AnyPrefabs, SceneState, SerialKey, Unknown, World};
 
 /// What a snapshot holds but for resources and systems.
 pub(super) struct WorldCopy {
@@ -20,7 +19,8 @@ pub(super) struct WorldCopy {
     pub(super) disabled: Arc<SparseMap<Vec<ComponentType>>>,
     pub(super) listeners: Arc<ListenerCopy>,
     unknown: Arc<Unknown>,
-    prefabs: Option<Arc<dyn Any + Send + Sync>>,
+    origins: Arc<Origins>,
+    prefabs: Option<Arc<dyn AnyPrefabs>>,
     scenes: Option<Arc<dyn SceneState>>,
     pub(super) serials: Arc<HashMap<SerialKey, u32>>,
     pub(super) clock: Clock,
@@ -47,6 +47,7 @@ impl World {
             disabled: self.disabled.share(),
             listeners: self.bus.copy(),
             unknown: self.unknown.share(),
+            origins: self.origins.share(),
             prefabs: self.prefabs.clone(),
             scenes,
             serials: self.serials.numbers.share(),
@@ -62,6 +63,7 @@ impl World {
         self.hierarchy.restore(&copy.hierarchy);
         self.disabled.restore(&copy.disabled);
         self.unknown.restore(&copy.unknown);
+        self.origins.restore(&copy.origins);
         self.prefabs.clone_from(&copy.prefabs);
         self.scene_state().clone_from(&copy.scenes);
         self.serials.numbers.restore(&copy.serials);

@@ -9,7 +9,7 @@ use crate::codec::patch::for_each_difference;
 use crate::entity::Entity;
 use crate::json::{Names, WriteError, Writer, clip_to};
 use crate::reflect::references::ByName;
-use crate::transfer::{Export, write_entity};
+use crate::transfer::{Export, write_entity, write_prefab};
 use crate::world::World;
 
 /// One way in which two snapshots differ. It displays as `Orc.Health.current: 30 -> 25`.
@@ -26,7 +26,7 @@ pub struct Difference {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DifferenceKind {
-    /// An entity as a whole, or its tags, flags, children or unknown keys. With no parts, the order of the entities.
+    /// An entity as a whole, or its tags, flags, prefab, children or unknown keys. With no parts, the order of the entities.
     Entity,
     /// A component. The parts start with the entity and the component's name.
     Component,
@@ -150,7 +150,11 @@ pub(super) fn describe_world(
     for &entity in export.entities() {
         let name = |entity| names.name(entity).unwrap_or_default();
         piece(Section::Entity, &name(entity), &|writer| {
-            write_entity(world, export_of_save, entity, writer)
+            writer.begin_object();
+            write_prefab(world, entity, writer);
+            write_entity(world, export_of_save, entity, writer)?;
+            writer.end_object();
+            Ok(())
         });
         if export.children(entity).next().is_some() {
             piece(Section::Children, &name(entity), &|writer| {

@@ -35,7 +35,7 @@ impl<F: FnMut(&mut ParamSource) + Send + 'static> AnySystem for Body<F> {
 #[diagnostic::on_unimplemented(
     message = "this is not a function that can run as a system",
     note = "it returns nothing, and each parameter has a type: `View<..>`, `Res<T>`, `ResMut<T>`, \
-            `Commands`, `Entities`, `Index<C>`, `Referrers<C>` or `On<E>`, or else `&mut World`; \
+            `Commands`, `Entities`, `Prefabs`, `Index<C>`, `Referrers<C>` or `On<E>`, or else `&mut World`; \
             and `f32` for the time"
 )]
 pub trait Functions<M> {

@@ -18,7 +18,7 @@ use crate::world::{Stages, World};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     note = "write `impl System` for a type; a function returns nothing, and each of its parameters has a \
-            type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands`, `Entities`, `Index<C>`, `Referrers<C>` \
+            type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands`, `Entities`, `Prefabs`, `Index<C>`, `Referrers<C>` \
             or `On<E>`, or else `&mut World`; and `f32` for the time"
 )]
 pub trait IntoSystem<M> {

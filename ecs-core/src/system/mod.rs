@@ -25,8 +25,9 @@ pub use definition::{Attribute, DefaultProbe, NoDefault, System, SystemSubmissio
 pub use function::SystemFn;
 pub use id::SystemId;
 pub use list::IntoSystem;
+pub(crate) use param::RunParam;
 pub use param::{
-    Declared, Entities, Index, On, Param, ParamSource, Referrers, Res, ResMut, Signature,
+    Claim, Declared, Entities, Index, On, Param, ParamSource, Referrers, Res, ResMut, Signature,
 };
 use param::{Plan, Plans};
 pub use saved::SavedSystems;

@@ -25,6 +25,8 @@ impl Import<'_> {
         self.free_before = None;
         let (is_restore, mut names) =
             (self.mode == ImportMode::Restore, take(&mut self.keys.named));
+        let (prefabs, in_new_prefabs) = take(&mut self.prefabs);
+        let has_renames = prefabs.has_renames;
         let cause = self.cause();
         let is_used = &|name: &str| self.used_names.contains(name);
         self.world.as_the_game(|stages| {
@@ -40,7 +42,7 @@ impl Import<'_> {
                     stages.world().authors_of_others(&self.resources),
                     stages.world().prefab_components(),
                 );
-                let is_in_prefab = |name: &str| in_prefabs.iter().any(|names| names.contains(name));
+                let is_in_prefab = |name: &str| in_prefabs.contains(name);
                 stages.stop_unsaved_systems(&self.systems, is_used, &is_in_prefab, &afresh);
                 stages.run(World::clear_for_restore);
             }
@@ -56,6 +58,10 @@ impl Import<'_> {
                 if is_restore {
                     world.reset_resources();
                 }
+                prefabs.apply(world, in_new_prefabs);
+                if has_renames {
+                    world.holding_queue(World::rename_prefab_refs);
+                }
                 self.before_systems
                     .drain(..)
                     .for_each(|step| world.holding_queue(step));
@@ -65,7 +71,6 @@ impl Import<'_> {
             } else {
                 stages.exit_states()
             };
-            stages.world().add_prefabs(take(&mut self.prefabs));
 
             let mut resources = Vec::new();
             if is_undone {
@@ -94,6 +99,9 @@ impl Import<'_> {
                     .drain(..)
                     .for_each(|step| world.holding_queue(step));
                 world.first_unannounced = None;
+                if has_renames || self.is_save {
+                    world.rename_children();
+                }
                 if placed == Some(true) || world.has_listeners::<SceneLoaderEvents>() {
                     world.notify_placed(&batch, &handles, 0, cause, true);
                 }

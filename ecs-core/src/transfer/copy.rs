@@ -183,6 +183,9 @@ impl World {
             .into_iter()
             .for_each(|name| batch.add_name(name));
         self.tags(entity).for_each(|tag| batch.add_tag(tag));
+        if let Some(prefab) = self.origin(entity) {
+            batch.set_origin(prefab.clone());
+        }
         let next_kept = |step: fn(&World, Entity) -> Option<Entity>| {
             successors(step(self, entity), |&it| step(self, it))
                 .find(|it| !batch.omitted.contains(it))

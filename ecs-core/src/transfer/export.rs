@@ -18,6 +18,9 @@ use crate::reflect::value_info::Source;
 use crate::system::SavedSystems;
 use crate::world::{EntityRef, SceneState, UnknownValue, World, WorldError};
 
+/// The key under which a save has the name of an entity's prefab.
+pub const INSTANCE_OF: &str = "instanceOf";
+
 /// A world as a file sees it. The same world gives the same answers in every process.
 pub struct Export<'w> {
     world: &'w World,
@@ -290,12 +293,13 @@ impl<'w> Export<'w> {
         write_values(self.world, None, known, &self.obstacles, self, writer)
     }
 
-    /// Writes the members of an entity's object that format 1 knows.
+    /// Writes the members of an entity's object, but for its parent and its unknown keys.
     ///
     /// # Errors
     ///
     /// If a component could not be loaded again. The error's path starts with its name.
     pub fn write_known_keys(&self, entity: Entity, writer: &mut Writer) -> Result<(), WriteError> {
+        write_prefab(self.world, entity, writer);
         write_known_keys(self.world, Some(self), entity, writer)
     }
 }
@@ -334,7 +338,15 @@ impl Names for Export<'_> {
     }
 }
 
-/// Writes an entity as the object that a scene holds under its name. `export` is that of the save,
+/// Writes the member that names an entity's prefab, if it has one.
+pub(crate) fn write_prefab(world: &World, entity: Entity, writer: &mut Writer) {
+    if let Some(prefab) = world.prefab_of(entity) {
+        writer.key(INSTANCE_OF);
+        writer.string(prefab);
+    }
+}
+
+/// Writes the members of the object that a scene holds under an entity's name. `export` is that of the save,
 /// if this is part of one.
 pub(crate) fn write_entity(
     world: &World,
@@ -342,7 +354,6 @@ pub(crate) fn write_entity(
     entity: Entity,
     writer: &mut Writer,
 ) -> Result<(), WriteError> {
-    writer.begin_object();
     write_known_keys(world, export, entity, writer)?;
     for (key, value) in world
         .unknown_data(Some(entity))
@@ -352,7 +363,6 @@ pub(crate) fn write_entity(
         writer.key(key);
         writer.raw(value);
     }
-    writer.end_object();
     Ok(())
 }
 
@@ -407,7 +417,9 @@ impl EntityRef<'_> {
     /// If a component holds a value that JSON cannot.
     pub fn to_json(&self) -> Result<String, WorldError> {
         let mut writer = Writer::new();
+        writer.begin_object();
         write_entity(self.world(), None, self.id(), &mut writer)?;
+        writer.end_object();
         Ok(writer.finish())
     }
 }

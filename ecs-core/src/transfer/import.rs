@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::keys::{AmbiguousReference, Clash, Keys, Rename, Resolver, dead_entity, is_absent};
-use super::prefab::{Loaded, Prefab, PrefabValue};
+use super::keys::{
+    AmbiguousReference, Clash, Keys, PresentKey, Rename, Resolver, dead_entity, is_absent,
+};
+use super::prefab::{PrefabChanges, PrefabValue};
 use crate::codec::patch::{apply_override, piece_at, placed};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, FreeList};
@@ -52,7 +54,8 @@ pub struct Import<'w> {
     pub(super) batch: EntityBatch,
     /// The component names that the file uses, which start systems.
     pub(super) used_names: HashSet<Box<str>>,
-    pub(super) prefabs: Vec<Loaded>,
+    /// What becomes of the world's prefabs, and the names of their components.
+    pub(super) prefabs: (PrefabChanges, HashSet<Box<str>>),
     pub(super) before_systems: Vec<Deferred>,
     pub(super) before_hooks: Vec<Deferred>,
     /// Present in a restore, until it is committed.
@@ -91,7 +94,7 @@ impl<'w> Import<'w> {
             declared: Vec::with_capacity(entities),
             batch,
             used_names: HashSet::default(),
-            prefabs: Vec::new(),
+            prefabs: Default::default(),
             before_systems: Vec::new(),
             before_hooks: Vec::new(),
             is_save,
@@ -172,6 +175,12 @@ impl<'w> Import<'w> {
         if self.has_requirements && !self.batch.ids.is_empty() {
             self.batch.add_required();
         }
+    }
+
+    /// Makes the entity an instance of a prefab.
+    #[inline]
+    pub fn instance_of(&mut self, prefab: Arc<str>) {
+        self.batch.set_origin(prefab);
     }
 
     /// Adds a tag.
@@ -365,20 +374,23 @@ impl<'w> Import<'w> {
         take(self.keys.ambiguous.get_mut())
     }
 
-    /// Gives the world prefabs, and starts the systems of the components that they use.
-    pub fn define_prefabs(
-        &mut self,
-        prefabs: impl Iterator<Item = (Arc<str>, Arc<dyn Prefab>)>,
-        components: &[String],
-    ) {
+    /// Reads each `PrefabRef` as if the world had these prefabs. Unless they are `checked`, any name is kept.
+    pub fn see_prefabs(&mut self, prefabs: PrefabChanges, checked: bool) {
+        (self.keys.prefabs, self.keys.checks_prefabs) = (prefabs, checked);
+    }
+
+    /// Lets references name the file's entities by their former keys.
+    pub fn allow_former_keys(&mut self, present_key: PresentKey) {
+        self.keys.present_key = Some(present_key);
+    }
+
+    /// Changes the world's prefabs, and starts the systems of the components that the file's own use.
+    pub fn define_prefabs(&mut self, prefabs: PrefabChanges, components: &[String]) {
         let others = take(&mut self.used_names);
         components.iter().for_each(|name| self.use_component(name));
-        let used = Arc::new(std::mem::replace(&mut self.used_names, others));
+        let used = std::mem::replace(&mut self.used_names, others);
         self.used_names.extend(used.iter().cloned());
-        self.prefabs.extend(
-            prefabs
-                .map(|(name, prefab)| Loaded::new(name, prefab, &self.keys.prefix, used.clone())),
-        );
+        self.prefabs = (prefabs, used);
     }
 
     /// Starts the systems of a component that is not among the entities' own.

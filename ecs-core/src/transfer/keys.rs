@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
+use super::prefab::PrefabChanges;
 use crate::entity::{Entity, NameIndex, Names};
-use crate::json::{Node, Raw, Resolve, UnknownFields, UnknownReferences, strings_in};
+use crate::json::{Node, Problem, Raw, Resolve, UnknownFields, UnknownReferences, strings_in};
 use crate::reflect::references::nearest;
 use crate::world::World;
 
@@ -66,8 +68,15 @@ pub(super) struct Keys {
     has_mentions: Cell<bool>,
     /// Entities of the world that references must not find.
     pub(super) hidden: HashSet<Entity>,
+    /// The prefabs that come with the file, and whether a `PrefabRef` must name one that exists.
+    pub(super) prefabs: PrefabChanges,
+    pub(super) checks_prefabs: bool,
+    pub(super) present_key: Option<PresentKey>,
     suggestions_made: Cell<usize>,
 }
+
+/// Gives the key of one of a file's entities, for one that has a child's former name in it.
+pub type PresentKey = Arc<dyn Fn(&str) -> Option<String>>;
 
 impl Keys {
     pub(super) fn new(prefix: &str, sees_world: bool, allows_empty_name: bool) -> Self {
@@ -81,8 +90,17 @@ impl Keys {
             ambiguous: RefCell::default(),
             has_mentions: Cell::new(false),
             hidden: HashSet::default(),
+            prefabs: PrefabChanges::default(),
+            checks_prefabs: false,
+            present_key: None,
             suggestions_made: Cell::new(0),
         }
+    }
+
+    fn may_suggest(&self) -> bool {
+        self.suggestions_made
+            .replace(self.suggestions_made.get() + 1)
+            < SUGGESTIONS
     }
 
     fn full_name<'k>(&self, key: &'k str) -> Cow<'k, str> {
@@ -230,23 +248,28 @@ impl Resolve for Resolver<'_> {
         if name.is_empty() && !keys.allows_empty_name {
             return None;
         }
-        (world.names.find_in(&keys.named, &keys.full_name(name)))
-            .or_else(|| keys.other(name))
+        let own = |key: &str| {
+            world
+                .names
+                .find_in(&keys.named, &keys.full_name(key))
+                .or_else(|| keys.other(key))
+        };
+        let is_seen =
+            |it: &Entity| keys.sees_world && !name.is_empty() && !keys.hidden.contains(it);
+        own(name)
+            .or_else(|| own(&keys.present_key.as_ref()?(name)?))
             .or_else(|| {
                 world
                     .find(name)
-                    .filter(|it| keys.sees_world && !name.is_empty() && !keys.hidden.contains(it))
+                    .or_else(|| world.find_by_former_name(name))
+                    .filter(is_seen)
             })
             .or_else(|| (!name.is_empty() && self.is_absent?(name)).then(|| absent_entity(name)))
     }
 
     fn suggest(&self, name: &str) -> Option<String> {
         let Self { keys, world, .. } = self;
-        if keys
-            .suggestions_made
-            .replace(keys.suggestions_made.get() + 1)
-            >= SUGGESTIONS
-        {
+        if !keys.may_suggest() {
             return None;
         }
         let name_of = |entity| world.names.get(entity);
@@ -259,6 +282,15 @@ impl Resolve for Resolver<'_> {
                 .filter_map(name_of)
         });
         nearest(name, own.chain(outside.into_iter().flatten()))
+    }
+
+    fn prefab(&self, name: &str, _at: usize) -> Result<Option<Arc<str>>, Problem> {
+        let Self { keys, world, .. } = self;
+        if !keys.checks_prefabs {
+            return Ok(keys.prefabs.renamed(world, name));
+        }
+        let check = |may_suggest| keys.prefabs.check(world, name, may_suggest);
+        check(false).or_else(|_| check(keys.may_suggest()))
     }
 
     fn mention(&self, text: &str) {

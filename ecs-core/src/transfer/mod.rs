@@ -11,4 +11,5 @@ mod prefab;
 pub mod scene_support;
 mod take;
 
-pub(crate) use export::{Export, write_entity};
+pub(crate) use export::{Export, write_entity, write_prefab};
+pub use prefab::{Prefab, Prefabs};

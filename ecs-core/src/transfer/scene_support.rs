@@ -5,12 +5,12 @@ use std::any::Any;
 use std::fmt::Display;
 use std::sync::Arc;
 
-pub use super::export::{Export, write_versions};
+pub use super::export::{Export, INSTANCE_OF, write_versions};
 pub use super::import::{
     Import, ImportMode, ValueText, references_of, set_references, without_absent,
 };
-pub use super::keys::{AmbiguousReference, Clash, Rename, absent_entity, is_absent};
-pub use super::prefab::{Blueprint, BlueprintEntity, Prefab, PrefabValue, prefab_named};
+pub use super::keys::{AmbiguousReference, Clash, PresentKey, Rename, absent_entity, is_absent};
+pub use super::prefab::{Blueprint, BlueprintEntity, PrefabChanges, PrefabSource, PrefabValue};
 pub use crate::codec::is_missing_field;
 pub use crate::codec::patch::{apply_override, piece_at, placed};
 use crate::dispatch::{Cause, SceneLoaderEvents};
@@ -21,6 +21,7 @@ pub use crate::json::{
     migrate_components, migrate_text, strings_in, suggest, unchecked_tree,
 };
 pub use crate::reflect::definition::Migrate;
+pub use crate::reflect::references::unknown_prefab;
 
 use crate::reflect::{DynamicValue, ValueType};
 pub use crate::system::SavedSystems;
@@ -134,5 +135,14 @@ pub fn reparent(world: &mut World, child: Entity, parent: Option<Entity>) {
     let parent = parent.filter(|&it| world.is_alive(it));
     if world.is_alive(child) && world.parent(child) != parent {
         world.relink(child, parent, None);
+    }
+}
+
+/// Makes a live entity an instance of a prefab, or of none.
+pub fn set_prefab(world: &mut World, entity: Entity, prefab: Option<&Arc<str>>) {
+    match prefab {
+        _ if !world.is_alive(entity) => {}
+        Some(prefab) => world.origins.set(entity, prefab),
+        None => world.origins.remove(entity),
     }
 }

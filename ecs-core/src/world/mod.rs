@@ -54,8 +54,8 @@ pub(crate) use unknown::Unknown;
 pub use unknown::{UnknownData, UnknownValue};
 
 use crate::dispatch::{Author, Bus, Cause, Clock, Queue, Recipients, SystemKey, Watches};
-use crate::entity::{Entity, Hierarchy, Names, SparseMap, Tags};
-use crate::json::Raw;
+use crate::entity::{Entity, Hierarchy, Names, Origins, SparseMap, Tags};
+use crate::json::{Problem, Raw};
 use crate::panic::PendingPanic;
 use crate::shareable::Shareable;
 use crate::storage::{ComponentType, Storage};
@@ -102,8 +102,8 @@ pub struct World {
     pub(crate) resources: Resources,
     pub(crate) states: StateChanges,
     pub(crate) unknown: Shareable<Unknown>,
-    /// Of a type that `transfer` defines.
-    pub(crate) prefabs: Option<Arc<dyn Any + Send + Sync>>,
+    pub(crate) origins: Shareable<Origins>,
+    pub(crate) prefabs: Option<Arc<dyn AnyPrefabs>>,
     /// Behind a lock, since adopting a scene has only `&World`.
     scenes: Mutex<Option<Arc<dyn SceneState>>>,
 
@@ -162,6 +162,15 @@ pub(crate) trait AnySystems: Any + Send + Sync {
     fn transition(&self) -> fn(&mut Stages, TypeId, bool);
 }
 
+/// A world's prefabs, whose type `transfer` defines.
+pub(crate) trait AnyPrefabs: Any + Send + Sync {
+    /// What a `PrefabRef` with this name is to hold, or why there can be none.
+    fn check(&self, name: &str) -> Result<Option<Arc<str>>, Problem>;
+
+    /// The name that has replaced a former one.
+    fn renamed(&self, name: &str) -> Option<Arc<str>>;
+}
+
 /// The scenes that a world has loaded, whose type `ecs-scene` defines. Snapshots share it.
 pub trait SceneState: Any + Send + Sync {
     /// The top-level keys for a save, each with the number of its load. Of equal keys the first counts.
@@ -195,6 +204,7 @@ impl World {
             states: StateChanges::default(),
             waiting_removals: WaitingRemovals::default(),
             unknown: Shareable::default(),
+            origins: Shareable::default(),
             prefabs: None,
             scenes: Mutex::default(),
             bus: Bus::new(),

@@ -5,7 +5,7 @@ use super::{ComponentId, World};
 use crate::dispatch::{
     Cause, ComponentRemoved, ComponentRemoving, EntityDestroyed, EntityRemoved, Owner,
 };
-use crate::entity::{Entity, Location};
+use crate::entity::{Entity, Location, Origins};
 use crate::query::Facet;
 use crate::storage::{AnyComponent, ComponentType, insert_by_name};
 
@@ -260,6 +260,7 @@ impl World {
             }
         }
         self.unknown.pinned.clear();
+        *self.origins = Origins::default();
         let scenes = self.scene_state().take();
         *self.scene_state() = scenes.map(|scenes| scenes.cleared());
         self.clock.fixed.remainders = [0.0; 2];

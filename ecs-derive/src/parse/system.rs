@@ -105,6 +105,7 @@ fn takes_params(method: &ImplItemFn) -> bool {
             "Commands",
             "Entities",
             "Index",
+            "Prefabs",
             "Referrers",
             "On",
         ];

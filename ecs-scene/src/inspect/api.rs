@@ -70,7 +70,10 @@ impl Api {
         let game = &self.game;
         match request {
             Request::Catalog => text(catalog()),
-            Request::Prefabs => text(game.run(|_, world| json!(world.prefab_names())).await?),
+            Request::Prefabs => text(
+                game.run(|_, world| json!(Vec::from_iter(world.prefabs().map(|it| it.name()))))
+                    .await?,
+            ),
             Request::Download => Ok(game.run(|_, world| world.to_json()).await??),
             Request::View(request) => text(
                 game.run(|session, world| View::of(world, session, request))

@@ -36,6 +36,7 @@ fn shape(of: &Shape) -> Value {
         Shape::Float => json!({ "kind": "float" }),
         Shape::String => json!({ "kind": "string" }),
         Shape::Entity => json!({ "kind": "entity" }),
+        Shape::Prefab => json!({ "kind": "prefab" }),
         Shape::Option(item) => json!({ "kind": "option", "item": shape(item) }),
         Shape::List(item) => json!({ "kind": "list", "item": shape(item) }),
         Shape::Map { key, value, .. } => {

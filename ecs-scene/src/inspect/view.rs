@@ -41,6 +41,7 @@ struct Details {
     #[serde(flatten)]
     label: Label,
     active: bool,
+    prefab: Option<String>,
     parent: Option<Label>,
     tags: Vec<String>,
     parts: Vec<Part>,
@@ -123,6 +124,7 @@ impl Details {
         Some(Self {
             label: Label::of(world, entity),
             active: world.is_active(entity),
+            prefab: world.prefab_of(entity).map(str::to_owned),
             parent: world.parent(entity).map(|parent| Label::of(world, parent)),
             tags: world.tags(entity).map(str::to_owned).collect(),
             parts: Part::list(

@@ -9,7 +9,7 @@ use super::inherit::InheritedEntry;
 use super::migrate::{self, Decode, Migrated, text_at};
 use crate::diagnostic::clipped;
 use crate::parse::{ComponentNode, Scene};
-use crate::prefab::{Form, Inherited};
+use crate::prefab::Inherited;
 
 /// It is written in the scene, inherited from a prefab, or both.
 pub(crate) struct Entry<'s> {
@@ -85,16 +85,11 @@ impl<'s> Entry<'s> {
     /// The prefab's value, if there is no override.
     #[inline]
     pub fn unchanged(&self) -> Option<&'s PrefabValue> {
-        match &self
-            .inherited
+        self.inherited
             .as_ref()
             .filter(|_| self.node.is_none())?
             .value
-            .form
-        {
-            Form::Known { value, .. } => Some(value),
-            Form::Unknown { .. } => None,
-        }
+            .value()
     }
 
     /// The type and the file's version of it, if that is an older one.

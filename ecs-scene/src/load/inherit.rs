@@ -102,20 +102,19 @@ impl<'s> Inheritance<'s> {
         });
     }
 
-    fn child(&self, parent: usize, name: &str) -> Option<usize> {
+    /// The error says whether the child is one that is left out.
+    fn child(&self, parent: usize, name: &str) -> Result<usize, bool> {
         let scene = self.scene;
         let children = self.children.get_or_init(|| {
-            let all = (0..scene.index().entities.len())
-                .filter_map(|nth| Some((scene.holder_of(nth)?, nth)));
-            all.map(|(parent, nth)| {
-                (
-                    (parent, &scene.key(nth)[scene.key(parent).len() + 1..]),
-                    nth,
-                )
-            })
-            .collect()
+            let all = 0..scene.index().entities.len();
+            all.filter_map(|nth| Some(((scene.holder_of(nth)?, scene.own_name(nth)?), nth)))
+                .collect()
         });
-        children.get(&(parent, name)).copied()
+        let former = scene.former_keys.0.get(scene.key(parent));
+        let name = former
+            .map_or(Some(name), |it| it.present(name))
+            .ok_or(true)?;
+        children.get(&(parent, name)).copied().ok_or(false)
     }
 }
 
@@ -127,8 +126,8 @@ impl InheritedEntry<'_> {
         let root = (0..reference.depth).try_fold(self.nth, |nth, _| shared.scene.holder_of(nth))?;
         let mut steps = reference.path.iter().flat_map(|path| path.split('/'));
         let part = steps.try_fold(root, |parent, name| shared.child(parent, name));
-        (!name.is_empty() && (part.is_some() || reference.is_own))
-            .then(|| Some(shared.entities.get()?[part?]))
+        (!name.is_empty() && (part != Err(false) || reference.is_own))
+            .then(|| Some(shared.entities.get()?[part.ok()?]))
     }
 
     /// Moves a problem in the inherited text to the prefab that wrote it. If that is from another

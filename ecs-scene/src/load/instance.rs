@@ -5,6 +5,7 @@ use ecs_core::scene_support::{change_scenes, unload, world_id};
 use ecs_core::{Entity, World};
 
 use super::SceneLoader;
+use super::expand::unload_patches;
 use super::loaded::{LoadedScene, LoadedScenes};
 use crate::diagnostic::Diagnostic;
 use crate::parse::Scene;
@@ -18,6 +19,8 @@ pub struct SceneInstance {
     pub(crate) world: u64,
     /// That of its entry among the world's loaded scenes.
     pub(crate) id: u64,
+    /// The place of its prefabs and patches among those of other scenes.
+    pub(crate) order: u64,
     pub(crate) loader: SceneLoader,
     /// The versions of the scene that the world or a snapshot has, and last the one applied last.
     versions: Vec<Arc<Expanded>>,
@@ -37,6 +40,7 @@ impl SceneInstance {
         Self {
             world: world_id(world),
             id: loaded.id,
+            order: loaded.order,
             loader: loader.clone(),
             versions: vec![scene.clone()],
             entities: loaded.entities.clone(),
@@ -111,6 +115,7 @@ impl SceneInstance {
                     Arc::new(self.latest().clone()),
                 );
                 let mut loaded = LoadedScene::without_entities(&scene, &self.loader.prefix);
+                loaded.order = self.order;
                 loaded.find_resources(&scene, world);
                 *self = Self {
                     warnings,
@@ -121,6 +126,9 @@ impl SceneInstance {
     }
 
     pub(crate) fn unload(&self, world: &mut World) {
+        if self.world == world_id(world) {
+            unload_patches(world, self.order);
+        }
         if let Some(entities) = change_scenes(world, |all: &mut LoadedScenes| all.unload(self.id)) {
             unload(world, &entities);
         }

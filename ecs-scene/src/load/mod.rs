@@ -4,13 +4,14 @@
 //! therefore goes on past a mistake, to report all of them, and then gives up.
 
 pub(crate) mod entry;
-mod expand;
+pub(crate) mod expand;
 mod inherit;
 mod instance;
 pub(crate) mod loaded;
 mod migrate;
 mod migrate_entity;
 pub(crate) mod parents;
+pub(crate) mod renames;
 pub(crate) mod stage;
 mod type_table;
 pub(crate) mod unknown;
@@ -22,8 +23,9 @@ use std::sync::Arc;
 
 use ecs_core::World;
 use ecs_core::scene_support::{ImportMode, change_scenes, report_refusal, scenes};
+use expand::Purpose;
 pub use instance::SceneInstance;
-use loaded::{GivenResources, LoadedScene, LoadedScenes, SavedScenes};
+use loaded::{GivenResources, LoadedScene, LoadedScenes, SavedScenes, next_id};
 use parents::Parents;
 use stage::Stage;
 
@@ -210,11 +212,14 @@ impl SceneLoader {
         world: &mut World,
         mode: ImportMode,
     ) -> Result<SceneInstance, SceneError> {
-        let scene = &Arc::new(self.expand(scene, world, None));
+        let order = next_id();
+        let (scene, mut content) = self.expand(scene, world, order, Purpose::Load);
+        let scene = &Arc::new(scene);
         let before = scenes::<LoadedScenes>(world).unwrap_or_default();
         let is_given = |of| mode == ImportMode::Load && before.gives(of, |_| true);
         let resources = GivenResources::default().for_scene(scene, world, is_given);
         let mut stage = Stage::new(self, scene, world, mode);
+        stage.check_against(&mut content);
         stage.resources = resources.clone();
         let nodes = &scene.index().entities;
         // All names come first, so that a reference can point forward.
@@ -232,12 +237,26 @@ impl SceneLoader {
 
         let mut loaded =
             LoadedScene::new(scene, &self.prefix, stage.entities[..].into(), resources);
+        loaded.order = order;
         loaded.is_restored_save = mode == ImportMode::Restore && scene.index().is_save;
         let instance = SceneInstance::new(stage.import.world(), self, scene, &loaded, warnings);
         let (load, added) = (loaded.id, SavedScenes::new(loaded, scene));
         if mode == ImportMode::Restore {
-            let after = added.restored(&before, |name| stage.import.declared(name));
-            (stage.import).before_systems(|world| change_scenes(world, |all| *all = after));
+            let mut after = added.restored(&before, scene, |name| stage.import.declared(name));
+            (stage.import).before_systems(|world| {
+                change_scenes(world, |all: &mut LoadedScenes| {
+                    after.sources = std::mem::take(&mut all.sources);
+                    *all = after;
+                })
+            });
+            stage.import.before_hooks(|world| {
+                for (scene, prefix, entities) in scenes::<LoadedScenes>(world)
+                    .unwrap_or_default()
+                    .with_former_keys()
+                {
+                    renames::follow_aliases(world, &scene, &prefix, &entities);
+                }
+            });
         } else {
             (stage.import).before_systems(|world| {
                 change_scenes(world, |all: &mut LoadedScenes| {
@@ -248,7 +267,7 @@ impl SceneLoader {
         }
         // While it is shared, a change would copy it.
         drop(before);
-        stage.commit(Some(load));
+        stage.commit(scene, content, Some(load));
         Ok(instance)
     }
 }

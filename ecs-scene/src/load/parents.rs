@@ -45,6 +45,7 @@ impl<'s> Parents<'s> {
                 Some("") if !index.is_save || !numbers.contains_key("") => Parent::None,
                 Some(name) => numbers
                     .get(name)
+                    .or_else(|| numbers.get(&*scene.former_keys.present(name)?))
                     .map_or(Parent::Outside(name), |&nth| Parent::Own(nth)),
             }
         });

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ecs_core::reflect::{DynamicValue, Problem, UnknownValue, ValueType};
 use ecs_core::scene_support::{
@@ -12,6 +13,7 @@ use ecs_core::{Entity, World};
 use foldhash::HashMap;
 
 use super::entry::Entry;
+use super::expand::Content;
 use super::inherit::Inheritance;
 use super::loaded::GivenResources;
 use super::type_table::TypeTable;
@@ -36,6 +38,10 @@ pub(crate) struct Stage<'s, 'w> {
     pub problems: Vec<Problem>,
     /// Warnings that are no fault of the file, and that `strict` therefore leaves as warnings.
     pub notes: Vec<Problem>,
+    /// What the scene breaks in the prefabs of others. `strict` leaves these warnings too.
+    elsewhere: Vec<Diagnostic>,
+    /// The name of each prefab that has an instance so far.
+    prefab_names: HashMap<&'s str, Arc<str>>,
     /// One for each entity of the scene so far, and `NONE` for one whose name clashed.
     pub entities: Vec<Entity>,
     /// The scene's resources, each with the value that its fields override, if any.
@@ -72,6 +78,10 @@ impl<'s, 'w> Stage<'s, 'w> {
         for (nth, key) in (0..).zip(&index.state.dead) {
             import.bind_dead(key, nth);
         }
+        if !scene.former_keys.0.is_empty() {
+            let former = scene.former_keys.clone();
+            import.allow_former_keys(Arc::new(move |key| former.present(key)));
+        }
         let mut problems = index.problems.clone();
         Self {
             loader,
@@ -81,12 +91,25 @@ impl<'s, 'w> Stage<'s, 'w> {
             inheritance: Rc::new(Inheritance::new(scene)),
             problems,
             notes: Vec::new(),
+            elsewhere: Vec::new(),
+            prefab_names: HashMap::default(),
             entities: Vec::with_capacity(index.entities.len()),
             entries: Vec::new(),
             first_keys: None,
             resources: GivenResources::default(),
             warnings_seen: 0,
         }
+    }
+
+    /// Checks each `PrefabRef` against the prefabs that the world is to have, unless the scene is a save.
+    pub fn check_against(&mut self, content: &mut Content) {
+        let index = self.scene.index();
+        let is_checked = !index.is_save
+            && !index.is_foreign_slot
+            && self.scene.includes().is_none_or(|it| it.is_whole);
+        self.import
+            .see_prefabs(std::mem::take(&mut content.seen), is_checked);
+        self.elsewhere = std::mem::take(&mut content.elsewhere);
     }
 
     /// Makes the next entity of the scene a new one.
@@ -181,6 +204,14 @@ impl<'s, 'w> Stage<'s, 'w> {
         }
         let (node, import) = (&index.entities[nth], &mut self.import);
         import.begin(entity, node.active);
+        if let Some(prefab) = self.scene.prefab_of(nth) {
+            import.instance_of(
+                self.prefab_names
+                    .entry(prefab)
+                    .or_insert_with(|| prefab.into())
+                    .clone(),
+            );
+        }
         for &tag in index.tags_of(node) {
             import.tag(self.scene.text_of(tag));
         }
@@ -376,30 +407,31 @@ impl<'s, 'w> Stage<'s, 'w> {
             problems = problems.into_iter().map(Problem::into_error).collect();
         }
         problems.append(&mut self.notes);
-        if problems.iter().any(Problem::is_error) {
+        let mut all = self.scene.diagnostics(problems);
+        all.append(&mut self.elsewhere);
+        if all.iter().any(Diagnostic::is_error) {
             let kind = if self.components.has_newer {
                 SceneErrorKind::Newer
             } else {
                 SceneErrorKind::Invalid
             };
-            return Err(SceneError::of_all(kind, self.scene.diagnostics(problems)));
+            return Err(SceneError::of_all(kind, all));
         }
-        let warnings = self.scene.diagnostics(problems);
-        for warning in &warnings {
+        for warning in &all {
             log::warn!("{warning:#}");
         }
-        Ok(warnings)
+        Ok(all)
     }
 
-    /// Changes the world. See [`Import::commit`] for `load`.
-    pub fn commit(mut self, load: Option<u64>) {
-        let definitions = &self.scene.definitions;
-        let prefabs = definitions
-            .prefabs
-            .iter()
-            .map(|(name, template)| (name.clone(), template.clone() as _));
+    /// Changes the world. `scene` is the stage's own. See [`Import::commit`] for `load`.
+    pub fn commit(mut self, scene: &Arc<Expanded>, mut content: Content, load: Option<u64>) {
+        self.import.define_prefabs(
+            std::mem::take(&mut content.changes),
+            &content.component_names,
+        );
+        let scene = Arc::downgrade(scene);
         self.import
-            .define_prefabs(prefabs, &definitions.component_names);
+            .before_systems(move |world| content.keep_sources(world, &scene));
         self.import.commit(self.scene.index().name.clone(), load);
     }
 }

@@ -78,6 +78,9 @@ impl Parser<'_, '_> {
                     let start = self.reader.offset();
                     self.index.entities = self.entities(Role::Entity)?;
                     self.index.entities_span = start..self.reader.offset();
+                    if !self.index.entities.is_empty() {
+                        self.index.unused.push(("entities", entry.1.clone()));
+                    }
                 }
                 "entities" => {
                     let span = self.skip(&path)?;
@@ -93,8 +96,11 @@ impl Parser<'_, '_> {
                         return Parser::new(self.scan, self.text, self.reader).in_format(format);
                     }
                 }
-                key if self.format > 1 && NewKeys::top_level(self.format).contains(key) => {
+                key if NewKeys::top_level(self.format).contains(key) => {
                     self.new_key(key, &path)?;
+                    if key == "resources" && !self.index.resources.is_empty() {
+                        self.index.unused.push(("resources", entry.1.clone()));
+                    }
                 }
                 "componentVersions" => self.index.versions = self.versions(&path)?,
                 "name" => {
@@ -116,9 +122,12 @@ impl Parser<'_, '_> {
                 }
                 key => {
                     if self.format > 1 {
-                        misspelt.extend(misspelling(key, entry.1.clone(), kind));
+                        misspelt.extend(misspelling(key, entry.1.clone(), kind, self.format));
                     }
-                    let key = self.unescape(NewKeys::top_level(self.format), key);
+                    if key == "patches" && kind == Kind::Object {
+                        self.index.unused.push(("patches", entry.1.clone()));
+                    }
+                    let key = NewKeys::top_level(self.format).unescape(key);
                     let kept = self.raw(&path)?.map(|raw| (key.to_owned(), raw));
                     self.index.metadata.extend(kept);
                 }
@@ -168,7 +177,10 @@ impl Parser<'_, '_> {
             _ if self.optional(Kind::Object, "an object of prefabs by name", path)? => {
                 // An overridden value is never read, so a wrong guess at its end would stand.
                 let scan = std::mem::replace(&mut self.scan, Scan::Checked);
-                self.index.prefabs = self.entities(Role::Prefab)?;
+                match key {
+                    "patches" => self.index.patches = self.entities(Role::Patch)?,
+                    _ => self.index.prefabs = self.entities(Role::Prefab)?,
+                }
                 self.scan = scan;
             }
             _ => {}
@@ -206,8 +218,9 @@ fn refuse_includes(save: &mut Index) {
 }
 
 /// Format 2 requires no key, so a misspelt one would pass for metadata in silence.
-fn misspelling(key: &str, span: Span, kind: Kind) -> Option<Problem> {
+fn misspelling(key: &str, span: Span, kind: Kind, format: u32) -> Option<Problem> {
     let known: &[&str] = match kind {
+        Kind::Object if format > 2 => &["entities", "prefabs", "resources", "patches"],
         Kind::Object => &["entities", "prefabs", "resources"],
         Kind::Array | Kind::String => &["include"],
         _ => &[],

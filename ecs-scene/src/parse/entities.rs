@@ -1,4 +1,4 @@
-//! The `entities` and `prefabs` objects. This is the hot loop of reading: a clean entity allocates
+//! The `entities`, `prefabs` and `patches` objects. This is the hot loop of reading: a clean entity allocates
 //! nothing. `children` may nest to any depth, so the objects that are open are kept in a list.
 
 use std::borrow::Cow;
@@ -6,12 +6,12 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use ecs_core::reflect::{Kind, Problem, Raw};
-use ecs_core::scene_support::suggest;
+use ecs_core::scene_support::{INSTANCE_OF, suggest};
 use foldhash::HashMap;
 
 use super::index::narrow;
 use super::parser::{Parser, Path, Span, mismatch};
-use super::words::{ENTITY_KEYS, NEEDS_FORMAT_2, NewKeys, OLD_ENTITY_KEYS};
+use super::words::{ENTITY_KEYS, NewKeys, entity_keys, needs_format};
 use super::{ComponentNode, EntityNode, Text};
 use crate::diagnostic::{child_path, clipped, quoted};
 
@@ -19,6 +19,7 @@ use crate::diagnostic::{child_path, clipped, quoted};
 pub(super) enum Role {
     Entity,
     Prefab,
+    Patch,
     Child,
 }
 
@@ -34,7 +35,7 @@ struct Open<'a> {
 }
 
 impl<'a> Parser<'a, '_> {
-    /// Reads an object of entities or of prefabs.
+    /// Reads an object of entities, prefabs or patches.
     pub(super) fn entities(&mut self, role: Role) -> Result<Vec<EntityNode>, Problem> {
         let mut nodes = Vec::new();
         self.reader.begin_object()?;
@@ -55,6 +56,10 @@ impl<'a> Parser<'a, '_> {
     fn enter(&mut self, entity: &Open) -> Result<bool, Problem> {
         let expected = match entity.role {
             Role::Prefab => "a prefab, which is an object",
+            Role::Patch => "a patch, which is an object",
+            Role::Child if self.format < 3 && self.reader.peek()? == Kind::Null => {
+                r#"an entity, which is an object (to leave out an inherited child, say "formatVersion": 3)"#
+            }
             Role::Entity | Role::Child => "an entity, which is an object",
         };
         let is_object = self.expect(Kind::Object, expected, &|| clipped(&entity.label))?;
@@ -90,7 +95,11 @@ impl<'a> Parser<'a, '_> {
                 self.report(problem.with_help(help), &|| label.clone());
             }
             let mut child = Open::new(self.index.text(&name, span), label.into(), Role::Child);
-            if self.enter(&child)? && self.keys(&mut child)? {
+            child.node.is_removed = self.format > 2 && self.reader.peek()? == Kind::Null;
+            if child.node.is_removed {
+                self.skip(&|| clipped(&child.label))?;
+                self.add_child(&mut parent.node, child.node);
+            } else if self.enter(&child)? && self.keys(&mut child)? {
                 ancestors.push((parent, std::mem::take(&mut names)));
                 parent = child;
             } else {
@@ -109,7 +118,7 @@ impl<'a> Parser<'a, '_> {
     #[inline]
     fn keys(&mut self, entity: &mut Open<'a>) -> Result<bool, Problem> {
         let (name, node) = (&*entity.label, &mut entity.node);
-        let words = self.entity_keys().len();
+        let words = entity_keys(self.format).len();
         while let Some(entry) = self.reader.next_key()? {
             let (key, span) = (&*entry.0, entry.1.clone());
             let path = || format!("{}.{}", clipped(name), clipped(key));
@@ -117,7 +126,7 @@ impl<'a> Parser<'a, '_> {
             let Some(nth) = nth.filter(|&nth| nth < words) else {
                 if self.first_use(entity.unknown.get_or_insert_default(), &entry, &path)? {
                     let kept = self.unknown_key(key, span, &path)?;
-                    let key = self.unescape(NewKeys::ENTITY, key);
+                    let key = NewKeys::entity(self.format).unescape(key);
                     let keys = &mut node.uncommon.get_or_insert_default().unknown_keys;
                     keys.extend(kept.map(|raw| (key.to_owned(), raw)));
                 }
@@ -136,7 +145,13 @@ impl<'a> Parser<'a, '_> {
                     self.strings(&path, |parser, tag| parser.index.tags.push(tag))?;
                     node.tags = narrow(first..self.index.tags.len());
                 }
-                "prefab" => {
+                INSTANCE_OF if entity.role == Role::Entity => {
+                    if let Some(prefab) = self.name("the name of a prefab", &path)? {
+                        self.index.origins.push(prefab);
+                        node.instance_of = NonZeroU32::new(self.index.origins.len() as u32);
+                    }
+                }
+                "prefab" if entity.role != Role::Patch => {
                     if let Some(base) = self.name("the name of a prefab", &path)? {
                         self.index.bases.push(base);
                         node.prefab = NonZeroU32::new(self.index.bases.len() as u32);
@@ -155,12 +170,33 @@ impl<'a> Parser<'a, '_> {
         Ok(false)
     }
 
-    fn entity_keys(&self) -> &'static [&'static str] {
-        if self.format > 1 {
-            &ENTITY_KEYS
-        } else {
-            &ENTITY_KEYS[..OLD_ENTITY_KEYS]
-        }
+    #[cold]
+    fn misplaced(&mut self, key: &str, span: Span, path: Path) -> Result<(), Problem> {
+        let (owner, help) = match key {
+            "prefab" => (
+                "a prefab, an entity or a child",
+                "a patch overrides the prefab of its own name",
+            ),
+            "abstract" => (
+                "a prefab or a patch",
+                "nothing inherits from an entity or a child",
+            ),
+            "alias" => (
+                "a prefab or a child",
+                "it lists former names, beside the present one",
+            ),
+            INSTANCE_OF => (
+                r#"a member of "entities""#,
+                r#"to inherit from a prefab, write "prefab""#,
+            ),
+            _ => (
+                r#"a member of "entities""#,
+                r#"here, "children" say what belongs to what"#,
+            ),
+        };
+        let problem = Problem::error(span, format!("only {owner} can have {}", quoted(key)));
+        self.report(problem.with_help(help.to_owned()), path);
+        self.skip(path).map(drop)
     }
 
     fn uncommon_key(
@@ -178,11 +214,14 @@ impl<'a> Parser<'a, '_> {
                 self.index.has_omit = true;
                 self.strings(path, |_, name| uncommon.omit.push(name))?;
             }
-            _ if role != Role::Entity => {
-                let message = format!(r#"only a member of "entities" can have {}"#, quoted(key));
-                let help = r#"here, "children" say what belongs to what"#.to_owned();
-                self.report(Problem::error(span, message).with_help(help), path);
-                self.skip(path)?;
+            "abstract" if matches!(role, Role::Prefab | Role::Patch) => {
+                uncommon.is_abstract = Some(self.flag(false, path)?)
+            }
+            "alias" if matches!(role, Role::Prefab | Role::Child) => {
+                self.strings(path, |_, name| uncommon.aliases.push(name))?
+            }
+            _ if role != Role::Entity || matches!(key, "abstract" | "alias") => {
+                self.misplaced(key, span, path)?
             }
             // As in a reference, it means no entity.
             "parent" if self.reader.peek()? == Kind::Null => _ = self.skip(path)?,
@@ -273,11 +312,14 @@ impl<'a> Parser<'a, '_> {
 
     fn unknown_key(&mut self, key: &str, span: Span, path: Path) -> Result<Option<Raw>, Problem> {
         let mut warning = Problem::warning(span, format!("unknown key {}", quoted(key)));
-        if NewKeys::ENTITY.contains(key) {
-            warning = warning.with_help(NEEDS_FORMAT_2.to_owned());
-        } else if self.unescape(NewKeys::ENTITY, key) != key {
+        if let Some(format) = [2, 3]
+            .into_iter()
+            .find(|&it| entity_keys(it).contains(&key))
+        {
+            warning = warning.with_help(needs_format(format));
+        } else if NewKeys::entity(self.format).unescape(key) != key {
             // It was escaped on purpose, so it is no misspelling.
-        } else if let Some(known) = suggest(key, self.entity_keys().iter().copied()) {
+        } else if let Some(known) = suggest(key, entity_keys(self.format).iter().copied()) {
             warning = warning.with_suggestion(Some(known.to_owned()));
         } else if key.starts_with(char::is_uppercase) && self.reader.peek()? == Kind::Object {
             warning = warning.with_help(r#"a component goes inside "components""#.to_owned());

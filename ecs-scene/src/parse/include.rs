@@ -315,6 +315,40 @@ impl Scene {
         })
     }
 
+    /// The included files that could be read, each after those that it includes, and then the scene itself.
+    pub(crate) fn with_included(&self) -> impl Iterator<Item = (&Scene, usize)> {
+        let included = self.includes().into_iter().flat_map(|it| &it.scenes);
+        included
+            .map(|(scene, offset)| (scene, *offset))
+            .chain([(self, 0)])
+    }
+
+    /// A warning for each key that does nothing, though the file is sound.
+    #[cfg(feature = "cli")]
+    pub(crate) fn unused_keys(&self) -> Vec<Diagnostic> {
+        let mut found = Vec::new();
+        for (file, offset) in self.with_included().filter(|it| !it.0.written.is_save) {
+            for (key, span) in &file.written.unused {
+                let (message, help) = match *key {
+                    "patches" => (
+                        r#""patches" is only metadata here"#.to_owned(),
+                        super::words::needs_format(3),
+                    ),
+                    _ if offset == 0 => continue,
+                    _ => (
+                        format!(
+                            r#""{key}" is ignored, since an include brings only prefabs and patches"#
+                        ),
+                        "load the file as a scene of its own to get them".to_owned(),
+                    ),
+                };
+                let problem = Problem::warning(span.clone(), message).with_path((*key).to_owned());
+                found.push(Diagnostic::new(&file.source, problem.with_help(help)));
+            }
+        }
+        found
+    }
+
     /// Where the offsets of a file start, if it is one of the scene's.
     pub(crate) fn offset_of(&self, source: &Arc<Source>) -> Option<usize> {
         let included = self

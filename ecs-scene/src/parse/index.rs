@@ -25,7 +25,7 @@ impl Text {
     }
 }
 
-/// An entity, a prefab, or a child of either.
+/// An entity, a prefab, a patch, or a child of one of those.
 #[derive(Clone)]
 pub(crate) struct EntityNode {
     pub key: Text,
@@ -34,8 +34,12 @@ pub(crate) struct EntityNode {
     /// Whether the file says so. If not, a prefab may.
     pub states_named: bool,
     pub states_active: bool,
+    /// Whether it is a child that the file gives as `null`.
+    pub is_removed: bool,
     /// One more than an index into `Index::bases`.
     pub prefab: Option<NonZeroU32>,
+    /// One more than an index into `Index::origins`.
+    pub(super) instance_of: Option<NonZeroU32>,
     pub tags: Range<u32>,
     pub(super) components: Range<u32>,
     pub uncommon: Option<Box<Uncommon>>,
@@ -49,6 +53,8 @@ pub(crate) struct Uncommon {
     pub parent: Option<Text>,
     pub sibling_index: Option<u64>,
     pub omit: Vec<Text>,
+    pub aliases: Vec<Text>,
+    pub is_abstract: Option<bool>,
     /// Indices into `Index::children`.
     pub(super) children: Vec<u32>,
 }
@@ -62,7 +68,9 @@ impl EntityNode {
             active: true,
             states_named: false,
             states_active: false,
+            is_removed: false,
             prefab: None,
+            instance_of: None,
             tags: 0..0,
             components: 0..0,
             uncommon: None,
@@ -81,6 +89,16 @@ impl EntityNode {
         self.uncommon
             .as_ref()
             .map_or(&[], |uncommon| &uncommon.omit)
+    }
+
+    pub fn aliases(&self) -> &[Text] {
+        self.uncommon
+            .as_ref()
+            .map_or(&[], |uncommon| &uncommon.aliases)
+    }
+
+    pub fn is_abstract(&self) -> Option<bool> {
+        self.uncommon.as_ref()?.is_abstract
     }
 
     pub fn unknown_keys(&self) -> &[(String, Raw)] {
@@ -147,6 +165,7 @@ pub(crate) struct Index {
     pub entities: Vec<EntityNode>,
     pub includes: Vec<Text>,
     pub prefabs: Vec<EntityNode>,
+    pub patches: Vec<EntityNode>,
     /// The members of `resources`. Their names are among the `component_names`.
     pub resources: Vec<ComponentNode>,
     /// Each spelling of a component's name, once.
@@ -155,6 +174,8 @@ pub(crate) struct Index {
     pub problems: Vec<Problem>,
     /// The value of `entities`, which a file that includes this one has no use for.
     pub(super) entities_span: Range<usize>,
+    /// The keys that may do nothing: `entities` and `resources` in an included file, and `patches` as metadata.
+    pub(super) unused: Vec<(&'static str, Range<usize>)>,
     pub(super) has_omit: bool,
     /// Whether any entity has a `parent` key.
     pub has_parents: bool,
@@ -162,6 +183,8 @@ pub(crate) struct Index {
     pub(super) children: Vec<EntityNode>,
     /// The value of each `prefab` key.
     pub bases: Vec<Text>,
+    /// The value of each `instanceOf` key.
+    pub(super) origins: Vec<Text>,
     pub components: Vec<ComponentNode>,
     pub tags: Vec<Text>,
     pub unescaped: Vec<String>,
@@ -180,10 +203,36 @@ impl Index {
         Some(self.bases[entity.prefab?.get() as usize - 1])
     }
 
+    /// The prefab that a save says the entity was made from.
+    #[inline]
+    pub fn instance_of(&self, entity: &EntityNode) -> Option<Text> {
+        Some(self.origins[entity.instance_of?.get() as usize - 1])
+    }
+
+    /// Whether a load has more to spell out than the file does.
+    pub fn expands(&self) -> bool {
+        let has_none = self.includes.is_empty()
+            && self.prefabs.is_empty()
+            && self.patches.is_empty()
+            && self.bases.is_empty()
+            && self.children.is_empty();
+        !has_none || self.has_omit
+    }
+
+    /// A node and all that it writes below itself, parents first.
+    pub fn family<'a>(&'a self, root: &'a EntityNode) -> impl Iterator<Item = &'a EntityNode> {
+        let mut pending = vec![root];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(self.children_of(node).rev());
+            Some(node)
+        })
+    }
+
     pub fn children_of<'a>(
         &'a self,
         entity: &'a EntityNode,
-    ) -> impl ExactSizeIterator<Item = &'a EntityNode> {
+    ) -> impl ExactSizeIterator<Item = &'a EntityNode> + DoubleEndedIterator {
         let children = entity.uncommon.as_ref().map_or(&[][..], |it| &it.children);
         children.iter().map(|&nth| &self.children[nth as usize])
     }
@@ -202,6 +251,7 @@ impl Index {
             problems: self.problems.clone(),
             components: self.components.clone(),
             tags: self.tags.clone(),
+            origins: self.origins.clone(),
             unescaped: self.unescaped.clone(),
             format_version: self.format_version,
             is_save: self.is_save,

@@ -27,7 +27,7 @@ pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version, narrow};
 pub(crate) use parser::Scan;
 pub(crate) use slot::SCENE_NAME;
 pub(crate) use state::{Hash, Json, References, SaveState, SceneMetadata, SceneRecord};
-pub(crate) use words::{ENTITY_KEYS, NewKeys, OLD_ENTITY_KEYS, SAVE_STATE};
+pub(crate) use words::{NewKeys, SAVE_STATE, entity_keys};
 
 use crate::diagnostic::{SceneError, Source};
 
@@ -161,17 +161,20 @@ impl Scene {
         })
     }
 
-    /// The scene as its file has it, if an expansion would add to that.
-    pub(crate) fn unexpanded(&self) -> Option<Self> {
-        let index = Arc::clone(&self.written);
-        let has_more = !(index.includes.is_empty()
-            && index.prefabs.is_empty()
-            && index.bases.is_empty()
-            && index.children.is_empty());
-        (has_more || index.has_omit).then(|| Self {
-            index,
+    /// The scene as its file has it.
+    pub(crate) fn unexpanded(&self) -> Self {
+        Self {
+            index: Arc::clone(&self.written),
             ..self.clone()
-        })
+        }
+    }
+
+    /// The same, without the texts of its includes.
+    pub(crate) fn alone(&self) -> Self {
+        Self {
+            includes: None,
+            ..self.unexpanded()
+        }
     }
 
     /// The same scene with its instances and children spelt out in `index`.

@@ -10,7 +10,6 @@ use std::ops::Range;
 use ecs_core::reflect::{Kind, Problem, Raw, Reader};
 use foldhash::HashMap;
 
-use super::words::NewKeys;
 use super::{Index, Version};
 use crate::diagnostic::{clipped, quoted};
 
@@ -164,15 +163,6 @@ impl<'a, 'r> Parser<'a, 'r> {
         let problem = Problem::error(span, format!("duplicate key {}", quoted(key)));
         self.report(problem.with_related(first), path);
         self.skip(path).map(drop)
-    }
-
-    /// The key under which unknown data is kept.
-    pub fn unescape<'k>(&self, words: NewKeys, key: &'k str) -> &'k str {
-        if self.format > 1 {
-            words.unescape(key)
-        } else {
-            key
-        }
     }
 
     /// A whole number, and where it stands.

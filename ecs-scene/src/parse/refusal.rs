@@ -4,7 +4,7 @@ use ecs_core::reflect::{Kind, MAX_DEPTH, Problem, Reader};
 use ecs_core::scene_support::suggest;
 
 use super::parser::{Span, mismatch};
-use super::words::NEEDS_FORMAT_2;
+use super::words::needs_format;
 use crate::diagnostic::quoted;
 
 pub(super) const SMALLEST: &str = r#"the smallest scene is { "entities": {} }"#;
@@ -27,7 +27,7 @@ fn find_cause(text: &str) -> Result<Problem, Problem> {
         return Ok(problem.with_help(SMALLEST.to_owned()));
     }
 
-    let (mut misspelt, mut too_new): (Option<Span>, Option<Span>) = (None, None);
+    let (mut misspelt, mut too_new): (Option<Span>, Option<(Span, u32)>) = (None, None);
     reader.begin_object()?;
     while let Some((key, span)) = reader.next_key()? {
         if holds_entities(&mut reader, 0)? {
@@ -38,8 +38,10 @@ fn find_cause(text: &str) -> Result<Problem, Problem> {
             let help = r#"remove the wrapper, so that "entities" is a top-level key"#;
             return Ok(Problem::error(span, message).with_help(help.to_owned()));
         }
-        if matches!(&*key, "prefabs" | "include") {
-            too_new.get_or_insert(span);
+        if key == "patches" {
+            too_new = Some((span, 3));
+        } else if matches!(&*key, "prefabs" | "include") {
+            too_new.get_or_insert((span, 2));
         } else if misspelt.is_none() && suggest(&key, ["entities"]).is_some() {
             misspelt = Some(span);
         }
@@ -49,7 +51,9 @@ fn find_cause(text: &str) -> Result<Problem, Problem> {
         (Some(span), _) => {
             Problem::error(span, message).with_suggestion(Some("entities".to_owned()))
         }
-        (None, Some(span)) => Problem::error(span, message).with_help(NEEDS_FORMAT_2.to_owned()),
+        (None, Some((span, format))) => {
+            Problem::error(span, message).with_help(needs_format(format))
+        }
         (None, None) => Problem::error(opening, message).with_help(SMALLEST.to_owned()),
     })
 }

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-/// The keys of an entity. Format 1 has the first [`OLD_ENTITY_KEYS`].
-pub(crate) const ENTITY_KEYS: [&str; 10] = [
+use ecs_core::scene_support::INSTANCE_OF;
+
+/// The keys of an entity, those of earlier formats first.
+pub(super) const ENTITY_KEYS: [&str; 13] = [
     "components",
     "tags",
     "active",
@@ -14,13 +16,25 @@ pub(crate) const ENTITY_KEYS: [&str; 10] = [
     "children",
     "parent",
     "siblingIndex",
+    "abstract",
+    "alias",
+    INSTANCE_OF,
 ];
-pub(crate) const OLD_ENTITY_KEYS: usize = 5;
+
+/// Those that a format has.
+pub(crate) fn entity_keys(format: u32) -> &'static [&'static str] {
+    match format {
+        ..=1 => &ENTITY_KEYS[..5],
+        2 => &ENTITY_KEYS[..10],
+        _ => &ENTITY_KEYS,
+    }
+}
 
 pub(crate) const SAVE_STATE: &str = "saveState";
 
-pub(super) const NEEDS_FORMAT_2: &str =
-    r#"this key works in a file that says "formatVersion": 2 at its top level"#;
+pub(crate) fn needs_format(format: u32) -> String {
+    format!(r#"this key works in a file that says "formatVersion": {format} at its top level"#)
+}
 
 /// The keys that a later format has taken at one level of a file, and that format 1 leaves to its users.
 ///
@@ -29,12 +43,26 @@ pub(super) const NEEDS_FORMAT_2: &str =
 pub(crate) struct NewKeys(&'static [&'static str]);
 
 impl NewKeys {
-    pub const ENTITY: Self = Self(ENTITY_KEYS.split_at(OLD_ENTITY_KEYS).1);
+    /// Those that a format has added to an entity.
+    pub fn entity(format: u32) -> Self {
+        Self(&entity_keys(format)[entity_keys(1).len()..])
+    }
 
-    /// Those of the top level in format 2 or later.
+    /// Those that it has added to the top level.
     pub fn top_level(format: u32) -> Self {
-        const KEYS: [&str; 5] = ["include", "prefabs", "resources", "save", SAVE_STATE];
-        Self(&KEYS[..if format > 2 { 5 } else { 4 }])
+        const KEYS: [&str; 6] = [
+            "include",
+            "prefabs",
+            "resources",
+            "save",
+            "patches",
+            SAVE_STATE,
+        ];
+        Self(match format {
+            ..=1 => &[],
+            2 => &KEYS[..4],
+            _ => &KEYS,
+        })
     }
 
     pub(super) fn contains(self, key: &str) -> bool {

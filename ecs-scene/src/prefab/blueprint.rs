@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ecs_core::reflect::{UnknownData, UnknownValue};
-use ecs_core::scene_support::{Blueprint, BlueprintEntity, Prefab};
+use ecs_core::scene_support::{Blueprint, BlueprintEntity};
 use foldhash::HashMap;
 
 use super::{Form, Reference, Template};
@@ -29,12 +29,20 @@ impl<'t> Tree<'t> {
         Self { nodes, children }
     }
 
-    /// The entity of the instance that the nth one refers to, if it is one of them.
-    fn target(&self, nth: usize, reference: &Reference) -> Option<usize> {
-        let root = (0..reference.depth).try_fold(nth, |nth, _| self.nodes[nth].1)?;
+    /// The entity of the instance that the nth one refers to. Otherwise, whether the name can only mean one of them.
+    fn target(&self, nth: usize, reference: &Reference) -> Result<usize, bool> {
+        let root = (0..reference.depth).try_fold(nth, |nth, _| self.nodes[nth].1);
         let mut steps = reference.path.iter().flat_map(|path| path.split('/'));
-        steps.try_fold(root, |parent, name| {
-            self.children.get(&(parent, name)).copied()
+        steps.try_fold(root.ok_or(reference.is_own)?, |parent, name| {
+            let name = self.nodes[parent]
+                .0
+                .former_children
+                .present(name)
+                .ok_or(true)?;
+            self.children
+                .get(&(parent, name))
+                .copied()
+                .ok_or(reference.is_own)
         })
     }
 }
@@ -60,17 +68,19 @@ impl Template {
             .extend(keys.map(|(key, value)| (key.as_str().into(), value.clone())));
         (unknown.values.len() + unknown.keys.len() > 0).then(|| unknown.into())
     }
-}
 
-impl Prefab for Template {
-    fn blueprint(&self) -> Blueprint {
+    pub fn blueprint(&self) -> Blueprint {
         let tree = Tree::of(self);
         let (mut blueprint, mut outside) = (Blueprint::default(), HashMap::default());
+        blueprint.refusal = self
+            .is_broken
+            .then(|| "it has had a mistake since a patch was unloaded".to_owned());
         // The entities of one template share its unknown data.
         let (mut unknown, mut mentions) = (HashMap::default(), HashMap::default());
         for (nth, &(template, parent)) in tree.nodes.iter().enumerate() {
             let mut entity = BlueprintEntity {
                 parent,
+                prefab: template.lineage.as_ref().map(|it| it.name.clone()),
                 is_active: template.active,
                 tags: template.tags.clone(),
                 values: Vec::new(),
@@ -85,14 +95,14 @@ impl Prefab for Template {
                     .entry(Arc::as_ptr(inherited))
                     .or_insert_with(|| inherited.mentions())
                 {
-                    let target = tree.target(nth, mention);
+                    let target = tree.target(nth, mention).ok();
                     entity.mentions.extend(
                         target.map(|it| (inherited.name.clone(), mention.name.clone(), it)),
                     );
                 }
                 let targets = inherited.references.iter().map(|reference| {
-                    tree.target(nth, reference).unwrap_or_else(|| {
-                        if reference.is_own {
+                    tree.target(nth, reference).unwrap_or_else(|is_own| {
+                        if is_own {
                             blueprint.refusal.get_or_insert_with(|| {
                                 format!(
                                     "{}: it has no child {}",

@@ -7,10 +7,10 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use ecs_core::reflect::Problem;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::Template;
-use crate::parse::{EntityNode, Index, Scene, narrow};
+use super::{FormerChildren, FormerKeys, Template};
+use crate::parse::{EntityNode, Hash, Index, Scene, narrow};
 
 /// A scene as it is loaded into one world.
 #[derive(Clone)]
@@ -18,17 +18,20 @@ pub(crate) struct Expanded {
     scene: Scene,
     /// One for each entity, unless the scene has no prefab and no `children`.
     links: Vec<Link>,
-    pub definitions: Definitions,
+    pub former_keys: Arc<FormerKeys>,
+    /// The prefabs from other files that its own builds on, if it has entities.
+    pub borrowed: Vec<Borrowed>,
+    /// The paths of the children that replace an inherited one with an instance of another prefab.
+    pub replacements: HashSet<String>,
 }
 
-/// What a scene and its includes define.
-#[derive(Clone, Default)]
-pub(crate) struct Definitions {
-    pub prefabs: Vec<(Arc<str>, Arc<Template>)>,
-    /// The component names in those prefabs, which start systems.
-    pub component_names: Vec<String>,
-    /// The prefabs that the scene's own file uses and does not define, if it has entities.
-    pub borrowed: Vec<(String, Arc<Template>)>,
+/// A prefab as other files than a scene's own write it.
+#[derive(Clone)]
+pub(crate) struct Borrowed {
+    /// The first that it had.
+    pub name: String,
+    pub digest: Hash,
+    pub files: String,
 }
 
 impl Expanded {
@@ -37,7 +40,9 @@ impl Expanded {
         Self {
             scene,
             links: Vec::new(),
-            definitions: Definitions::default(),
+            former_keys: Arc::default(),
+            borrowed: Vec::new(),
+            replacements: HashSet::default(),
         }
     }
 
@@ -45,6 +50,20 @@ impl Expanded {
     #[inline]
     pub fn template_of(&self, nth: usize) -> Option<&Template> {
         self.links.get(nth)?.template.as_deref()
+    }
+
+    /// The name of the prefab that the nth entity is an instance of.
+    #[inline]
+    pub fn prefab_of(&self, nth: usize) -> Option<&str> {
+        let saved = || Some(self.text_of(self.index().instance_of(&self.index().entities[nth])?));
+        self.template_of(nth)
+            .and_then(|it| Some(&*it.lineage.as_ref()?.name))
+            .or_else(saved)
+    }
+
+    /// The last part of the key of the nth entity, if it is a child.
+    pub fn own_name(&self, nth: usize) -> Option<&str> {
+        Some(&self.key(nth)[self.key(self.holder_of(nth)?).len() + 1..])
     }
 
     /// The entity among whose `children` the nth is.
@@ -84,6 +103,7 @@ pub(crate) struct Expander<'s> {
     scene: &'s Scene,
     index: Index,
     links: Vec<Link>,
+    former_keys: FormerKeys,
     /// Where the tags of each template are in the index. The links keep the templates alive.
     tags: HashMap<*const Template, Range<u32>>,
 }
@@ -95,6 +115,7 @@ impl<'s> Expander<'s> {
             scene,
             index,
             links: Vec::with_capacity(entities),
+            former_keys: FormerKeys::default(),
             tags: HashMap::default(),
         }
     }
@@ -107,6 +128,7 @@ impl<'s> Expander<'s> {
         written: Option<&EntityNode>,
         parent: Option<(u32, &str)>,
         template: Option<Arc<Template>>,
+        former: &FormerChildren,
     ) -> u32 {
         let mut node = match (written, parent) {
             (Some(written), _) => written.clone(),
@@ -129,6 +151,10 @@ impl<'s> Expander<'s> {
             ]
             .concat();
             node.key = self.index.made_up(name, node.key);
+        }
+        if former.len() > 0 {
+            let key = self.index.text_of(node.key, self.scene.source().text());
+            self.former_keys.0.insert(key.into(), former.clone());
         }
         self.index.entities.push(node);
         self.links.push(Link {
@@ -177,12 +203,12 @@ impl<'s> Expander<'s> {
         narrow(first..index.tags.len())
     }
 
-    pub fn finish(mut self, definitions: Definitions, mut problems: Vec<Problem>) -> Expanded {
+    pub fn finish(mut self, mut problems: Vec<Problem>) -> Expanded {
         self.index.problems.append(&mut problems);
         Expanded {
-            scene: self.scene.with_index(self.index),
             links: self.links,
-            definitions,
+            former_keys: self.former_keys.into(),
+            ..Expanded::plain(self.scene.with_index(self.index))
         }
     }
 }

@@ -119,10 +119,11 @@ impl Draft {
     pub fn read_known(
         self,
         component: ValueType,
+        renamed: &dyn Fn(&str) -> Option<Arc<str>>,
         mut report: impl FnMut(&Arc<Layer>, Problem),
     ) -> Inherited {
         let mut problems = Vec::new();
-        let (value, names) = PrefabValue::read(component, &self.text, &mut problems);
+        let (value, names) = PrefabValue::read(component, &self.text, renamed, &mut problems);
         for problem in problems {
             let (layer, problem) = placed(&self.pieces, problem);
             report(layer, problem);
@@ -208,6 +209,14 @@ impl Inherited {
     pub fn known(&self) -> Option<ValueType> {
         match self.form {
             Form::Known { component, .. } => Some(component),
+            Form::Unknown { .. } => None,
+        }
+    }
+
+    #[inline]
+    pub fn value(&self) -> Option<&PrefabValue> {
+        match &self.form {
+            Form::Known { value, .. } => Some(value),
             Form::Unknown { .. } => None,
         }
     }

@@ -8,8 +8,8 @@ use foldhash::HashMap;
 /// A chain may be long, and each reference in a prefab asks it for a name. So it is never walked for that.
 pub(crate) struct Lineage {
     pub name: Arc<str>,
-    /// The name of the file that defines it.
-    pub file: Box<str>,
+    /// That name, and then its former ones in order.
+    names: Box<[Arc<str>]>,
     pub base: Option<Arc<Lineage>>,
     /// How many bases it has.
     depth: usize,
@@ -20,15 +20,15 @@ pub(crate) struct Lineage {
 }
 
 impl Lineage {
-    pub fn new(name: &str, file: &str, base: Option<Arc<Self>>) -> Arc<Self> {
+    pub fn new(names: &[Arc<str>], base: Option<Arc<Self>>) -> Arc<Self> {
         let two_hops = base.as_ref().and_then(|base| {
             let middle = base.shortcut.as_ref()?;
             let far = middle.shortcut.as_ref()?;
             (base.depth - middle.depth == middle.depth - far.depth).then_some(far)
         });
         let lineage = Self {
-            name: name.into(),
-            file: file.into(),
+            name: names[0].clone(),
+            names: names.into(),
             depth: base.as_ref().map_or(0, |base| base.depth + 1),
             shortcut: two_hops.or(base.as_ref()).cloned(),
             depths: base
@@ -40,8 +40,10 @@ impl Lineage {
             .depths
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        let depths = all.entry(lineage.name.clone()).or_default();
-        depths.extend((!depths.contains(&lineage.depth)).then_some(lineage.depth));
+        for name in names {
+            let depths = all.entry(name.clone()).or_default();
+            depths.extend((!depths.contains(&lineage.depth)).then_some(lineage.depth));
+        }
         drop(all);
         Arc::new(lineage)
     }
@@ -51,7 +53,7 @@ impl Lineage {
         successors(Some(self), |it| it.base.as_deref())
     }
 
-    /// Whether it or one of its bases has the name.
+    /// Whether it or one of its bases has or had the name.
     pub(super) fn has(&self, name: &str) -> bool {
         let all = self.depths.lock().unwrap_or_else(PoisonError::into_inner);
         all.get(name).into_iter().flatten().any(|&depth| {
@@ -61,8 +63,12 @@ impl Lineage {
                     .filter(|far| far.depth >= depth)
                     .or(it.base.as_deref())
             });
-            way.find(|it| it.depth <= depth)
-                .is_some_and(|it| *it.name == *name)
+            way.find(|it| it.depth <= depth).is_some_and(|it| {
+                *it.name == *name
+                    || it.names[1..]
+                        .binary_search_by(|it| (**it).cmp(name))
+                        .is_ok()
+            })
         })
     }
 }

@@ -1,22 +1,27 @@
 //! Prefabs once their inheritance is settled, and scenes with their instances spelt out.
 //!
 //! A [`Template`] shares with its base all that it does not change, so it stays small however
-//! many entities it stands for. The loader builds them, and the world
-//! keeps them for spawns and for later scenes.
+//! many entities it stands for. The loader builds them from the [`Sources`] that scenes have given, and
+//! the world keeps both for spawns and for later scenes.
 
 mod blueprint;
-mod digest;
 mod expanded;
+mod former;
 mod inherited;
 mod lineage;
+mod resolved;
+mod sources;
 
 use std::sync::{Arc, OnceLock};
 
 use ecs_core::reflect::{Raw, ValueType};
-pub(crate) use expanded::{Definitions, Expanded, Expander};
+pub(crate) use expanded::{Borrowed, Expanded, Expander};
 use foldhash::{HashMap, HashSet};
+pub(crate) use former::{FormerChildren, FormerKeys};
 pub(crate) use inherited::{Draft, Form, Inherited, Layer, Reference};
 pub(crate) use lineage::Lineage;
+pub(crate) use resolved::Resolved;
+pub(crate) use sources::{Contribution, Meaning, Part, SourceView, Sources};
 
 /// The most entities that the prefabs of one scene, or one prefab, may expand to.
 pub(crate) const MAX_ENTITIES: u64 = 5_000_000;
@@ -35,13 +40,20 @@ pub(crate) struct Template {
     pub components: Vec<Arc<Inherited>>,
     pub unknown_keys: Vec<(String, Raw)>,
     pub children: Vec<(Arc<str>, Arc<Template>)>,
+    pub former_children: FormerChildren,
+    /// The components that patches have omitted. Whatever builds on it may still omit them too.
+    pub patched_out: Vec<Arc<Inherited>>,
+    /// A hash of the former names of all its descendants, or 0 if they have none.
+    pub renames: u64,
+    /// A value in it or in a descendant that lacks a required field.
+    pub incomplete: Option<Arc<Inherited>>,
     /// About how much memory the things take that one entity inherits from it.
     pub own_bytes: u64,
     pub size: Size,
     /// Whether it lacks a part because of a mistake that has been reported.
     pub is_broken: bool,
-    /// See [`digest`](Self::digest).
-    pub digest: OnceLock<u64>,
+    /// The index of each child, once one is looked up.
+    pub places: OnceLock<HashMap<Arc<str>, usize>>,
 }
 
 /// What an instance of a template comes to, descendants included.
@@ -76,7 +88,11 @@ impl Template {
             own_bytes: 0,
             size: Size::default(),
             is_broken: false,
-            digest: OnceLock::new(),
+            former_children: FormerChildren::default(),
+            patched_out: Vec::new(),
+            renames: 0,
+            incomplete: None,
+            places: OnceLock::new(),
         }
     }
 
@@ -85,6 +101,22 @@ impl Template {
         let mut broken = Self::empty();
         broken.is_broken = true;
         broken.finish()
+    }
+
+    /// The child that has or had a name, with the one that it has.
+    pub fn child(&self, name: &str) -> Option<(&str, &Template)> {
+        let places = || {
+            self.children
+                .iter()
+                .map(|it| it.0.clone())
+                .zip(0..)
+                .collect()
+        };
+        let (name, child) = &self.children[*self
+            .places
+            .get_or_init(places)
+            .get(self.former_children.present(name)?)?];
+        Some((name, child))
     }
 
     /// The index of each of its components, by [`Inherited::key`].
@@ -106,7 +138,7 @@ impl Template {
         kept.chain(own).cloned().collect()
     }
 
-    /// Works out its size.
+    /// Works out its size, and all else that depends on its descendants.
     pub fn finish(mut self) -> Arc<Self> {
         // Each takes its entries in the loader's lists and in the world's, beside its text.
         let tags = self.tags.iter().map(|tag| 64 + tag.len());
@@ -115,8 +147,18 @@ impl Template {
             .unknown_keys
             .iter()
             .map(|(key, value)| 192 + 2 * (key.len() + value.as_str().len()));
-        self.digest = OnceLock::new();
-        self.own_bytes = tags.chain(components).chain(keys).sum::<usize>() as u64;
+        self.places = OnceLock::new();
+        self.renames = self.former_children.hash();
+        let mut values = self.components.iter();
+        self.incomplete = values
+            .find(|it| it.value().is_some_and(|it| it.lacks().is_some()))
+            .cloned();
+        let former = (self.former_children.len() > 0).then_some(64);
+        self.own_bytes = tags
+            .chain(components)
+            .chain(keys)
+            .chain(former)
+            .sum::<usize>() as u64;
         self.size = Size {
             entities: 1,
             bytes: self.own_bytes,
@@ -124,6 +166,8 @@ impl Template {
         };
         for (name, child) in &self.children {
             self.size.add(child.size, name.len() + 1);
+            self.renames = self.renames.wrapping_add(child.renames.wrapping_mul(31));
+            self.incomplete = self.incomplete.take().or_else(|| child.incomplete.clone());
         }
         Arc::new(self)
     }

@@ -8,7 +8,8 @@ use ecs_core::scene_support::{ImportMode, scenes};
 use foldhash::HashSet;
 
 use crate::diagnostic::{Diagnostic, SceneError, quoted};
-use crate::load::loaded::{LoadedScene, LoadedScenes};
+use crate::load::expand::Purpose;
+use crate::load::loaded::{LoadedScene, LoadedScenes, next_id};
 use crate::load::parents::Parents;
 use crate::load::stage::Stage;
 use crate::load::{SceneInstance, SceneLoader};
@@ -41,8 +42,22 @@ impl SceneLoader {
     /// Lists every mistake in the scene. A reference may name an entity that is gone. It is also an error
     /// if a prefab from another file has changed since the game was saved, since a reload could not tell how.
     pub fn adopt(&self, scene: &Scene, world: &World) -> Result<SceneInstance, SceneError> {
-        let scene = Arc::new(self.expand(scene, world, None));
-        let mut loaded = LoadedScene::without_entities(&scene, &self.prefix);
+        let expand = |order| {
+            let scene = Arc::new(self.expand(scene, world, order, Purpose::Adopt).0);
+            (LoadedScene::without_entities(&scene, &self.prefix), scene)
+        };
+        let mut order = next_id();
+        let (mut loaded, mut scene) = expand(order);
+        // It stands for an earlier load of the level, if there was one, so that load's patches are its own.
+        let all = scenes::<LoadedScenes>(world).unwrap_or_default();
+        if let Some(earlier) = all.counterpart(&loaded, world).filter(|it| it.order > 0) {
+            order = earlier.order;
+            if !all.sources.patched_by(order).is_empty() {
+                (loaded, scene) = expand(order);
+            }
+        }
+        drop(all);
+        loaded.order = order;
         loaded.find_resources(&scene, world);
         // A reload compares values with these. One that cannot be read would reset its component.
         let mut scratch = World::new();
@@ -87,12 +102,11 @@ fn changed_prefabs(scene: &Expanded, loaded: &LoadedScene, world: &World) -> Vec
             .flat_map(|it| loaded.changed_prefabs(it)),
     );
     let borrowed = scene
-        .definitions
         .borrowed
         .iter()
-        .filter(|(name, _)| changed.contains(&**name));
-    let errors = borrowed.take(20).map(|(name, template)| {
-        let (name, files) = (quoted(name), Vec::from_iter(template.files()).join(", "));
+        .filter(|it| changed.contains(&*it.name));
+    let errors = borrowed.take(20).map(|prefab| {
+        let (name, files) = (quoted(&prefab.name), &prefab.files);
         let message = format!(
             "the prefab {name}, from {files}, has changed since this game was played with it"
         );

@@ -12,16 +12,20 @@ use std::sync::Arc;
 use contents::{Contents, SceneValues};
 use ecs_core::World;
 use ecs_core::reflect::Problem;
-use ecs_core::scene_support::{ImportMode, absent_entity, change_scenes, scenes, world_id};
+use ecs_core::scene_support::{
+    ImportMode, PrefabChanges, absent_entity, change_scenes, scenes, set_prefab, world_id,
+};
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped, quoted};
+use crate::load::expand::Purpose;
 use crate::load::loaded::{LoadedScene, LoadedScenes};
 use crate::load::parents::Parents;
+use crate::load::renames::{follow_aliases, follow_parent};
 use crate::load::stage::Stage;
 use crate::load::unknown::UnknownEdits;
 use crate::load::{SceneInstance, SceneLoader, emit_on_error};
-use crate::parse::{EntityNode, Scene};
+use crate::parse::Scene;
 use crate::prefab::Expanded;
 
 pub(crate) fn reload(
@@ -79,23 +83,19 @@ fn is_same_file(a: &Scene, b: &Scene) -> bool {
 fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Result<(), SceneError> {
     let ((old, loaded), loader) = (current(world, instance, scene)?, instance.loader.clone());
     let entities = &loaded.entities;
-    let scene = &Arc::new(loader.expand(scene, world, Some(&old)));
-    let (old_nodes, nodes) = (&old.index().entities, &scene.index().entities);
-    let mut unmatched: HashMap<_, _> = (old_nodes.iter().enumerate())
-        .map(|(nth, node)| (identity(&old, node), nth))
-        .collect();
-    let matches: Vec<Option<usize>> = (nodes.iter())
-        .map(|node| unmatched.remove(&identity(scene, node)))
-        .collect();
-    let mut deleted: Vec<usize> = unmatched.into_values().collect();
-    deleted.sort_unstable();
+    let (scene, mut content) = loader.expand(scene, world, instance.order, Purpose::Reload(&old));
+    let scene = &Arc::new(scene);
+    let nodes = &scene.index().entities;
+    let (matches, deleted) = match_entities(&old, scene);
 
-    let (before, resources_before) = old_contents(world, &loader, &old, &loaded);
+    let (before, resources_before) =
+        old_contents(world, &loader, &old, &loaded, content.seen.clone());
     let parents = Parents::new(scene);
     let kept = |nth: usize| matches[nth].map(|old_nth| entities[old_nth]);
     let orphans = parents.orphans(|nth| kept(nth).map(|entity| world.is_alive(entity)));
 
     let mut stage = Stage::new(&loader, scene, world, ImportMode::Load);
+    stage.check_against(&mut content);
     for &nth in &deleted {
         stage.import.hide(entities[nth]);
     }
@@ -117,6 +117,12 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
             continue;
         };
         let (entity, before) = (entities[old_nth], &before[old_nth]);
+        if old.prefab_of(old_nth) != scene.prefab_of(nth) {
+            let prefab = scene.prefab_of(nth).map(Arc::from);
+            stage
+                .import
+                .before_hooks(move |world| set_prefab(world, entity, prefab.as_ref()));
+        }
         let after = Contents::of(&mut stage, scene, nth, Some(before));
         if after.edit(&mut stage.import, entity, before) && !stage.import.world().is_alive(entity) {
             report_lost(&mut stage, scene, nth, "the entity");
@@ -157,6 +163,8 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
         matches[nth].filter(|_| changed.binary_search(&nth).is_err())
     });
 
+    rename_children(&mut stage, scene, &loader.prefix, &matches);
+
     instance.warnings = stage.finish()?;
 
     let mut edited = LoadedScene::new(
@@ -172,9 +180,30 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
     });
     // Before the commit for a hook that panics, and after it to free the old version.
     instance.update(scene.clone(), entities.clone());
-    stage.commit(None);
+    stage.commit(scene, content, None);
     instance.update(scene.clone(), entities);
     Ok(())
+}
+
+fn rename_children(
+    stage: &mut Stage,
+    scene: &Arc<Expanded>,
+    prefix: &str,
+    matches: &[Option<usize>],
+) {
+    let (scene, prefix, entities) = (scene.clone(), prefix.to_owned(), stage.entities.clone());
+    let added = Vec::from_iter((0..matches.len()).filter(|&nth| matches[nth].is_none()));
+    stage.import.before_hooks(move |world| {
+        if !scene.former_keys.0.is_empty() {
+            follow_aliases(world, &scene, &prefix, &entities);
+        }
+        for nth in added {
+            scene
+                .own_name(nth)
+                .into_iter()
+                .for_each(|name| follow_parent(world, entities[nth], name));
+        }
+    });
 }
 
 fn edit_resources(stage: &mut Stage, scene: &Scene, loaded: &LoadedScene, mut before: SceneValues) {
@@ -203,9 +232,35 @@ fn report_lost(stage: &mut Stage, scene: &Scene, nth: usize, lost: &str) {
     stage.notes.push(note.with_help(help.to_owned()));
 }
 
-/// An entity cannot gain or lose a name, so an edit that does that replaces it.
-fn identity<'s>(scene: &'s Scene, node: &EntityNode) -> (&'s str, bool) {
-    (scene.text_of(node.key), node.named)
+/// The number that each entity had before the edit, and the numbers of those that it deletes.
+///
+/// A child is known by its aliases too. An edit that makes an entity named or unnamed replaces it.
+fn match_entities(old: &Expanded, new: &Expanded) -> (Vec<Option<usize>>, Vec<usize>) {
+    let nodes = &new.index().entities;
+    let numbers: HashMap<_, _> = (0..nodes.len())
+        .rev()
+        .map(|nth| ((new.key(nth), nodes[nth].named), nth))
+        .collect();
+    let (mut matches, mut deleted) = (
+        vec![None; nodes.len()],
+        Vec::from_iter(0..old.index().entities.len()),
+    );
+    let mut pair = |old_nth: usize, key: &str| {
+        let found = numbers
+            .get(&(key, old.index().entities[old_nth].named))
+            .copied();
+        found
+            .filter(|&nth| matches[nth].is_none())
+            .map(|nth| matches[nth] = Some(old_nth))
+            .is_some()
+    };
+    deleted.retain(|&nth| !pair(nth, old.key(nth)));
+    deleted.retain(|&nth| {
+        !new.former_keys
+            .present(old.key(nth))
+            .is_some_and(|key| pair(nth, &key))
+    });
+    (matches, deleted)
 }
 
 /// Reads the old scene's entities and resources with those entities in sight, deleted ones too.
@@ -215,11 +270,14 @@ fn old_contents<'s>(
     loader: &'s SceneLoader,
     old: &'s Expanded,
     loaded: &LoadedScene,
+    prefabs: PrefabChanges,
 ) -> (Vec<Contents<'s>>, SceneValues) {
     let (mut stage, entities) = (
         Stage::new(loader, old, world, ImportMode::Load),
         &*loaded.entities,
     );
+    // A rename of a prefab is no edit of the fields that name it.
+    stage.import.see_prefabs(prefabs, false);
     stage.resources = loaded.resources.clone();
     for (node, &entity) in old.index().entities.iter().zip(entities) {
         stage.bind(node, entity);

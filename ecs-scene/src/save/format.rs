@@ -1,7 +1,5 @@
 //! Which format a save has, and what differs between them.
 
-use std::borrow::Cow;
-
 use ecs_core::reflect::Writer;
 use ecs_core::scene_support::{Export, scenes};
 use ecs_core::{Entity, World, WriteError};
@@ -36,14 +34,15 @@ impl Format {
             ..SaveState::default()
         };
         let mut versions = export.versions().chain(export.resources());
-        let mut lacks_version = versions.any(|(_, version)| version.is_none());
+        let mut needs_format_3 = versions.any(|(_, version)| version.is_none());
         for &entity in export.entities() {
             has_hierarchy |= export.parent(entity).is_some();
+            needs_format_3 = needs_format_3 || world.prefab_of(entity).is_some();
             if !export.are_in_order(export.children(entity)) {
                 sibling_indices.extend(export.children(entity).zip(0..));
             }
             if world.unknown_data(Some(entity)).is_some() {
-                lacks_version |= export
+                needs_format_3 |= export
                     .odd_versions(entity)
                     .any(|(_, version)| version.is_none());
                 let references = Some(references(export, Some(entity))).filter(|it| !it.is_empty());
@@ -52,7 +51,7 @@ impl Format {
                     .extend(references.map(|it| (export.key(entity).to_owned(), it)));
             }
         }
-        let version = if lacks_version || state != SaveState::default() {
+        let version = if needs_format_3 || state != SaveState::default() {
             3
         } else if has_hierarchy || export.resources().next().is_some() {
             2
@@ -84,15 +83,6 @@ impl Format {
         }
     }
 
-    /// The key under which metadata or an unknown key is saved.
-    pub fn escape<'k>(&self, words: NewKeys, key: &'k str) -> Cow<'k, str> {
-        if self.version > 1 {
-            words.escape(key)
-        } else {
-            key.into()
-        }
-    }
-
     pub fn write_entity(
         &self,
         world: &World,
@@ -117,7 +107,7 @@ impl Format {
             .iter()
             .flat_map(|unknown| &unknown.keys)
         {
-            writer.key(&self.escape(NewKeys::ENTITY, key));
+            writer.key(&NewKeys::entity(self.version).escape(key));
             writer.raw(value);
         }
         writer.end_object();

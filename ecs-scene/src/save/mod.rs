@@ -64,7 +64,7 @@ pub(crate) fn write_scene(
     write_versions(export.versions().chain(versions), writer);
     let mut own_name = None;
     for (key, raw) in export.metadata() {
-        writer.key(&format.escape(NewKeys::top_level(format.version), key));
+        writer.key(&NewKeys::top_level(format.version).escape(key));
         if let ("name", Some(name)) = (key, name) {
             own_name = Some(raw);
             writer.string(name);

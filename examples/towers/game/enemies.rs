@@ -12,7 +12,7 @@ pub struct WaveComponent {
     #[component(on_dead = destroy)]
     pub road: Entity,
     /// The prefab that they are made from.
-    pub enemy: String,
+    pub enemy: PrefabRef,
     /// How many are still to come.
     pub count: u32,
     /// Seconds until the next one.
@@ -28,6 +28,8 @@ pub struct EnemyComponent {
     pub speed: f32,
     /// The points and the gold for killing it.
     pub bounty: u32,
+    /// What is taken off the damage of each shot.
+    pub armour: u32,
 }
 
 /// An enemy's health. It dies at 0.
@@ -124,10 +126,10 @@ pub fn take_hits(
 ) {
     // One that is at 0 already was killed by another shot of this step.
     if let EnemyEvents::Hit { entity, damage } = *event
-        && let Some((&EnemyComponent { bounty, .. }, health)) = enemies.get_mut(entity)
+        && let Some((&EnemyComponent { bounty, armour, .. }, health)) = enemies.get_mut(entity)
         && health.current > 0
     {
-        health.current = health.current.saturating_sub(damage);
+        health.current = health.current.saturating_sub(damage.saturating_sub(armour));
         if health.current == 0 {
             commands.emit(EnemyEvents::Died { entity, bounty });
         }

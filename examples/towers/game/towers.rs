@@ -1,7 +1,5 @@
 //! Towers are bought for plots. Their guns aim and fire, and their shots follow the target.
 
-use std::collections::BTreeMap;
-
 use ecs_scene::prelude::*;
 
 use super::ScoreResource;
@@ -11,8 +9,15 @@ use super::map::{LocationComponent, PlotComponent};
 /// What can be built.
 #[derive(Resource, Clone, Default)]
 pub struct ShopResource {
-    /// The gold for each tower, by the name of its prefab.
-    pub prices: BTreeMap<String, u32>,
+    /// The towers that are for sale in this level.
+    pub towers: Vec<PrefabRef>,
+}
+
+/// What a tower costs. The shop reads it from the prefab.
+#[derive(Component, Clone, Default)]
+pub struct PriceComponent {
+    /// The gold to pay.
+    pub gold: u32,
 }
 
 /// The weather over the whole map.
@@ -71,7 +76,7 @@ pub struct ShotComponent {
 }
 
 /// Buys a tower for an empty plot, or says why not.
-pub fn build(world: &mut World, plot: &str, tower: &str) -> Result<(), String> {
+pub fn build(world: &mut World, plot: &str, name: &str) -> Result<(), String> {
     let site = world
         .find(plot)
         .filter(|&it| world.has::<PlotComponent>(it));
@@ -80,9 +85,13 @@ pub fn build(world: &mut World, plot: &str, tower: &str) -> Result<(), String> {
         return Err(format!("{plot} is taken"));
     }
     let shop = world.resource::<ShopResource>();
-    let price = shop.and_then(|shop| shop.prices.get(tower));
-    let price = price.ok_or_else(|| format!("{tower} is not for sale"))?;
-    let gold = super::score(world).gold.checked_sub(*price);
+    let tower = shop
+        .and_then(|shop| shop.towers.iter().find(|it| *it == name))
+        .cloned();
+    let offer =
+        tower.and_then(|it| Some((world.prefab(&it).ok()?.get::<PriceComponent>()?.gold, it)));
+    let (price, tower) = offer.ok_or_else(|| format!("{name} is not for sale"))?;
+    let gold = super::score(world).gold.checked_sub(price);
     let gold = gold.ok_or_else(|| format!("{tower} costs {price} gold"))?;
 
     let location = world.get::<LocationComponent>(site).copied();

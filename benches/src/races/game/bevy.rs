@@ -191,7 +191,10 @@ fn hurt(
         if let Ok((enemy, mut health)) = enemies.get_mut(entity)
             && health.0.current > 0
         {
-            health.0.current = health.0.current.saturating_sub(damage);
+            health.0.current = health
+                .0
+                .current
+                .saturating_sub(damage.saturating_sub(enemy.0.armour));
             if health.0.current == 0 {
                 died.write(Died(entity, enemy.0.bounty));
             }

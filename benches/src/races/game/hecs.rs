@@ -162,7 +162,9 @@ impl Towers {
                     if let Ok((enemy, health)) =
                         self.world.query_one_mut::<(&Enemy, &mut HitPoints)>(entity)
                     {
-                        health.current = health.current.saturating_sub(damage);
+                        health.current = health
+                            .current
+                            .saturating_sub(damage.saturating_sub(enemy.armour));
                         if health.current == 0 {
                             self.events.push(Event::Died(entity, enemy.bounty));
                         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::mem::swap;
 
-use crate::entity::Entity;
+use crate::entity::{Entity, PrefabRef};
 use crate::json::{Node, VALUE_KEY};
 
 /// A value's JSON before and after an edit, where that is known. What is not known counts as changed.
@@ -93,7 +93,7 @@ macro_rules! scalars {
     )*};
 }
 
-scalars! { bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize String Entity }
+scalars! { bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize String Entity PrefabRef }
 
 macro_rules! tuples {
     ($(($($part:ident $nth:tt)*))*) => {$(

@@ -9,7 +9,7 @@ use serde::de::{Deserializer, Visitor};
 use super::{DecodeError, Decoder};
 use crate::codec::layout::Layout;
 use crate::codec::layout::channels::{
-    BufferedNames, ENTITY_TOKEN, NUMBER_TOKEN, RAW_VALUE_TOKEN, is_from_serde_json,
+    BufferedNames, ENTITY_TOKEN, NUMBER_TOKEN, PREFAB_TOKEN, RAW_VALUE_TOKEN, is_from_serde_json,
     is_optional_entity, take_layout,
 };
 use crate::entity::Entity;
@@ -23,6 +23,21 @@ pub(super) fn entity_named(refs: &dyn Resolve, name: &str, span: Range<usize>) -
             .with_suggestion(meant)
             .into()
     })
+}
+
+/// The present name of the prefab that a file calls `name`.
+pub(super) fn prefab_named<'a>(
+    refs: &dyn Resolve,
+    name: Cow<'a, str>,
+    span: Range<usize>,
+) -> Read<Cow<'a, str>> {
+    match refs.prefab(&name, span.start) {
+        Ok(present) => Ok(present.map_or(name, |it| it.to_string().into())),
+        Err(mut problem) => {
+            problem.set_span(span);
+            Err(problem.into())
+        }
+    }
 }
 
 #[inline]
@@ -46,6 +61,12 @@ impl<'de> Decoder<'de> {
         let start = self.reader.position();
         let name = self.string("the name of an entity")?;
         entity_named(self.refs, &name, start..self.reader.position())
+    }
+
+    fn prefab(&mut self) -> Read<Cow<'de, str>> {
+        let start = self.reader.offset();
+        let name = self.string("the name of a prefab")?;
+        prefab_named(self.refs, name, start..self.reader.position())
     }
 
     /// Consumes a `""` that stands for no entity.
@@ -193,6 +214,8 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
     ) -> Read<V::Value> {
         if name == ENTITY_TOKEN {
             visitor.visit_u64(self.entity()?.to_bits())
+        } else if name == PREFAB_TOKEN {
+            visitor.visit_str(&self.prefab()?)
         } else if name == RAW_VALUE_TOKEN {
             visit_token(
                 name,

@@ -6,8 +6,8 @@ use serde::de::value::StrDeserializer;
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
 use super::DecodeError;
-use super::deserializer::{entity_named, visit_text};
-use crate::codec::layout::channels::{ENTITY_TOKEN, take_layout};
+use super::deserializer::{entity_named, prefab_named, visit_text};
+use crate::codec::layout::channels::{ENTITY_TOKEN, PREFAB_TOKEN, take_layout};
 use crate::codec::layout::find;
 use crate::json::{MAX_WRAPPERS, Number, Reader, Resolve, Step, non_finite};
 
@@ -105,7 +105,11 @@ impl<'de> Deserializer<'de> for KeyDecoder<'_, 'de> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, DecodeError> {
-        if name != ENTITY_TOKEN {
+        if name == PREFAB_TOKEN {
+            let name = prefab_named(self.refs, self.text, self.offset..self.offset)?;
+            *self.step = Step::Name(name.clone());
+            return visitor.visit_str(&name);
+        } else if name != ENTITY_TOKEN {
             return visitor.visit_newtype_struct(self.unwrapped()?);
         }
         let bits = entity_named(self.refs, &self.text, self.offset..self.offset)?.to_bits();

@@ -3,10 +3,10 @@
 //! | Channel | Reason |
 //! |---|---|
 //! | [`with_layout`], a thread-local | A `Data` type inside a `Vec` is read through `Deserializer`, which has no room for aliases or required fields. |
-//! | [`BufferedNames`], a thread-local | Tagged, untagged and flattened types are read from serde's own buffer, where an `Entity` meets its name out of the decoder's sight. |
+//! | [`BufferedNames`], a thread-local | Tagged, untagged and flattened types are read from serde's own buffer, where an `Entity` or a `PrefabRef` meets its name out of the decoder's sight. |
 //! | [`UnnamedEntities`], a thread-local | An `Entity` cannot tell whose serializer it is given, and its bits in a save would load as a stranger. |
 //! | [`MAX_READINGS`] of one value | A foreign `Deserialize` stops at its first mistake, and cannot be asked for a field's default. Nor can a thread-local borrow the resolver, so buffered names are looked up between readings. |
-//! | Reserved struct names | A name is all that a type can tell a format. Two of the three are serde_json's. |
+//! | Reserved struct names | A name is all that a type can tell a format. Two of the four are serde_json's. |
 //! | Tests of `type_name` | serde has no call for a set, a hash map, an optional entity or the tag of an enum, and does not say whose visitor asks for "any" value. |
 //!
 //! Each thread-local is set by a guard, so a panic in a type's own code leaves nothing behind.
@@ -15,19 +15,23 @@ use std::any::type_name;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::{Error, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Layout;
-use crate::entity::Entity;
-use crate::json::{Resolve, clip, look_up, type_head, unknown_name};
+use crate::entity::{Entity, PrefabRef};
+use crate::json::{Problem, Resolve, clip, look_up, type_head, unknown_name};
 
 /// How often one value may be read. The bound keeps the time linear.
 pub(crate) const MAX_READINGS: usize = 64;
 
 /// The newtype name under which an [`Entity`] passes its bits.
 pub(crate) const ENTITY_TOKEN: &str = "$ecs_core::Entity";
+
+/// The newtype name under which a [`PrefabRef`] passes its name.
+pub(crate) const PREFAB_TOKEN: &str = "$ecs_core::PrefabRef";
 
 /// The struct name under which serde_json passes a number's text, with `arbitrary_precision`.
 pub(crate) const NUMBER_TOKEN: &str = "$serde_json::private::Number";
@@ -103,8 +107,15 @@ impl Collection {
     }
 }
 
-/// The names met in serde's buffer, by offset. An answer is absent until the decoder has looked it up.
-type Answers = BTreeMap<(usize, String), Option<Result<Entity, Option<String>>>>;
+/// Names by offset. An answer is absent until the decoder has looked it up.
+type Questions<T> = BTreeMap<(usize, String), Option<Result<T, String>>>;
+
+/// The names met in serde's buffer.
+#[derive(Default)]
+struct Answers {
+    entities: Questions<Entity>,
+    prefabs: Questions<Option<Arc<str>>>,
+}
 
 thread_local! {
     /// Present while a component that may be buffered is read.
@@ -155,7 +166,7 @@ pub(crate) struct BufferedNames {
 impl BufferedNames {
     pub(crate) fn begin() -> Self {
         Self {
-            outer: BUFFERED.replace(Some(Answers::new())),
+            outer: BUFFERED.replace(Some(Answers::default())),
         }
     }
 
@@ -167,16 +178,47 @@ impl BufferedNames {
 
     /// Looks up the names met since the last call, and tells whether there were any.
     pub(crate) fn answer(&self, refs: &dyn Resolve) -> bool {
+        let entity = |name: &str, at| {
+            look_up(refs, name, at).map_err(|meant| hinted(&unknown_name(name), meant.as_deref()))
+        };
+        let prefab = |name: &str, at| {
+            refs.prefab(name, at)
+                .map_err(|it: Problem| hinted(it.message(), it.suggestion()))
+        };
         BUFFERED.with_borrow_mut(|answers| {
-            let open = answers
-                .iter_mut()
-                .flatten()
-                .filter(|(_, answer)| answer.is_none());
-            open.map(|((at, name), answer)| *answer = Some(look_up(refs, name, *at)))
-                .count()
-                > 0
+            answers.as_mut().is_some_and(|it| {
+                answer(&mut it.entities, entity) | answer(&mut it.prefabs, prefab)
+            })
         })
     }
+}
+
+fn answer<T>(
+    questions: &mut Questions<T>,
+    look_up: impl Fn(&str, usize) -> Result<T, String>,
+) -> bool {
+    let open = questions.iter_mut().filter(|(_, answer)| answer.is_none());
+    open.map(|((at, name), answer)| *answer = Some(look_up(name, *at)))
+        .count()
+        > 0
+}
+
+fn hinted(message: &str, meant: Option<&str>) -> String {
+    let hint = meant.map(|meant| format!(" (did you mean `{}`?)", clip(meant)));
+    [message, &hint.unwrap_or_default()].concat()
+}
+
+/// The answer for a name in serde's buffer. Until there is one it is the default, so that one reading meets
+/// all the names. The result of that reading is thrown away.
+fn ask<T: Clone + Default, E: Error>(
+    name: &str,
+    kind: fn(&mut Answers) -> &mut Questions<T>,
+) -> Result<T, E> {
+    let answer = BUFFERED.with_borrow_mut(|answers| {
+        let question = (BUFFERED_AT.get(), name.to_owned());
+        kind(answers.as_mut()?).entry(question).or_default().clone()
+    });
+    Ok(answer.transpose().map_err(E::custom)?.unwrap_or_default())
 }
 
 impl Drop for BufferedNames {
@@ -278,23 +320,39 @@ impl Visitor<'_> for BufferedName {
     }
 
     fn visit_str<E: Error>(self, name: &str) -> Result<Entity, E> {
-        let answer = BUFFERED.with_borrow_mut(|answers| {
-            answers
-                .as_mut()?
-                .entry((BUFFERED_AT.get(), name.to_owned()))
-                .or_default()
-                .clone()
-        });
-        match answer {
-            // A placeholder, so that one reading meets all the names. Its result is thrown away.
-            None => Ok(Entity::NONE),
-            Some(Ok(entity)) => Ok(entity),
-            Some(Err(None)) => Err(E::custom(unknown_name(name))),
-            Some(Err(Some(meant))) => Err(E::custom(format!(
-                "{} (did you mean `{}`?)",
-                unknown_name(name),
-                clip(&meant)
-            ))),
-        }
+        ask(name, |answers| &mut answers.entities)
+    }
+}
+
+impl Serialize for PrefabRef {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(PREFAB_TOKEN, self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for PrefabRef {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_newtype_struct(PREFAB_TOKEN, PrefabName)
+    }
+}
+
+struct PrefabName;
+
+impl<'de> Visitor<'de> for PrefabName {
+    type Value = PrefabRef;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the name of a prefab")
+    }
+
+    /// Our decoder has checked it.
+    fn visit_str<E>(self, name: &str) -> Result<PrefabRef, E> {
+        Ok(PrefabRef::new(name))
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, input: D) -> Result<PrefabRef, D::Error> {
+        let written = input.deserialize_str(self)?;
+        let present = ask(&written, |answers| &mut answers.prefabs)?;
+        Ok(present.map_or(written, PrefabRef::new))
     }
 }

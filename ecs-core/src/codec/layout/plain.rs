@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
-use crate::entity::Entity;
+use crate::entity::{Entity, PrefabRef};
 
 /// A scalar, a collection of `std` or a `Data` type: one whose serde impls we know.
 pub trait Plain {
@@ -23,7 +23,7 @@ macro_rules! plain {
     ($($scalar:ty)*) => { plain! { $([] $scalar:;)* } };
 }
 
-plain! { bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize String Entity }
+plain! { bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize String Entity PrefabRef }
 
 plain! {
     [] Option<T>: T;

@@ -26,6 +26,8 @@ pub enum Shape {
     String,
     /// The name of an entity, or `""` or `null` for none.
     Entity,
+    /// The name of a prefab, or `""` for none.
+    Prefab,
     /// `null`, or this.
     Option(Box<Shape>),
     /// An array of any length.
@@ -46,6 +48,25 @@ pub enum Shape {
     Enum(Enum),
     /// The enclosing [`Record`] or [`Enum`] of this name, inside itself.
     Recursive(&'static str),
+}
+
+impl Shape {
+    /// Whether a value may hold a `PrefabRef`.
+    pub(crate) fn may_name_prefab(&self) -> bool {
+        let any = |fields: &[Field]| fields.iter().any(|it| it.shape.may_name_prefab());
+        match self {
+            Self::Any | Self::Tagged | Self::Prefab => true,
+            Self::Option(inner) | Self::List(inner) => inner.may_name_prefab(),
+            Self::Map { key, value } => key.may_name_prefab() || value.may_name_prefab(),
+            Self::Tuple(fields) | Self::Record(Record { fields, .. }) => any(fields),
+            Self::Enum(choice) => choice
+                .variants
+                .iter()
+                .flat_map(|it| &it.data)
+                .any(Self::may_name_prefab),
+            _ => false,
+        }
+    }
 }
 
 /// A struct, or a variant with named fields.

@@ -17,7 +17,7 @@ use serde::de::{
 };
 
 use super::Layout;
-use super::channels::{ENTITY_TOKEN, take_layout};
+use super::channels::{ENTITY_TOKEN, PREFAB_TOKEN, take_layout};
 use super::shape::Shape;
 
 type Name = &'static str;
@@ -343,6 +343,9 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
         if name == ENTITY_TOKEN {
             self.leaf(Shape::Entity)?;
             return visitor.visit_u64(0);
+        } else if name == PREFAB_TOKEN {
+            self.leaf(Shape::Prefab)?;
+            return visitor.visit_str("");
         }
         let mut parts = self.enter(derived_or(name, Level::Newtype), type_name::<V::Value>())?;
         visitor.visit_newtype_struct(parts.tracer())

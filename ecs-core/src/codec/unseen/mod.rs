@@ -170,6 +170,10 @@ impl Resolve for Recorder<'_> {
         refs.resolve(name, at)
             .inspect(|&entity| _ = self.1.borrow_mut().insert(name.to_owned(), entity))
     }
+
+    fn prefab(&self, name: &str, at: usize) -> Result<Option<Arc<str>>, Problem> {
+        self.0.map_or(Ok(None), |refs| refs.prefab(name, at))
+    }
 }
 
 /// What the unknown fields inside a value depend on.

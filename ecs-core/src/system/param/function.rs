@@ -9,7 +9,7 @@ use crate::world::{Commands, World, WorldError};
 /// A function of up to twelve parameters, which `P` lists, that returns `R`.
 #[diagnostic::on_unimplemented(
     message = "this is not a function of parameters that can be borrowed from a world",
-    note = "give each parameter a type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands`, `Entities`, `Index<C>` or `Referrers<C>`"
+    note = "give each parameter a type: `View<..>`, `Res<T>`, `ResMut<T>`, `Commands`, `Entities`, `Prefabs`, `Index<C>` or `Referrers<C>`"
 )]
 pub trait ParamFn<P, R> {
     /// Its [`Signature`].

@@ -1,5 +1,6 @@
 //! From a blueprint to the batch of one instance.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
@@ -8,7 +9,7 @@ use super::value::{PrefabValue, placeholder, target_of};
 use crate::dispatch::Cause;
 use crate::entity::Entity;
 use crate::json::unknown_name;
-use crate::storage::{Bundle, ComponentType};
+use crate::storage::{AnyComponent, Buffer, Bundle, ComponentType};
 use crate::world::{EntityBatch, Overrides, UnknownData, World};
 
 /// What one spawn of a prefab makes.
@@ -26,7 +27,9 @@ pub struct Blueprint {
 pub struct BlueprintEntity {
     /// An index into the blueprint's entities.
     pub parent: Option<usize>,
-    /// Whether queries see it.
+    /// The prefab that it is an instance of.
+    pub prefab: Option<Arc<str>>,
+    /// Its own flag.
     pub is_active: bool,
     /// Its tags.
     pub tags: Vec<Arc<str>>,
@@ -50,6 +53,8 @@ pub(super) struct Plan {
     is_incomplete: bool,
     /// If every value can be cloned, an instance with placeholders for its handles, once it is made.
     instance: Option<OnceLock<EntityBatch>>,
+    /// The values of the root, once they are read.
+    root: OnceLock<EntityBatch>,
 }
 
 impl BlueprintEntity {
@@ -74,8 +79,32 @@ impl Plan {
             is_incomplete: blueprint.refusal.is_some()
                 || values().any(|value| value.lacks.is_some()),
             instance: values().all(|value| value.is_cloned()).then(OnceLock::new),
+            root: OnceLock::new(),
             blueprint,
         }
+    }
+
+    pub(super) fn root(&self) -> &BlueprintEntity {
+        &self.blueprint.entities[0]
+    }
+
+    pub(super) fn root_value<C: AnyComponent>(&self) -> Option<&C> {
+        let batch = self.root.get_or_init(|| {
+            let mut batch = EntityBatch::default();
+            batch.push_row(Entity::NONE, true);
+            for (value, targets) in &self.root().values {
+                _ = value.add_to(&mut batch, &vec![Entity::NONE; targets.len()]);
+            }
+            batch.add_required();
+            batch
+        });
+        let nth = batch.types(0).iter().position(|it| it.is::<C>())?;
+        let (column, position) = batch.cell(0, nth)?;
+        Some(
+            (column as &dyn Any)
+                .downcast_ref::<Buffer<C>>()?
+                .get(position),
+        )
     }
 
     /// The handles of a spawn whose root is given the `replaced` types, or why there can be none.
@@ -133,6 +162,10 @@ impl Plan {
         for (row, entity) in self.blueprint.entities.iter().enumerate() {
             batch.push_row(handle(row), entity.is_active);
             entity.tags.iter().for_each(|tag| batch.add_tag(tag));
+            entity
+                .prefab
+                .iter()
+                .for_each(|name| batch.set_origin(name.clone()));
             batch
                 .unknown
                 .extend(entity.unknown.clone().map(|unknown| (row, unknown)));

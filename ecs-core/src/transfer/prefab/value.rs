@@ -4,6 +4,8 @@
 //! each, which a clone has mapped.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -34,28 +36,70 @@ pub(super) fn target_of(entity: Entity, targets: &[Entity]) -> Entity {
 /// The number of each reference, by its offset and its name.
 type References = HashMap<(usize, String), usize>;
 
-/// Takes every name for a reference of its own, and notes it.
-#[derive(Default)]
-struct Recorder(RefCell<References>, RefCell<HashSet<Box<str>>>);
+/// The name that has replaced a prefab's former one.
+type Renamed<'a> = &'a dyn Fn(&str) -> Option<Arc<str>>;
 
-impl Resolve for Recorder {
+/// The names of prefabs by offset, each with the one that has replaced it, if any.
+type PrefabNames = BTreeMap<(usize, String), Option<Arc<str>>>;
+
+/// Takes every name for a reference of its own, and notes it.
+struct Recorder<'a> {
+    references: RefCell<References>,
+    mentions: RefCell<HashSet<Box<str>>>,
+    prefabs: RefCell<PrefabNames>,
+    renamed: Renamed<'a>,
+}
+
+impl Resolve for Recorder<'_> {
     fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
-        let mut references = self.0.borrow_mut();
+        let mut references = self.references.borrow_mut();
         let next = references.len();
         (!name.is_empty())
             .then(|| placeholder(*references.entry((at, name.to_owned())).or_insert(next)))
     }
 
     fn mention(&self, text: &str) {
-        self.1.borrow_mut().insert(text.into());
+        self.mentions.borrow_mut().insert(text.into());
+    }
+
+    fn prefab(&self, name: &str, at: usize) -> Result<Option<Arc<str>>, Problem> {
+        let present = (self.renamed)(name);
+        self.prefabs
+            .borrow_mut()
+            .insert((at, name.to_owned()), present.clone());
+        Ok(present)
     }
 }
 
-struct Targets<'a>(&'a References, &'a [Entity]);
+struct Targets<'a>(&'a PrefabValue, &'a [Entity]);
 
 impl Resolve for Targets<'_> {
     fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
-        Some(self.1[*self.0.get(&(at, name.to_owned()))?])
+        Some(self.1[*self.0.references.get(&(at, name.to_owned()))?])
+    }
+
+    fn prefab(&self, name: &str, at: usize) -> Result<Option<Arc<str>>, Problem> {
+        Ok(self
+            .0
+            .prefabs
+            .get(&(at, name.to_owned()))
+            .cloned()
+            .flatten())
+    }
+}
+
+/// Judges the name of a prefab. The flag says whether a suggestion is wanted.
+type Check<'a> = &'a dyn Fn(&str, bool) -> Result<Option<Arc<str>>, Problem>;
+
+struct Checker<'a>(Check<'a>);
+
+impl Resolve for Checker<'_> {
+    fn resolve(&self, _name: &str, at: usize) -> Option<Entity> {
+        Some(placeholder(at))
+    }
+
+    fn prefab(&self, name: &str, _at: usize) -> Result<Option<Arc<str>>, Problem> {
+        (self.0)(name, false).or_else(|_| (self.0)(name, true))
     }
 }
 
@@ -64,12 +108,12 @@ pub struct PrefabValue {
     pub(crate) value_type: ValueType,
     pub(super) component: ComponentType,
     references: References,
+    prefabs: PrefabNames,
     /// The strings in its unknown fields.
     mentions: HashSet<Box<str>>,
     has_unknown_fields: bool,
     weight: usize,
     form: Form,
-    /// The message about a required field that the prefab leaves to its instances.
     pub(super) lacks: Option<String>,
 }
 
@@ -88,10 +132,17 @@ impl PrefabValue {
     pub fn read(
         of: ValueType,
         text: &str,
+        renamed: Renamed,
         problems: &mut Vec<Problem>,
     ) -> (Self, Vec<(usize, String)>) {
         let component = of.component().expect("a prefab has components");
-        let (recorder, mut found) = (Recorder::default(), Vec::new());
+        let recorder = Recorder {
+            references: RefCell::default(),
+            mentions: RefCell::default(),
+            prefabs: RefCell::default(),
+            renamed,
+        };
+        let mut found = Vec::new();
         let mut buffer = component.info().new_buffer();
         let read = (of.0.decode)(&mut *buffer, &mut Reader::new(text), &recorder, &mut found);
         let (mut missing, found): (Vec<_>, Vec<_>) = found.into_iter().partition(is_missing_field);
@@ -101,7 +152,7 @@ impl PrefabValue {
             problem.to_string()
         });
 
-        let references = recorder.0.take();
+        let references = recorder.references.take();
         let unknown = read.as_ref().and_then(|it| it.unknown.as_deref());
         let has_unknown_fields = unknown.is_some();
         // With its defaults, since `{}` may stand for much.
@@ -129,7 +180,8 @@ impl PrefabValue {
             value_type: of,
             component,
             references,
-            mentions: recorder.1.take(),
+            mentions: recorder.mentions.take(),
+            prefabs: recorder.prefabs.take(),
             has_unknown_fields,
             weight,
             form,
@@ -142,6 +194,27 @@ impl PrefabValue {
     #[inline]
     pub(crate) fn is_self_contained(&self) -> bool {
         self.references.is_empty() && self.is_cloned() && !self.has_unknown_fields()
+    }
+
+    /// The errors that `check` finds in the names of prefabs, placed in `text`, which it was read from.
+    pub fn check_prefabs(&self, text: &str, check: Check) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        // Only a reading knows the path of a name.
+        if self
+            .prefabs
+            .keys()
+            .any(|(_, name)| check(name, false).is_err())
+        {
+            self.value_type
+                .read(&mut Reader::new(text), &Checker(check), &mut problems);
+            problems.retain(|it| it.is_error() && !is_missing_field(it));
+        }
+        problems
+    }
+
+    /// The message about a required field that it leaves to its instances.
+    pub fn lacks(&self) -> Option<&str> {
+        self.lacks.as_deref()
     }
 
     /// Whether its unknown fields hold this string.
@@ -177,7 +250,7 @@ impl PrefabValue {
                 Some(annotations.clone())
             }
             Form::Text(text) => {
-                let references = Targets(&self.references, targets);
+                let references = Targets(self, targets);
                 let reader = &mut Reader::new(text);
                 (self.value_type.0.decode)(column, reader, &references, &mut problems)
             }

@@ -17,7 +17,7 @@ use crate::json::UnknownFields;
 use crate::storage::{AnyBuffer, ComponentType, with_required};
 
 /// Entities outside a world: their values in a column for each type, with their names, tags, flags,
-/// parents and unknown data.
+/// parents, prefabs and unknown data.
 ///
 /// [`World::copy_entities`] and [`World::take_entity`] make one, and [`World::insert_batch`] puts one
 /// in. Scenes, prefabs, duplicates and [`EntityBuilder`] all place their entities as a batch.
@@ -40,6 +40,7 @@ pub struct EntityBatch {
     // Few rows have these, so each entry says which row it is about.
     names: Vec<(usize, Range<usize>)>,
     tags: Vec<(usize, Range<usize>)>,
+    origins: Vec<(usize, Arc<str>)>,
     disabled: Vec<(usize, ComponentType)>,
     pub(crate) unknown: Vec<(usize, Arc<UnknownData>)>,
     /// In the order that siblings are to have.
@@ -158,6 +159,12 @@ impl EntityBatch {
     pub(crate) fn add_tag(&mut self, tag: &str) {
         let tag = self.label(tag);
         self.tags.push(tag);
+    }
+
+    /// Makes the row an instance of the prefab.
+    #[inline]
+    pub(crate) fn set_origin(&mut self, prefab: Arc<str>) {
+        self.origins.push((self.last_row(), prefab));
     }
 
     pub(crate) fn unknown_mut(&mut self) -> &mut UnknownData {

@@ -112,6 +112,9 @@ impl World {
             start = end;
         }
         let batch = values.batch();
+        for (row, prefab) in &batch.origins {
+            self.origins.set(handles[*row], prefab);
+        }
         if batch.tags.len() | batch.disabled.len() | batch.unknown.len() | batch.links.len() > 0 {
             self.add_side_data(batch, handles, map);
             for &component in overrides.iter().flat_map(|it| it.given) {

@@ -1,6 +1,6 @@
 // Questions that need an answer before an edit can go. A refusal keeps the dialog open.
 
-import { explain, Refusal } from "./api.js";
+import { call, explain, Refusal } from "./api.js";
 import { emptyState, h, iconButton } from "./dom.js";
 import { EntityTree } from "./tree.js";
 
@@ -142,4 +142,16 @@ export function pickName(title, choices, whenNone, accept) {
     else show();
   });
   show();
+}
+
+/**
+ * Asks for one of the prefabs that can be spawned.
+ * @param {string} title
+ * @param {(name: string) => Promise<unknown>} accept
+ */
+export async function pickPrefab(title, accept) {
+  /** @type {string[]} */
+  const names = await call("prefabs");
+  const choices = names.map((name) => ({ name }));
+  pickName(title, choices, "The loaded scenes define no prefabs.", accept);
 }

@@ -65,7 +65,8 @@ export function entityPanel(entity, schemas) {
       last = details;
       content.hidden = false;
       setText(title, nameOf(details));
-      setText(handle, details.name ? details.id : "unnamed");
+      const kind = details.prefab === null ? "" : `, an instance of ${details.prefab}`;
+      setText(handle, (details.name ? details.id : "unnamed") + kind);
       active.update(details.active);
       parent.update(details.parent);
       tags.update(details.tags);

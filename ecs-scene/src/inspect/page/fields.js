@@ -1,8 +1,8 @@
 // The editors of single values.
 
 import { explain } from "./api.js";
-import { pickEntity } from "./dialogs.js";
-import { entityLink, h, iconButton, toggle } from "./dom.js";
+import { pickEntity, pickPrefab } from "./dialogs.js";
+import { entityLink, h, iconButton, setText, toggle } from "./dom.js";
 import { Digits, HANDLE, print, targets } from "./json.js";
 
 /** @import { Editor, Json } from "./types.js" */
@@ -201,5 +201,26 @@ export function referenceField(label, assign) {
   return {
     element,
     update: (value) => update((typeof value === "string" && targets.get(value.slice(1))) || null),
+  };
+}
+
+/**
+ * The name of a prefab, with buttons that choose another or none.
+ * @param {string} label
+ * @param {Assign} assign
+ * @returns {Editor<Json>}
+ */
+export function prefabField(label, assign) {
+  const name = h("output", { class: "chosen", "aria-label": label, "aria-live": "off" });
+  const choose = () => attempt(pickPrefab(`Choose ${label}`, (name) => assign(JSON.stringify(name))));
+  const clear = iconButton("close", `Clear ${label}`, () => attempt(assign('""')));
+  const { element, attempt } = withProblem(name, iconButton("prefab", `Choose ${label}`, choose), clear);
+  return {
+    element,
+    update(value) {
+      setText(name, String(value) || "none");
+      name.classList.toggle("muted", value === "");
+      clear.hidden = value === "";
+    },
   };
 }

@@ -1,8 +1,8 @@
 // A form for any value, made from its shape.
 
-import { ask, offer, pickEntity } from "./dialogs.js";
+import { ask, offer, pickEntity, pickPrefab } from "./dialogs.js";
 import { button, h, help, iconButton, isBeingEdited, keyed, setText, toggle } from "./dom.js";
-import { jsonField, numberField, referenceField, switchField, textField, withProblem } from "./fields.js";
+import { jsonField, numberField, prefabField, referenceField, switchField, textField, withProblem } from "./fields.js";
 import { blanks, Digits, HANDLE, print, readable } from "./json.js";
 
 /** @import { Editor, Field, Form, Json, Path, Shape, Variant } from "./types.js" */
@@ -80,6 +80,7 @@ function fits(shape, value) {
     case "float":
       return value instanceof Digits || typeof value === "string";
     case "string":
+    case "prefab":
       return typeof value === "string";
     case "list":
     case "tuple":
@@ -127,6 +128,8 @@ function fittingEditor(shape, place) {
       return numberField(label, assign);
     case "string":
       return textField(label, assign);
+    case "prefab":
+      return prefabField(label, assign);
     case "entity":
       return referenceField(label, assign);
     case "option":
@@ -332,8 +335,10 @@ function collection(keyShape, item, place) {
   const add = button("add", "Add", () => {
     const [title, end] = [`Add to ${label}`, String(entries.length)];
     if (keyShape?.kind === "entity") pickEntity(title, (id) => insertBlank(HANDLE + id));
+    else if (keyShape?.kind === "prefab") attempt(pickPrefab(title, insertBlank));
     else if (keyShape) ask(title, h("input", { "aria-label": "Key", placeholder: "Key" }), "Add", insertBlank);
     else if (item.kind === "entity") pickEntity(title, (id) => insertAt(end)(JSON.stringify(HANDLE + id)));
+    else if (item.kind === "prefab") attempt(pickPrefab(title, (name) => insertAt(end)(JSON.stringify(name))));
     else attempt(insertBlank(end));
   });
   add.ariaLabel = `Add to ${label}`;

@@ -88,6 +88,7 @@ function blank(shape, named, full, depth) {
     case "float":
       return new Digits("0");
     case "string":
+    case "prefab":
       return "";
     case "list":
       return [];

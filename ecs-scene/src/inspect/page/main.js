@@ -3,7 +3,7 @@
 import { eventLog, systemList } from "./activity.js";
 import { call, command, edit, explain, notify, pageId, Poller, select, send, signals } from "./api.js";
 import { cards } from "./cards.js";
-import { ask, pickName } from "./dialogs.js";
+import { ask, pickPrefab } from "./dialogs.js";
 import { byId, emptyState, h, setText } from "./dom.js";
 import { entityPanel } from "./entity.js";
 import { numberField } from "./fields.js";
@@ -195,13 +195,8 @@ async function download() {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-async function spawn() {
-  /** @type {string[]} */
-  const names = await call("prefabs");
-  const choices = names.map((name) => ({ name }));
-  pickName("Spawn a prefab", choices, "The loaded scenes define no prefabs.", (name) =>
-    edit({ edit: { spawn: name } }),
-  );
+function spawn() {
+  return pickPrefab("Spawn a prefab", (name) => edit({ edit: { spawn: name } }));
 }
 
 function create() {

@@ -1,7 +1,7 @@
 // What the game sends. An entity's `id` is its handle, such as "#12v0".
 
 export type Shape =
-  | { kind: "any" | "null" | "bool" | "float" | "string" | "entity" }
+  | { kind: "any" | "null" | "bool" | "float" | "string" | "entity" | "prefab" }
   | { kind: "integer"; min: string }
   | { kind: "option" | "list"; item: Shape }
   | { kind: "map"; key: Shape; item: Shape }
@@ -64,6 +64,7 @@ export interface Part {
 
 export interface Details extends Label {
   active: boolean;
+  prefab: string | null;
   parent: Label | null;
   tags: string[];
   parts: Part[];

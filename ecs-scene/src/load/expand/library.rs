@@ -1,79 +1,81 @@
-//! The prefabs that a scene can use: its own, those of its includes, and the world's.
+//! The prefabs that a scene can use: the world's, with the changes that the scene brings.
 
-use std::any::Any;
 use std::cell::Cell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ecs_core::World;
 use ecs_core::reflect::{Lookup, Problem, ValueType};
-use ecs_core::scene_support::{prefab_named, suggest};
-use foldhash::{HashMap, HashSet};
+use ecs_core::scene_support::{PrefabChanges, suggest, unknown_prefab};
 
 use crate::diagnostic::{clipped, quoted};
 use crate::parse::{EntityNode, Scene};
-use crate::prefab::{Expanded, Template};
+use crate::prefab::{Resolved, Template};
 
 /// Each suggestion looks at every name.
 const SUGGESTIONS: usize = 100;
 
-pub(super) struct Library<'a> {
-    /// Those of the scene and its includes. Each is broken until it has been flattened.
-    pub own: HashMap<&'a str, Arc<Template>>,
-    world: &'a World,
-    /// What the version before an edit defined: the world's copy must not hide its removal.
-    outdated: HashSet<*const Template>,
+pub(super) struct Library<'w> {
+    /// Each is broken until it has been flattened.
+    pub changes: PrefabChanges,
+    pub world: &'w World,
     /// If an include could not be read, any name may be one of its prefabs.
-    is_whole: bool,
+    pub is_whole: bool,
     suggestions_made: Cell<usize>,
 }
 
-/// A child of an entity or a prefab: written, inherited, or both.
-pub(super) struct Child<'a> {
-    pub name: Arc<str>,
-    pub written: Option<&'a EntityNode>,
-    pub inherited: Option<Arc<Template>>,
-}
-
-impl<'a> Library<'a> {
-    pub fn new(scene: &Scene, world: &'a World, before: Option<&Expanded>) -> Self {
-        let outdated = before.iter().flat_map(|before| &before.definitions.prefabs);
+impl<'w> Library<'w> {
+    pub fn new(world: &'w World, is_whole: bool) -> Self {
         Self {
-            own: HashMap::default(),
+            changes: PrefabChanges::default(),
             world,
-            outdated: outdated
-                .map(|(_, template)| Arc::as_ptr(template))
-                .collect(),
-            is_whole: scene.includes().is_none_or(|includes| includes.is_whole),
+            is_whole,
             suggestions_made: Cell::new(0),
         }
     }
 
     #[inline]
-    pub fn find(&self, name: &str) -> Option<Arc<Template>> {
-        self.own.get(name).cloned().or_else(|| {
-            let loaded: Arc<dyn Any + Send + Sync> = prefab_named(self.world, name)?.clone();
-            let loaded = loaded.downcast().ok()?;
-            (!self.outdated.contains(&Arc::as_ptr(&loaded))).then_some(loaded)
-        })
+    pub fn find(&self, name: &str) -> Option<&Resolved> {
+        self.changes.source(self.world, name)
+    }
+
+    pub fn insert(&mut self, prefab: Resolved) {
+        let prefab = Arc::new(prefab);
+        self.changes
+            .insert(&prefab.names, prefab.is_abstract, prefab.clone());
     }
 
     /// What a node of `file` builds on: its `prefab`, or else what it inherits as a child, without
-    /// the components that it omits.
+    /// the components that it omits. All but the root of a prefab are instances.
     #[inline]
     pub fn base(
         &self,
         file: &Scene,
         (node, label): (&EntityNode, &str),
         inherited: Option<Arc<Template>>,
+        is_instance: bool,
         problems: &mut Vec<Problem>,
     ) -> Option<Arc<Template>> {
         let base = file.index().prefab_of(node).map(|key| {
-            self.find(file.text_of(key)).unwrap_or_else(|| {
-                let problem = self.unknown(file.text_of(key), key.span());
-                problems
-                    .extend(problem.map(|it| it.with_path(format!("{}.prefab", clipped(label)))));
-                Template::broken()
-            })
+            let name = file.text_of(key);
+            let problem = match self.find(name) {
+                Some(found) if !(is_instance && found.is_abstract) => {
+                    return found.template.clone();
+                }
+                Some(_) => {
+                    let message = format!(
+                        "the prefab {} is abstract, so it has no instances",
+                        quoted(name)
+                    );
+                    Some(
+                        Problem::error(key.span(), message)
+                            .with_help("use a prefab that inherits from it".to_owned()),
+                    )
+                }
+                None => self.unknown(name, key.span()),
+            };
+            problems.extend(problem.map(|it| it.with_path(format!("{}.prefab", clipped(label)))));
+            Template::broken()
         });
         match base.or(inherited) {
             base if node.omit().is_empty() => base,
@@ -82,22 +84,20 @@ impl<'a> Library<'a> {
         }
     }
 
-    #[cold]
-    fn unknown(&self, name: &str, span: std::ops::Range<usize>) -> Option<Problem> {
-        let problem = Problem::error(span, format!("unknown prefab {}", quoted(name)));
-        let may_suggest = self
-            .suggestions_made
+    pub fn may_suggest(&self) -> bool {
+        self.suggestions_made
             .replace(self.suggestions_made.get() + 1)
-            < SUGGESTIONS;
-        let suggestion = may_suggest.then(|| {
-            let known = self.own.keys().copied().chain(self.world.prefab_names());
-            suggest(name, known.filter(|&other| other != name))
-        });
-        self.is_whole.then(|| match suggestion.flatten() {
-            Some(meant) => problem.with_suggestion(Some(meant.to_owned())),
-            None => problem
-                .with_help(r#"define it in "prefabs", or "include" the file that does"#.to_owned()),
-        })
+            < SUGGESTIONS
+    }
+
+    #[cold]
+    pub fn unknown(&self, name: &str, span: Range<usize>) -> Option<Problem> {
+        let meant = self
+            .may_suggest()
+            .then(|| self.changes.suggest(self.world, name));
+        let mut problem = unknown_prefab(name, meant.flatten());
+        problem.set_span(span);
+        self.is_whole.then_some(problem)
     }
 }
 
@@ -146,7 +146,13 @@ fn omit(
                     .with_path(path)
                     .with_help(help),
             );
-        } else if !base.is_broken && !base.components.iter().any(|it| it.is(known, name)) {
+        } else if !base.is_broken
+            && !base
+                .components
+                .iter()
+                .chain(&base.patched_out)
+                .any(|it| it.is(known, name))
+        {
             let inherited = base.components.iter().map(|it| it.name.as_str());
             let warning = Problem::warning(
                 text.span(),
@@ -158,36 +164,4 @@ fn omit(
         }
     }
     rest.finish()
-}
-
-/// The children of a node of `file`: those of its base in their order, then those that it adds.
-pub(super) fn children<'a>(
-    file: &'a Scene,
-    node: &'a EntityNode,
-    base: Option<&Template>,
-) -> Vec<Child<'a>> {
-    let inherited = base.map_or(&[][..], |base| &base.children);
-    let mut all: Vec<Child> = (inherited.iter())
-        .map(|(name, child)| Child {
-            name: name.clone(),
-            written: None,
-            inherited: Some(child.clone()),
-        })
-        .collect();
-    let mut places = None;
-    for written in file.index().children_of(node) {
-        let places = places.get_or_insert_with(|| -> HashMap<&str, usize> {
-            inherited.iter().map(|(name, _)| &**name).zip(0..).collect()
-        });
-        let (name, written) = (file.text_of(written.key), Some(written));
-        match places.get(name) {
-            Some(&nth) => all[nth].written = written,
-            None => all.push(Child {
-                name: name.into(),
-                written,
-                inherited: None,
-            }),
-        }
-    }
-    all
 }

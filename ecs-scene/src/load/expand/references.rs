@@ -3,39 +3,26 @@
 use std::sync::Arc;
 
 use ecs_core::reflect::Problem;
-use foldhash::HashMap;
 
-use crate::diagnostic::quoted;
-use crate::prefab::{Inherited, Layer, Template};
+use super::library::Library;
+use crate::diagnostic::{clipped, quoted};
+use crate::prefab::{Inherited, Layer, Part, Template};
+
+/// Checking a prefab that leaves out a child walks all its entities. A larger one is checked by each instance.
+const LARGEST_TO_WALK: u64 = 1_000;
 
 /// Checks the references in the values that a prefab has `written`. If it `is_used`, a child that it lacks
 /// may come from what builds on it, and each instance is checked instead.
-pub(super) fn check_references<'t>(
-    root: &'t Template,
-    written: impl Iterator<Item = (Arc<Inherited>, Arc<Layer>)>,
+pub(super) fn check_references(
+    root: &Template,
+    written: &[(Arc<Inherited>, Arc<Layer>)],
     is_used: bool,
     problems: &mut Vec<Problem>,
 ) {
-    let mut children = HashMap::default();
-    let mut has_child = |path: &str| {
-        let found = path
-            .split('/')
-            .try_fold(root, |parent: &'t Template, name| {
-                let by_name = || {
-                    HashMap::from_iter(
-                        parent
-                            .children
-                            .iter()
-                            .map(|(name, child)| (&**name, &**child)),
-                    )
-                };
-                children
-                    .entry(std::ptr::from_ref(parent))
-                    .or_insert_with(by_name)
-                    .get(name)
-                    .copied()
-            });
-        found.is_some()
+    let has_child = |path: &str| {
+        path.split('/')
+            .try_fold(root, |parent, name| Some(parent.child(name)?.1))
+            .is_some()
     };
     for (value, layer) in written {
         for reference in value.references.iter().filter(|it| it.is_own) {
@@ -70,7 +57,51 @@ pub(super) fn check_references<'t>(
                 continue;
             };
             let (from, problem) = value.place(problem);
-            problems.extend(Arc::ptr_eq(from, &layer).then_some(problem));
+            problems.extend(Arc::ptr_eq(from, layer).then_some(problem));
         }
+    }
+}
+
+/// The error for a part that leaves out a child to which the prefab still refers.
+pub(super) fn check_removed_children(root: &Template, part: &Part) -> Option<Problem> {
+    let removed = part
+        .file
+        .index()
+        .family(part.node())
+        .find(|it| it.is_removed)?;
+    let can_tell = root.size.entities <= LARGEST_TO_WALK && !root.is_broken;
+    let why = can_tell.then(|| root.blueprint().refusal)??;
+    let problem = Problem::error(
+        removed.key.span(),
+        format!("a child that is left out is still referred to ({why})"),
+    );
+    Some(
+        problem
+            .with_path(clipped(&part.name))
+            .with_help("override that reference, or omit its component".to_owned()),
+    )
+}
+
+/// Checks each `PrefabRef` that `layer` has written in a value, once all prefabs are resolved.
+pub(super) fn check_prefab_refs(
+    value: &Inherited,
+    layer: &Arc<Layer>,
+    library: &Library,
+    problems: &mut Vec<Problem>,
+) {
+    let check = |name: &str, wants_suggestion| {
+        library.changes.check(
+            library.world,
+            name,
+            wants_suggestion && library.may_suggest(),
+        )
+    };
+    let known = value.value().filter(|_| library.is_whole);
+    for problem in known
+        .into_iter()
+        .flat_map(|it| it.check_prefabs(value.json.as_str(), &check))
+    {
+        let (from, problem) = value.place(problem);
+        problems.extend(Arc::ptr_eq(from, layer).then_some(problem));
     }
 }

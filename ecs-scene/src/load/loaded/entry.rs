@@ -1,5 +1,6 @@
 //! One loaded scene.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
@@ -25,7 +26,7 @@ pub(super) fn by_key(metadata: &Metadata) -> HashMap<&str, &Raw> {
 }
 
 /// Higher than any before it in the process.
-pub(super) fn next_id() -> u64 {
+pub(crate) fn next_id() -> u64 {
     static NEXT_ID: AtomicU64 = AtomicU64::new(1);
     NEXT_ID.fetch_add(1, Ordering::Relaxed)
 }
@@ -84,6 +85,8 @@ pub(super) struct Member {
 pub(crate) struct LoadedScene {
     /// No other has it in the whole process, and a later one's is higher.
     pub id: u64,
+    /// The place of its prefabs and patches among those of other scenes. 0 if no instance has joined it.
+    pub order: u64,
     /// The latest version. The instance owns it, so that dropping the instance frees the text.
     pub scene: Weak<Expanded>,
     /// One for each entity of `scene`. Some may be dead.
@@ -118,7 +121,7 @@ impl LoadedScene {
             Metadata::from(&index.metadata[..]),
             index.is_save || index.is_foreign_slot,
         );
-        let borrowed = scene.definitions.borrowed.iter();
+        let borrowed = scene.borrowed.iter();
         let listing = Listing {
             name: index.name.clone(),
             metadata: if is_save {
@@ -128,9 +131,7 @@ impl LoadedScene {
             },
             resources: resources.names(),
             overridden: resources.bases(),
-            prefabs: borrowed
-                .map(|(name, template)| (name.clone(), Hash(template.digest())))
-                .collect(),
+            prefabs: borrowed.map(|it| (it.name.clone(), it.digest)).collect(),
             rank: id,
             load: id,
             ..Listing::default()
@@ -257,10 +258,24 @@ impl LoadedScene {
         found
     }
 
+    /// The members of `other`, under the keys that they have in this version.
+    fn members_of<'a>(
+        &self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (Cow<'a, str>, bool, Entity)> + use<'a> {
+        let scene = self.scene.upgrade();
+        other.members().map(move |(key, named, entity)| {
+            let present = scene.as_ref().and_then(|it| it.former_keys.present(key));
+            (present.map_or(key.into(), Cow::from), named, entity)
+        })
+    }
+
     /// Whether it may be another version of `other`, whose entities a save has listed.
     pub(super) fn resembles(&self, other: &Self) -> bool {
         let own = HashSet::from_iter(self.members().map(|it| (it.0, it.1)));
-        let shared = other.members().filter(|it| own.contains(&(it.0, it.1)));
+        let shared = self
+            .members_of(other)
+            .filter(|it| own.contains(&(&*it.0, it.1)));
         is_likely(shared.count(), own.len(), other.members().count())
     }
 
@@ -268,9 +283,10 @@ impl LoadedScene {
     /// are those that `find` has.
     pub(super) fn take_over(&mut self, other: &Self, find: impl Fn(&str) -> Option<Entity>) {
         let has_names = other.listing.has_names;
-        let known = other.members().filter(|it| has_names || !it.1);
-        let mut listed =
-            BTreeMap::from_iter(known.map(|(key, named, entity)| ((key, named), entity)));
+        let known = self.members_of(other).filter(|it| has_names || !it.1);
+        let mut listed = BTreeMap::from_iter(
+            known.map(|(key, named, entity)| ((key.into_owned(), named), entity)),
+        );
         let entities = self
             .members()
             .take(self.entities.len())
@@ -281,16 +297,14 @@ impl LoadedScene {
                     false => None,
                 };
                 listed
-                    .remove(&(key, named))
+                    .remove(&(key.to_owned(), named))
                     .or_else(unlisted)
                     .unwrap_or(old)
             });
         let entities = entities.collect();
-        let rest = listed.into_iter().map(|((key, named), entity)| Member {
-            key: key.to_owned(),
-            named,
-            entity,
-        });
+        let rest = listed
+            .into_iter()
+            .map(|((key, named), entity)| Member { key, named, entity });
         (self.listed_members, self.entities) = (rest.collect(), entities);
         if self.name != other.listing.name {
             self.list_under(other.listing.name.clone());

@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::entry::{LoadedScene, Metadata, Presence, by_key, name_in, next_id};
 use crate::parse::Hash;
+use crate::prefab::{Expanded, Sources};
 
 /// What instances have in common that only their copy numbers tell apart.
 type Kind = (Option<String>, Arc<str>, Option<Hash>);
@@ -32,6 +33,8 @@ fn has_copy_number(scene: &LoadedScene) -> bool {
 
 #[derive(Clone, Default)]
 pub(crate) struct LoadedScenes {
+    /// They outlast the scenes that gave them.
+    pub sources: Arc<Sources>,
     pub(super) by_id: BTreeMap<u64, LoadedScene>,
     /// The entry with all the metadata of a restored file that lists no scenes. Older releases saved several
     /// scenes in that way, so a value of it may be another instance's.
@@ -61,6 +64,15 @@ impl LoadedScenes {
         );
         scenes.sort_by_key(|scene| scene.listing.rank);
         scenes
+    }
+
+    /// The text, the prefix and the entities of each instance in which a child has a former name.
+    pub fn with_former_keys(&self) -> Vec<(Arc<Expanded>, Arc<str>, Arc<[Entity]>)> {
+        let all = self
+            .by_id
+            .values()
+            .filter_map(|it| Some((it.scene.upgrade()?, it.prefix.clone(), it.entities.clone())));
+        all.filter(|it| !it.0.former_keys.0.is_empty()).collect()
     }
 
     /// The name that a save has.
@@ -301,7 +313,10 @@ impl SceneState for LoadedScenes {
 
     /// The instances stay, since a restore may bring their entities back.
     fn cleared(&self) -> Arc<dyn SceneState> {
-        let mut cleared = Self::default();
+        let mut cleared = Self {
+            sources: self.sources.clone(),
+            ..Self::default()
+        };
         for scene in self.by_id.values().filter(|it| it.has_instance()) {
             cleared
                 .by_id

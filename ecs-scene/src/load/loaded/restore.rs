@@ -89,11 +89,32 @@ impl SavedScenes {
     pub fn restored(
         mut self,
         before: &LoadedScenes,
+        text: &Expanded,
         find: impl Fn(&str) -> Option<Entity>,
     ) -> LoadedScenes {
         let (mut instances, mut after) = (instances(before), LoadedScenes::default());
         let former = std::mem::take(&mut self.former_names);
-        let find = |name: &str| former.get(name).copied().or_else(|| find(name));
+        // The save may know the children of an instance by their aliases.
+        let mut by_alias = HashMap::default();
+        for (scene, prefix, _) in before.with_former_keys() {
+            for nth in (0..self.file.entities.len()).filter(|&nth| text.index().entities[nth].named)
+            {
+                let name = [&self.file.prefix, text.key(nth)].concat();
+                let present = name
+                    .strip_prefix(&*prefix)
+                    .and_then(|key| scene.former_keys.present(key));
+                by_alias.extend(
+                    present.map(|key| ([&*prefix, &key].concat(), self.file.entities[nth])),
+                );
+            }
+        }
+        let find = |name: &str| {
+            former
+                .get(name)
+                .copied()
+                .or_else(|| find(name))
+                .or_else(|| by_alias.get(name).copied())
+        };
         after
             .former_names
             .extend(former.iter().map(|(name, &it)| (it, name.clone())));

@@ -8,12 +8,15 @@ use ecs_core::reflect::Writer;
 use super::args::Check;
 use super::{Cli, Terminal};
 use crate::diagnostic::{Diagnostic, Position, counted};
+use crate::parse::Scene;
 
 pub(super) fn check(cli: &Cli, args: &Check, terminal: &mut Terminal) {
     let mut json = Writer::new();
     json.begin_array();
     for file in &args.files {
-        let loaded = cli.load(file, args.strict, &mut World::new());
+        let scene = Scene::read(file);
+        let unused = scene.as_ref().map(Scene::unused_keys).unwrap_or_default();
+        let loaded = scene.and_then(|scene| cli.load(&scene, args.strict, &mut World::new()));
         let problems = match &loaded {
             Ok(instance) => instance.warnings(),
             Err(error) => {
@@ -21,6 +24,7 @@ pub(super) fn check(cli: &Cli, args: &Check, terminal: &mut Terminal) {
                 error.diagnostics()
             }
         };
+        let problems = &[problems, &unused].concat();
         if args.json {
             for problem in problems {
                 json.element();

@@ -128,6 +128,7 @@ fn kind(shape: &Shape) -> String {
         Shape::Float => "number".into(),
         Shape::String => "string".into(),
         Shape::Entity => "entity name".into(),
+        Shape::Prefab => "prefab name".into(),
         Shape::Option(inner) => format!("optional {}", kind(inner)),
         Shape::List(item) => format!("list of {}", kind(item)),
         Shape::Tuple(fields) => {

@@ -8,7 +8,7 @@ mod run;
 mod terminal;
 
 use std::fmt;
-use std::path::Path;
+
 use std::process::ExitCode;
 
 use args::Command;
@@ -105,20 +105,20 @@ impl Cli {
 
     fn load(
         &self,
-        file: &Path,
+        scene: &Scene,
         strict: bool,
         world: &mut World,
     ) -> Result<SceneInstance, SceneError> {
         if let Some(setup) = &self.setup {
             setup(world);
         }
-        let scene = Scene::read(file)?;
+
         let loader = SceneLoader::new().strict(strict);
         // A save already holds what `setup` and the hooks spawned, so it must be restored.
         if scene.index().is_save {
-            loader.restore_scene(&scene, world)
+            loader.restore_scene(scene, world)
         } else {
-            loader.instantiate(&scene, world)
+            loader.instantiate(scene, world)
         }
     }
 }

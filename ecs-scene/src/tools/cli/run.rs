@@ -12,6 +12,7 @@ use super::inspector::Inspector;
 use super::{Cli, Terminal};
 use crate::diagnostic::{SceneError, counted};
 use crate::load::SceneInstance;
+use crate::parse::Scene;
 use crate::tools::watcher::SceneWatcher;
 use crate::world::SceneExt;
 
@@ -84,7 +85,7 @@ impl Runner<'_> {
             ticks,
             ..
         } = self.args;
-        let mut instance = self.cli.load(file, false, &mut self.world)?;
+        let mut instance = self.cli.load(&Scene::read(file)?, false, &mut self.world)?;
         let mut watcher = watch.then(|| SceneWatcher::new(file)).transpose()?;
         self.print_events();
         self.terminal.problems_briefly(instance.warnings());

@@ -59,7 +59,7 @@ impl SceneSchema {
             .described("The entities by name, in the order of their creation.")
             .with("additionalProperties", self.entity(partial));
         let format_version = SchemaNode::typed("integer")
-            .described("2 and 3 allow prefabs and hierarchy. 1 marks a save; leave it out of a scene that you write.")
+            .described("2 allows prefabs and hierarchy, and 3 patches and aliases too. 1 marks a save; leave it out of a scene that you write.")
             .with("minimum", SchemaNode::json(1))
             .with("maximum", SchemaNode::json(FORMAT_VERSION));
         let properties = SchemaNode::new()
@@ -108,7 +108,13 @@ impl SceneSchema {
         let properties = SchemaNode::new()
             .with("components", components)
             .with("tags", tags)
-            .with("active", flag("An inactive entity matches no query.", true))
+            .with(
+                "active",
+                flag(
+                    "An inactive entity and its descendants match no query.",
+                    true,
+                ),
+            )
             .with(
                 "unnamed",
                 flag(

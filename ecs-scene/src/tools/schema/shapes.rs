@@ -107,6 +107,7 @@ impl Translator {
                 .with("pattern", "^(-?Infinity|NaN)$")
                 .with("patternErrorMessage", "Expected a number, without quotes."),
             Shape::String => SchemaNode::typed("string"),
+            Shape::Prefab => SchemaNode::typed("string").described("The name of a prefab."),
             Shape::Entity => SchemaNode::new()
                 .with("type", SchemaNode::list(["string", "null"]))
                 .described("The name of an entity."),

@@ -28,6 +28,7 @@ struct BodyComponent {
     counts: HashMap<String, i128>,
     ranks: BTreeMap<Entity, char>,
     extra: Value,
+    drops: BTreeMap<PrefabRef, Option<PrefabRef>>,
 }
 
 #[derive(Component, Clone)]
@@ -65,8 +66,13 @@ fn rename_hp(_from: u32, value: &mut Value) -> Result<(), &'static str> {
     Ok(())
 }
 
-const LEVEL: &str = r#"{ "entities": { "Old": { "tags": ["a"], "components": {
-    "Body": { "mass": 2, "odd": 1 }, "Spark": {}, "Label": "old", "Odd": [] } } } }"#;
+const LEVEL: &str = r#"{ "formatVersion": 3, "prefabs": { "Base": { "children": { "Eye": {} } } },
+    "entities": { "Old": { "tags": ["a"], "prefab": "Base", "components": {
+    "Body": { "mass": 2, "odd": 1, "drops": { "Base": null } }, "Spark": {}, "Label": "old", "Odd": [] } } } }"#;
+
+/// Another scene builds on the level's prefab.
+const MOD: &str = r#"{ "formatVersion": 3, "patches": { "Base": { "tags": ["b"] } }, "prefabs": { "Owl": { "prefab": "Base",
+    "components": { "Body": { "drops": { "Owl": "Base" } } }, "children": { "Eye": { "active": false } } } } }"#;
 
 /// Its includes never reach the file system.
 fn loader() -> SceneLoader {
@@ -83,6 +89,7 @@ fn loader() -> SceneLoader {
 fn spawn_prefabs(world: &mut World) {
     let names = world.prefab_names().into_iter();
     for name in names.map(str::to_owned).collect::<Vec<_>>() {
+        _ = world.prefab(&name).map(|it| it.get::<BodyComponent>());
         let before = world.len();
         match world.spawn_prefab(&name) {
             Ok(root) => _ = world.duplicate(root).unwrap(),
@@ -101,7 +108,8 @@ fn check(apply: impl FnOnce(&mut World, &mut SceneInstance) -> Result<(), SceneE
     let mut level = loader()
         .instantiate(&Scene::parse(LEVEL).unwrap(), &mut world)
         .unwrap();
-    let before = world.to_json().unwrap();
+    world.instantiate(&Scene::parse(MOD).unwrap()).unwrap();
+    let (before, prefabs) = (world.to_json().unwrap(), world.prefab_names().join("\n"));
     let result = apply(&mut world, &mut level);
     let after = world.to_json().unwrap();
     match result {
@@ -109,7 +117,7 @@ fn check(apply: impl FnOnce(&mut World, &mut SceneInstance) -> Result<(), SceneE
             world.restore_scene(&Scene::parse(&after).unwrap()).unwrap();
             assert_eq!(world.to_json().unwrap(), after);
         }
-        Err(_) => assert_eq!(after, before),
+        Err(_) => assert_eq!((after, world.prefab_names().join("\n")), (before, prefabs)),
     }
 }
 
@@ -144,8 +152,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert_printable(warning.to_string());
         }
         spawn_prefabs(world);
+        world.unload(&loaded);
+        spawn_prefabs(world);
         Ok(())
     });
+    check(|world, _| loader().instantiate(&scene, world).map(drop));
     check(|world, _| loader().restore_scene(&scene, world).map(drop));
-    check(|world, level| world.reload(level, &scene));
+    check(|world, level| world.reload(level, &scene).map(|()| spawn_prefabs(world)));
 });

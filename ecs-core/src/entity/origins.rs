@@ -38,8 +38,9 @@ impl Origins {
         match self.by_slot.get_mut(entity.index()) {
             Some(slot) => *slot = entry,
             None => {
-                self.by_slot.resize(entity.index(), NONE);
-                self.by_slot.push(entry);
+                // Ahead, so that a run of spawns in new slots seldom comes here.
+                self.by_slot.resize(entity.index() + 64, NONE);
+                self.by_slot[entity.index()] = entry;
             }
         }
     }

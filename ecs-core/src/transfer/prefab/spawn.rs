@@ -59,7 +59,9 @@ impl World {
         };
         B::list(&mut given);
         let root = prefab.prepare(self, &given).and_then(|mut handles| {
-            handles[..prefab.plan().len()].fill_with(|| self.storage.slots.reserve());
+            for handle in &mut handles[..prefab.plan().len()] {
+                *handle = self.storage.slots.reserve();
+            }
             let spawned = prefab.plan().spawn(self, &handles, components, &given);
             spawned
                 .map(|()| handles[0])

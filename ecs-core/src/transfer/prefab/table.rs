@@ -271,13 +271,20 @@ impl World {
     pub(super) fn shared_prefab(&self, name: &str) -> Result<&Arc<Prefab>, WorldError> {
         match self.prefab_table().and_then(|all| all.get(name)) {
             Some(prefab) if !prefab.is_abstract => Ok(prefab),
+            found => Err(self.no_prefab(name, found)),
+        }
+    }
+
+    #[cold]
+    fn no_prefab(&self, name: &str, found: Option<&Arc<Prefab>>) -> WorldError {
+        match found {
             Some(prefab) => {
-                Err(prefab.refusal("it is abstract; use one that inherits from it".to_owned()))
+                prefab.refusal("it is abstract; use one that inherits from it".to_owned())
             }
-            None => Err(WorldError::UnknownPrefab {
+            None => WorldError::UnknownPrefab {
                 name: name.to_owned(),
                 suggestion: PrefabChanges::default().suggest(self, name),
-            }),
+            },
         }
     }
 

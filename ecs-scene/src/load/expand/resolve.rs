@@ -88,8 +88,9 @@ fn resolve_some<'w>(
         files.get(file).offset = Some(offset);
     }
     let prefabs = affected(view, old, all);
+    let broken = Template::broken();
     for prefab in &prefabs {
-        library.insert(unresolved(prefab));
+        library.insert(unresolved(prefab, &broken));
     }
     let names: BTreeSet<_> = if all {
         view.names().collect()
@@ -116,7 +117,7 @@ fn resolve_some<'w>(
     for prefab in order.into_iter().map(|nth| &prefabs[nth]) {
         let mut resolved = match prefab.old.filter(|_| prefab.parts[0].is_patch) {
             Some(old) => old.clone(),
-            None => unresolved(prefab),
+            None => unresolved(prefab, &broken),
         };
         for &part in &prefab.parts {
             let file = files.get(&part.file);
@@ -186,10 +187,10 @@ fn resolve_some<'w>(
 }
 
 /// What stands in for a prefab until it has been flattened, or if it cannot be.
-fn unresolved(prefab: &Affected) -> Resolved {
+fn unresolved(prefab: &Affected, broken: &Arc<Template>) -> Resolved {
     Resolved {
         names: prefab.names.clone(),
-        template: Template::broken(),
+        template: broken.clone(),
         is_abstract: false,
         prefix: prefab.definition.prefix.clone(),
         overrides: HashSet::default(),
@@ -234,7 +235,7 @@ fn refuse_oversized<'a>(prefabs: &[Affected<'a>], files: &mut Files<'a>, library
     let uses = oversized.iter().flat_map(|it| it.0.uses());
     let inner = HashSet::from_iter(uses.map(|(part, key)| part.file.text_of(key)));
     for (prefab, excess, template) in oversized {
-        library.insert(unresolved(prefab));
+        library.insert(unresolved(prefab, &Template::broken()));
         if let Some(&part) = prefab
             .parts
             .last()

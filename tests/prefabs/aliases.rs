@@ -314,3 +314,69 @@ fn a_reference_to_a_null_child_never_reaches_a_stranger() {
         assert_says(&world.instantiate(&parse(&text)).unwrap_err(), "Eyes/Lids");
     }
 }
+
+#[test]
+fn a_null_child_that_is_referred_to_is_refused_where_it_is_left_out() {
+    let mut world = World::new();
+    add(&mut world, NEW);
+    add(&mut world, r#""prefabs": { "Bun": { "prefab": "Bread" } }"#);
+    for (keys, marked) in [
+        (
+            r#""patches": { "Bread": { "children": { "Eyes": null } } }"#,
+            "\"Eyes\"",
+        ),
+        (
+            r#""entities": { "Mole": { "prefab": "Bread", "children": { "Eyes": null } } }"#,
+            "\"Mole\"",
+        ),
+    ] {
+        let error = world.instantiate(&parse(&content(keys))).unwrap_err();
+        assert_at(only(error.diagnostics()), &content(keys), marked);
+        assert_says(&error, "left out is still referred to");
+    }
+}
+
+#[test]
+fn defining_a_former_name_warns() {
+    let mut world = World::new();
+    add(&mut world, NEW);
+    let old = world.instantiate(&parse(&content(OLD))).unwrap();
+    assert_eq!(only(old.warnings()).suggestion(), Some("Bread"));
+}
+
+#[derive(serde::Serialize, serde::Deserialize, Clone)]
+#[serde(tag = "kind")]
+enum Order {
+    Bake { dish: PrefabRef },
+}
+
+#[derive(Component, Clone)]
+struct PantryComponent {
+    stock: std::collections::BTreeMap<PrefabRef, u32>,
+    order: Order,
+}
+
+#[test]
+fn a_rename_loses_no_entry_and_no_unknown_field() {
+    for stock in [r#""Loaf": 10, "Bread": 3"#, r#""Bread": 3, "Loaf": 10"#] {
+        let mut world = World::new();
+        let mut library = add(&mut world, r#""prefabs": { "Loaf": {}, "Bread": {} }"#);
+        let pantry = format!(
+            r#""entities": {{ "P": {{ "components": {{ "Pantry": {{ "stock": {{ {stock} }}, "order": {{ "kind": "Bake", "dish": "Loaf", "note": 1 }} }} }} }} }}"#
+        );
+        world.instantiate(&parse(&content(&pantry))).unwrap();
+        let before = parse(&world.to_json().unwrap());
+        edit(
+            &mut world,
+            &mut library,
+            r#""prefabs": { "Bread": { "alias": ["Loaf"] } }"#,
+        );
+        for save in [parse(&world.to_json().unwrap()), before] {
+            world.restore_scene(&save).unwrap();
+            assert_eq!(
+                saved(&world)["entities"]["P"]["components"]["Pantry"],
+                serde_json::json!({ "stock": { "Bread": 3, "Loaf": 10 }, "order": { "kind": "Bake", "dish": "Bread", "note": 1 } })
+            );
+        }
+    }
+}

@@ -319,3 +319,83 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn including_a_loaded_file_undoes_no_mod() {
+    let (first, library) = (content(&patch(20)), content(&base(1, 10)));
+    let loader = with_files(&[("base.json", &library), ("first.json", &first)]);
+    let (mut world, mut library) = game();
+    let redefinition = parse(&content(&base(1, 50)));
+    let including = parse(&content(
+        r#""include": ["base.json"], "prefabs": { "Chair": {} }"#,
+    ));
+    loader.instantiate(&including, &mut world).unwrap();
+    edit(&mut world, &mut library, &base(1, 55));
+    assert_eq!(owl(&mut world), (7, 55));
+    edit(&mut world, &mut library, &base(1, 10));
+    world.instantiate(&redefinition).unwrap();
+    loader.instantiate(&including, &mut world).unwrap();
+    assert_eq!(owl(&mut world), (7, 50));
+    world.unload(&library);
+    loader.instantiate(&including, &mut world).unwrap();
+    assert_eq!(owl(&mut world), (7, 10));
+
+    add(&mut world, &patch(20));
+    add(&mut world, &patch(30));
+    loader
+        .instantiate(&parse(&content(r#""include": ["first.json"]"#)), &mut world)
+        .unwrap();
+    assert_eq!(owl(&mut world), (7, 30));
+}
+
+#[test]
+fn bringing_an_adopted_level_up_to_date_undoes_no_mod() {
+    let level = |max| {
+        parse(&content(
+            &(base(1, max) + r#", "name": "L", "entities": { "E": { "prefab": "Creature" } }"#),
+        ))
+    };
+    let mut old = World::new();
+    old.instantiate(&level(10)).unwrap();
+    let mut world = World::new();
+    world.instantiate(&level(11)).unwrap();
+    add(&mut world, DERIVED);
+    add(&mut world, &base(1, 50));
+    world
+        .restore_scene(&parse(&old.to_json().unwrap()))
+        .unwrap();
+    let mut adopted = SceneLoader::new().adopt(&level(10), &world).unwrap();
+    world.reload(&mut adopted, &level(11)).unwrap();
+    assert_eq!((owl(&mut world), health(&world, "E")), ((7, 50), (1, 11)));
+}
+
+#[test]
+fn a_prefab_that_an_unload_breaks_blocks_nothing() {
+    let (mut world, mut library) = game();
+    let hats = add(
+        &mut world,
+        r#""patches": { "Creature": { "children": { "Hat": {} } } },
+        "prefabs": { "Dandy": { "prefab": "Creature", "components": { "Follow": { "target": "Dandy/Hat" } } } }"#,
+    );
+    world.unload(&hats);
+    assert!(world.spawn_prefab("Dandy").is_err());
+    assert!(world.prefabs().all(|it| it.name() != "Dandy"));
+    edit(&mut world, &mut library, &base(1, 11));
+    add(
+        &mut world,
+        r#""patches": { "Creature": { "children": { "Hat": {} } } }"#,
+    );
+    assert!(world.prefabs().any(|it| it.name() == "Dandy"));
+    assert_eq!(owl(&mut world), (7, 11));
+}
+
+#[test]
+fn an_error_in_another_file_names_its_cause() {
+    let (mut world, _) = game();
+    let text = content(r#""patches": { "Owl": { "abstract": true } }"#);
+    let error = world
+        .instantiate(&Scene::from_bytes("mod.json", text).unwrap())
+        .unwrap_err();
+    assert_eq!(only(error.diagnostics()).file(), "<text>");
+    assert_says(&error, "mod.json");
+}

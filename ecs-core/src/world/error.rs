@@ -106,7 +106,7 @@ pub enum WorldError {
     },
 
     /// The prefab refers to an entity that the world lacks, or leaves out a required field.
-    #[error("cannot spawn the prefab {name:?}: {reason}")]
+    #[error("cannot use the prefab {name:?}: {reason}")]
     #[non_exhaustive]
     Unspawnable {
         /// The prefab's name.

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::entry::Entry;
 use super::migrate::Decode;
-use crate::diagnostic::clipped;
+use crate::diagnostic::{clipped, quoted};
 use crate::parse::shifted;
 use crate::prefab::{Expanded, Form, Inherited, Template};
 
@@ -120,12 +120,20 @@ impl<'s> Inheritance<'s> {
 
 impl InheritedEntry<'_> {
     /// The part of this instance that a name in the inherited text means. It is `Some(None)` for a part that
-    /// the instance lacks.
-    fn part_named(&self, name: &str, at: usize) -> Option<Option<Entity>> {
+    /// the instance lacks, and `removed` gets the name of one that is left out.
+    fn part_named(
+        &self,
+        name: &str,
+        at: usize,
+        removed: &OnceCell<String>,
+    ) -> Option<Option<Entity>> {
         let (shared, reference) = (&self.shared, self.value.reference(name, at));
         let root = (0..reference.depth).try_fold(self.nth, |nth, _| shared.scene.holder_of(nth))?;
         let mut steps = reference.path.iter().flat_map(|path| path.split('/'));
         let part = steps.try_fold(root, |parent, name| shared.child(parent, name));
+        if part == Err(true) {
+            removed.get_or_init(|| name.to_owned());
+        }
         (!name.is_empty() && (part != Err(false) || reference.is_own))
             .then(|| Some(shared.entities.get()?[part.ok()?]))
     }
@@ -167,9 +175,10 @@ impl InheritedEntry<'_> {
             }
             None => (self.value.json.as_str(), None),
         };
+        let removed = OnceCell::new();
         let rename = |name: &str, at: usize| {
             let (&is_inherited, at) = pieces.map_or((&true, at..at), |it| piece_at(it, at..at));
-            is_inherited.then(|| self.part_named(name, at.start))?
+            is_inherited.then(|| self.part_named(name, at.start, &removed))?
         };
         let (reader, mut found) = (Reader::new(json), Vec::new());
         let value = decode(
@@ -179,6 +188,16 @@ impl InheritedEntry<'_> {
             },
             &mut found,
         );
+        if let Some(name) = removed
+            .get()
+            .filter(|_| found.iter().any(Problem::is_error))
+        {
+            let key = self.shared.scene.index().entities[self.nth].key;
+            problems.push(
+                still_referred_to(key.span(), entry.name(), name).with_path(clipped(entry.entity)),
+            );
+            return value;
+        }
         for problem in found {
             match pieces.map_or_else(
                 || (&true, problem.clone()),
@@ -196,4 +215,15 @@ impl InheritedEntry<'_> {
         }
         value
     }
+}
+
+/// The error for a `component` that refers to a child which is left out.
+pub(super) fn still_referred_to(span: Range<usize>, component: &str, name: &str) -> Problem {
+    let message = format!(
+        "a child that is left out is still referred to: {} names {}",
+        clipped(component),
+        quoted(name)
+    );
+    Problem::error(span, message)
+        .with_help("override that reference, or omit its component".to_owned())
 }

@@ -127,7 +127,7 @@ impl SceneInstance {
 
     pub(crate) fn unload(&self, world: &mut World) {
         if self.world == world_id(world) {
-            unload_patches(world, self.order);
+            unload_patches(world, self.latest(), (self.order, &self.loader.prefix));
         }
         if let Some(entities) = change_scenes(world, |all: &mut LoadedScenes| all.unload(self.id)) {
             unload(world, &entities);

@@ -15,6 +15,16 @@ struct Tree<'t> {
     children: HashMap<(usize, &'t str), usize>,
 }
 
+/// Why a name means no entity of the instance.
+#[derive(Clone, Copy, PartialEq)]
+enum Missing {
+    /// It means a child that is left out.
+    Removed,
+    /// It can only mean a child, and there is none.
+    Child,
+    Outside,
+}
+
 impl<'t> Tree<'t> {
     fn of(root: &'t Template) -> Self {
         let (mut nodes, mut children) = (Vec::new(), HashMap::default());
@@ -29,20 +39,22 @@ impl<'t> Tree<'t> {
         Self { nodes, children }
     }
 
-    /// The entity of the instance that the nth one refers to. Otherwise, whether the name can only mean one of them.
-    fn target(&self, nth: usize, reference: &Reference) -> Result<usize, bool> {
+    /// The entity of the instance that the nth one refers to.
+    fn target(&self, nth: usize, reference: &Reference) -> Result<usize, Missing> {
+        let unknown = if reference.is_own {
+            Missing::Child
+        } else {
+            Missing::Outside
+        };
         let root = (0..reference.depth).try_fold(nth, |nth, _| self.nodes[nth].1);
         let mut steps = reference.path.iter().flat_map(|path| path.split('/'));
-        steps.try_fold(root.ok_or(reference.is_own)?, |parent, name| {
+        steps.try_fold(root.ok_or(unknown)?, |parent, name| {
             let name = self.nodes[parent]
                 .0
                 .former_children
                 .present(name)
-                .ok_or(true)?;
-            self.children
-                .get(&(parent, name))
-                .copied()
-                .ok_or(reference.is_own)
+                .ok_or(Missing::Removed)?;
+            self.children.get(&(parent, name)).copied().ok_or(unknown)
         })
     }
 }
@@ -67,6 +79,22 @@ impl Template {
             .keys
             .extend(keys.map(|(key, value)| (key.as_str().into(), value.clone())));
         (unknown.values.len() + unknown.keys.len() > 0).then(|| unknown.into())
+    }
+
+    /// A value that refers to a child which is left out, and the reference.
+    pub fn reference_to_removed_child(&self) -> Option<(&str, &str)> {
+        let tree = Tree::of(self);
+        tree.nodes
+            .iter()
+            .enumerate()
+            .find_map(|(nth, (template, _))| {
+                template.components.iter().find_map(|value| {
+                    let mut references = value.references.iter();
+                    let found =
+                        references.find(|it| tree.target(nth, it) == Err(Missing::Removed))?;
+                    Some((&*value.name, &*found.name))
+                })
+            })
     }
 
     pub fn blueprint(&self) -> Blueprint {
@@ -101,8 +129,8 @@ impl Template {
                     );
                 }
                 let targets = inherited.references.iter().map(|reference| {
-                    tree.target(nth, reference).unwrap_or_else(|is_own| {
-                        if is_own {
+                    tree.target(nth, reference).unwrap_or_else(|missing| {
+                        if missing != Missing::Outside {
                             blueprint.refusal.get_or_insert_with(|| {
                                 format!(
                                     "{}: it has no child {}",

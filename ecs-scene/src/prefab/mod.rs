@@ -21,7 +21,7 @@ pub(crate) use former::{FormerChildren, FormerKeys};
 pub(crate) use inherited::{Draft, Form, Inherited, Layer, Reference};
 pub(crate) use lineage::Lineage;
 pub(crate) use resolved::Resolved;
-pub(crate) use sources::{Contribution, Meaning, Part, SourceView, Sources};
+pub(crate) use sources::{Contribution, Meaning, Part, SourceView, Sources, file_id};
 
 /// The most entities that the prefabs of one scene, or one prefab, may expand to.
 pub(crate) const MAX_ENTITIES: u64 = 5_000_000;

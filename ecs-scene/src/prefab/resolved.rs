@@ -14,6 +14,8 @@ pub(crate) struct Resolved {
     pub names: Vec<Arc<str>>,
     pub template: Arc<Template>,
     pub is_abstract: bool,
+    /// Whether it has a mistake. A world has such a prefab only after an unload, which cannot be refused.
+    pub is_faulty: bool,
     pub prefix: Arc<str>,
     /// The paths of the children that it overrides, for a patch with the order of its scene. A later change can so
     /// tell which have lost their base.
@@ -36,6 +38,10 @@ impl PrefabSource for Resolved {
             .as_ref()
             .filter(|_| !self.template.is_broken)?;
         value.value()?.lacks()
+    }
+
+    fn is_faulty(&self) -> bool {
+        self.is_faulty
     }
 
     fn has_renamed_children(&self) -> bool {

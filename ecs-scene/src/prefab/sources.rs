@@ -3,9 +3,11 @@
 //! A change to one is carried to the prefabs that build on it by resolving those again from here.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
 use ecs_core::reflect::MAX_DEPTH;
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::Expanded;
@@ -51,6 +53,13 @@ struct Claim {
     scene: Weak<Expanded>,
 }
 
+/// A hash of a file's text, and of the prefix that it is loaded with.
+pub(crate) type FileId = u64;
+
+pub(crate) fn file_id(file: &Scene, prefix: &str) -> FileId {
+    FixedState::default().hash_one((file.source().text(), prefix))
+}
+
 /// What one version of a scene gives, includes and all. It takes the place of that scene's earlier patches.
 #[derive(Default)]
 pub(crate) struct Contribution {
@@ -60,6 +69,11 @@ pub(crate) struct Contribution {
     /// The names that the version before gave a meaning, and this one does not.
     pub withdrawn: HashSet<Arc<str>>,
     pub patches: HashMap<Arc<str>, Vec<Part>>,
+    /// Those of its names that come from a file which another scene has given the world. Only its own entities see them.
+    pub shared: HashSet<Arc<str>>,
+    /// Its files, its own last, unless it gives nothing. And its own file in the version before.
+    pub files: Vec<FileId>,
+    pub former_file: Option<FileId>,
 }
 
 #[derive(Clone, Default)]
@@ -72,11 +86,35 @@ pub(crate) struct Sources {
     patched: HashMap<u64, Vec<Arc<str>>>,
     /// The prefabs that build on each, or once did.
     users: HashMap<Arc<str>, BTreeSet<Arc<str>>>,
+    /// By its own file, the order and all the files of each scene that has not been unloaded.
+    loaded: HashMap<FileId, (u64, Vec<FileId>)>,
 }
 
 impl Sources {
     pub fn patched_by(&self, order: u64) -> &[Arc<str>] {
         self.patched.get(&order).map_or(&[], Vec::as_slice)
+    }
+
+    /// The files of the loaded scene whose own file this is, unless that scene has this order.
+    pub fn files_of_other(&self, file: FileId, order: u64) -> &[FileId] {
+        self.loaded
+            .get(&file)
+            .filter(|it| it.0 != order)
+            .map_or(&[], |it| &it.1)
+    }
+
+    /// The prefab whose alias a name is, by a scene that was loaded before the one with this order.
+    pub fn earlier_alias(&self, name: &str, order: u64) -> Option<&str> {
+        match &self
+            .claims
+            .get(name)?
+            .iter()
+            .rfind(|it| it.order < order)?
+            .meaning
+        {
+            Meaning::Alias(prefab) => Some(prefab),
+            Meaning::Prefab(_) => None,
+        }
     }
 
     pub fn users(&self, name: &str) -> impl Iterator<Item = &Arc<str>> {
@@ -91,10 +129,23 @@ impl Sources {
         scene: &Weak<Expanded>,
     ) {
         let order = own.order;
-        for name in own.withdrawn {
+        if let Some(former) = own
+            .former_file
+            .filter(|&it| self.files_of_other(it, order).is_empty())
+        {
+            self.loaded.remove(&former);
+        }
+        if let Some(&file) = own.files.last() {
+            self.loaded.insert(file, (order, own.files));
+        }
+        for name in own.withdrawn.into_iter().chain(own.shared.iter().cloned()) {
             retain(&mut self.claims, name, |it| it.order != order);
         }
-        for (name, meaning) in own.names {
+        for (name, meaning) in own
+            .names
+            .into_iter()
+            .filter(|it| !own.shared.contains(&it.0))
+        {
             let claims = self.claims.entry(name).or_default();
             // A game may load a scene for each bullet. What a lasting claim hides will never count again.
             if claims
@@ -147,22 +198,27 @@ pub(crate) struct SourceView<'a> {
 }
 
 impl<'a> SourceView<'a> {
-    /// Whether a later scene has one of the contribution's names.
+    /// Whether another scene has the last word on one of the contribution's names.
     pub fn is_shadowed(self) -> bool {
         let mut latest = self
             .own
             .names
             .keys()
             .filter_map(|it| self.sources.claims.get(it)?.last());
-        latest.any(|it| it.order > self.own.order)
+        !self.own.shared.is_empty() || latest.any(|it| it.order > self.own.order)
     }
 
     fn meaning(self, name: &str) -> Option<&'a Meaning> {
         let mut claims = self.sources.claims.get(name).into_iter().flatten().rev();
-        let other =
-            claims.find(|it| it.order != self.own.order || !self.own.withdrawn.contains(name));
+        let is_shared = self.own.shared.contains(name);
+        let other = claims.find(|it| {
+            it.order != self.own.order || !(is_shared || self.own.withdrawn.contains(name))
+        });
         match self.own.names.get(name) {
-            Some(own) if self.is_on_top || other.is_none_or(|it| it.order <= self.own.order) => {
+            Some(own)
+                if self.is_on_top
+                    || other.is_none_or(|it| !is_shared && it.order <= self.own.order) =>
+            {
                 Some(own)
             }
             _ => Some(&other?.meaning),

@@ -18,6 +18,8 @@ pub(super) struct KeyDecoder<'a, 'de> {
     /// Receives the key as a save spells it, so that two spellings of one key are duplicates.
     pub(super) step: &'a mut Step<'de>,
     pub(super) guessed: &'a mut bool,
+    /// Whether the map has a key, as typed or as an earlier one has been read.
+    pub(super) has_key: &'a dyn Fn(&str) -> bool,
     pub(super) wrappers: usize,
 }
 
@@ -106,7 +108,13 @@ impl<'de> Deserializer<'de> for KeyDecoder<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, DecodeError> {
         if name == PREFAB_TOKEN {
-            let name = prefab_named(self.refs, self.text, self.offset..self.offset)?;
+            let present = prefab_named(self.refs, self.text.clone(), self.offset..self.offset)?;
+            // A former name stays beside the present one, or an entry would be lost.
+            let name = if present != self.text && (self.has_key)(&present) {
+                self.text
+            } else {
+                present
+            };
             *self.step = Step::Name(name.clone());
             return visitor.visit_str(&name);
         } else if name != ENTITY_TOKEN {

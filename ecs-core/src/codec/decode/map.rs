@@ -1,6 +1,7 @@
 //! Objects whose keys are data.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::hash_map::Entry;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -11,11 +12,14 @@ use serde::de::{DeserializeSeed, MapAccess, Visitor};
 use super::key::KeyDecoder;
 use super::unknown::Unknown;
 use super::{DecodeError, Decoder, Segment, split};
-use crate::json::{Step, clip};
+use crate::json::{Reader, Step, clip};
 
 struct Entries<'a, 'de> {
     decoder: &'a mut Decoder<'de>,
     keys: foldhash::HashMap<Step<'de>, Range<usize>>,
+    /// At the start of the object, and all its keys once one needs them.
+    start: Reader<'de>,
+    all_typed: OnceCell<foldhash::HashSet<Cow<'de, str>>>,
     /// The current key, as typed and as a save spells it.
     typed: Cow<'de, str>,
     step: Step<'de>,
@@ -26,8 +30,11 @@ struct Entries<'a, 'de> {
 
 impl<'de> Decoder<'de> {
     pub(super) fn map<V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, DecodeError> {
+        let start = self.reader.clone();
         self.enter(b'{', "an object")?;
         let mut entries = Entries {
+            start,
+            all_typed: OnceCell::new(),
             decoder: self,
             keys: foldhash::HashMap::default(),
             typed: Cow::Borrowed(""),
@@ -40,6 +47,17 @@ impl<'de> Decoder<'de> {
         entries.close()?;
         Ok(value)
     }
+}
+
+/// Those of an object, up to its first mistake.
+#[cold]
+fn keys_of(mut reader: Reader<'_>) -> foldhash::HashSet<Cow<'_, str>> {
+    _ = reader.begin_object();
+    std::iter::from_fn(|| {
+        let (key, _) = reader.next_key().ok()??;
+        reader.skip().ok().map(|_| key)
+    })
+    .collect()
 }
 
 impl<'de> Entries<'_, 'de> {
@@ -62,7 +80,15 @@ impl<'de> Entries<'_, 'de> {
 
     fn key<K: DeserializeSeed<'de>>(&mut self, seed: K, span: Range<usize>) -> Option<K::Value> {
         let text = self.typed.clone();
+        let has_key = |key: &str| {
+            self.keys.contains_key(&Step::Name(key.to_owned().into()))
+                || self
+                    .all_typed
+                    .get_or_init(|| keys_of(self.start.clone()))
+                    .contains(key)
+        };
         let input = KeyDecoder {
+            has_key: &has_key,
             text,
             refs: self.decoder.refs,
             offset: span.start,

@@ -80,9 +80,9 @@ impl Reading<'_> {
             refs,
             ..
         } = *self;
-        let recorder = Recorder(Some(refs), RefCell::default());
+        let recorder = Recorder(Some(refs), RefCell::default(), RefCell::default());
         let same = reread(Reader::at(given.source, given.start), &recorder).map(sorted_bytes);
-        let recorder = Recorder(None, recorder.1);
+        let recorder = Recorder(None, recorder.1, recorder.2);
         let (entities, shape) = (recorder.1.borrow(), shape());
         let names = entities
             .iter()
@@ -159,8 +159,12 @@ fn unwrapped(component: Node) -> Node {
         .map_or(component, |it| it.1)
 }
 
-/// Notes what a resolver answers. Without one it gives those answers again, at any offset.
-struct Recorder<'a>(Option<&'a dyn Resolve>, RefCell<HashMap<String, Entity>>);
+/// Notes what a resolver answers of entities and of prefabs. Without one it gives those answers again, at any offset.
+struct Recorder<'a>(
+    Option<&'a dyn Resolve>,
+    RefCell<HashMap<String, Entity>>,
+    RefCell<HashMap<String, Arc<str>>>,
+);
 
 impl Resolve for Recorder<'_> {
     fn resolve(&self, name: &str, at: usize) -> Option<Entity> {
@@ -172,7 +176,14 @@ impl Resolve for Recorder<'_> {
     }
 
     fn prefab(&self, name: &str, at: usize) -> Result<Option<Arc<str>>, Problem> {
-        self.0.map_or(Ok(None), |refs| refs.prefab(name, at))
+        let Some(refs) = self.0 else {
+            return Ok(self.2.borrow().get(name).cloned());
+        };
+        let present = refs.prefab(name, at)?;
+        self.2
+            .borrow_mut()
+            .extend(present.clone().map(|it| (name.to_owned(), it)));
+        Ok(present)
     }
 }
 

@@ -23,6 +23,9 @@ pub trait PrefabSource: Any + Send + Sync {
     /// The message about a required field that it leaves to its instances, if any.
     fn lacks(&self) -> Option<&str>;
 
+    /// Whether it has had a mistake since a patch was unloaded.
+    fn is_faulty(&self) -> bool;
+
     /// Whether any of its descendants has a former name.
     fn has_renamed_children(&self) -> bool;
 
@@ -66,7 +69,7 @@ impl Prefab {
     }
 
     pub(super) fn is_spawnable(&self) -> bool {
-        !self.is_abstract && self.source.lacks().is_none()
+        !self.is_abstract && self.source.lacks().is_none() && !self.source.is_faulty()
     }
 
     #[inline]

@@ -6,10 +6,12 @@ use ecs_core::World;
 use ecs_core::scene_support::{PrefabChanges, change_scenes, scenes};
 use foldhash::HashSet;
 
+use super::definitions::has_content;
 use super::resolve::resolve;
 use crate::diagnostic::Diagnostic;
 use crate::load::loaded::LoadedScenes;
-use crate::prefab::{Contribution, Expanded, SourceView, Sources};
+use crate::parse::Scene;
+use crate::prefab::{Contribution, Expanded, SourceView, Sources, file_id};
 
 /// The prefabs and patches of a scene, resolved against those of a world and not yet given to it.
 #[derive(Default)]
@@ -29,9 +31,7 @@ pub(crate) struct Content {
 impl Content {
     /// Keeps its definitions and patches for later changes.
     pub fn keep_sources(self, world: &World, scene: &Weak<Expanded>) {
-        let is_empty = self.own.names.is_empty()
-            && self.own.withdrawn.is_empty()
-            && self.own.patches.is_empty();
+        let is_empty = self.own.files.is_empty() && self.own.former_file.is_none();
         change_scenes(world, |all: &mut LoadedScenes| {
             if !is_empty || !all.sources.patched_by(self.own.order).is_empty() {
                 Arc::make_mut(&mut all.sources).apply(self.own, self.uses, scene);
@@ -48,15 +48,14 @@ pub(crate) fn sources(world: &World) -> Arc<Sources> {
 }
 
 /// Takes away the patches of the scene with this order. That cannot be refused, so what it breaks is logged.
-pub(crate) fn unload_patches(world: &mut World, order: u64) {
-    let (sources, own) = (
-        sources(world),
-        Contribution {
-            order,
-            ..Contribution::default()
-        },
-    );
-    if sources.patched_by(order).is_empty() {
+pub(crate) fn unload_patches(world: &mut World, scene: &Scene, (order, prefix): (u64, &str)) {
+    let (sources, scene) = (sources(world), scene.unexpanded());
+    let own = Contribution {
+        order,
+        former_file: has_content(&scene).then(|| file_id(&scene, prefix)),
+        ..Contribution::default()
+    };
+    if own.former_file.is_none() && sources.patched_by(order).is_empty() {
         return;
     }
     let resolution = resolve(

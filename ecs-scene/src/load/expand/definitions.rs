@@ -7,12 +7,14 @@ use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{clipped, quoted};
 use crate::parse::{Scene, shifted};
-use crate::prefab::{Contribution, Meaning, Part};
+use crate::prefab::{Contribution, Meaning, Part, Sources, file_id};
 
 /// Of two files with a prefab of one name, the later counts. In a reload, `before` is the former version.
 pub(super) fn contribution(
     scene: &Scene,
     before: Option<&Scene>,
+    sources: &Sources,
+    is_adopted: bool,
     (order, prefix): (u64, &str),
     problems: &mut Vec<Problem>,
 ) -> Contribution {
@@ -24,6 +26,21 @@ pub(super) fn contribution(
     let files = || scene.with_included();
     let bases = files().flat_map(|(file, _)| file.index().bases.iter().map(|&it| file.text_of(it)));
     let bases = std::cell::LazyCell::new(|| HashSet::from_iter(bases));
+    let gives = has_content(scene);
+    own.former_file = before
+        .filter(|it| has_content(it))
+        .map(|it| file_id(it, &prefix));
+    own.files
+        .extend(files().filter(|_| gives).map(|it| file_id(it.0, &prefix)));
+    // To bring those again would undo the mods that have come since. Only a load of the file itself does.
+    let brought = own.files.iter().rev().skip(usize::from(before.is_none()));
+    let shared = HashSet::from_iter(brought.flat_map(|&it| sources.files_of_other(it, order)));
+    let shared = HashSet::from_iter(
+        files()
+            .zip(&own.files)
+            .filter(|it| shared.contains(it.1))
+            .map(|it| it.0.1),
+    );
     for (file, offset) in files() {
         for (nodes, is_patch) in [
             (&file.index().prefabs, false),
@@ -71,15 +88,37 @@ pub(super) fn contribution(
             }
         }
     }
-    for (part, _) in &parts {
-        if part.is_patch {
+    for (part, offset) in &parts {
+        let is_shared = shared.contains(offset);
+        if !part.is_patch {
+            own.names
+                .insert(part.name.clone(), Meaning::Prefab(part.clone()));
+            let aliases = part
+                .node()
+                .aliases()
+                .iter()
+                .map(|&it| Arc::from(part.file.text_of(it)));
+            own.shared.remove(&part.name);
+            own.shared
+                .extend(aliases.chain([part.name.clone()]).filter(|_| is_shared));
+            if let Some(present) = sources
+                .earlier_alias(&part.name, order)
+                .filter(|_| !is_shared && !is_adopted)
+            {
+                let message = format!(
+                    "{} is a former name of {}, which this does not replace",
+                    quoted(&part.name),
+                    quoted(present)
+                );
+                let problem = Problem::warning(part.node().key.span(), message)
+                    .with_suggestion(Some(present.to_owned()));
+                problems.push(shifted(problem.with_path(clipped(&part.name)), *offset));
+            }
+        } else if !is_shared {
             own.patches
                 .entry(part.name.clone())
                 .or_default()
                 .push(part.clone());
-        } else {
-            own.names
-                .insert(part.name.clone(), Meaning::Prefab(part.clone()));
         }
     }
     for (part, offset) in &parts {
@@ -116,4 +155,11 @@ pub(super) fn contribution(
         );
     }
     own
+}
+
+/// Whether a scene or one of its includes has a prefab or a patch.
+pub(super) fn has_content(scene: &Scene) -> bool {
+    scene
+        .with_included()
+        .any(|(it, _)| !(it.index().prefabs.is_empty() && it.index().patches.is_empty()))
 }

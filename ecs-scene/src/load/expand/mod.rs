@@ -90,9 +90,12 @@ impl SceneLoader {
         let mut problems = scene
             .includes()
             .map_or_else(Vec::new, |it| it.problems.clone());
+        let checks = !matches!(purpose, Purpose::Adopt);
         let own = definitions::contribution(
             scene,
             written.as_ref(),
+            &sources,
+            !checks,
             (order, &self.prefix),
             &mut problems,
         );
@@ -101,7 +104,7 @@ impl SceneLoader {
             own: &own,
             is_on_top: true,
         };
-        let checks = !matches!(purpose, Purpose::Adopt);
+
         let mut seen = resolve(view, Some(scene), world, checks);
         problems.append(&mut seen.problems);
         let in_order = SourceView {

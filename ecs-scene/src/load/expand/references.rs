@@ -6,6 +6,7 @@ use ecs_core::reflect::Problem;
 
 use super::library::Library;
 use crate::diagnostic::{clipped, quoted};
+use crate::load::inherit::still_referred_to;
 use crate::prefab::{Inherited, Layer, Part, Template};
 
 /// Checking a prefab that leaves out a child walks all its entities. A larger one is checked by each instance.
@@ -70,16 +71,8 @@ pub(super) fn check_removed_children(root: &Template, part: &Part) -> Option<Pro
         .family(part.node())
         .find(|it| it.is_removed)?;
     let can_tell = root.size.entities <= LARGEST_TO_WALK && !root.is_broken;
-    let why = can_tell.then(|| root.blueprint().refusal)??;
-    let problem = Problem::error(
-        removed.key.span(),
-        format!("a child that is left out is still referred to ({why})"),
-    );
-    Some(
-        problem
-            .with_path(clipped(&part.name))
-            .with_help("override that reference, or omit its component".to_owned()),
-    )
+    let (component, name) = can_tell.then(|| root.reference_to_removed_child())??;
+    Some(still_referred_to(removed.key.span(), component, name).with_path(clipped(&part.name)))
 }
 
 /// Checks each `PrefabRef` that `layer` has written in a value, once all prefabs are resolved.

@@ -121,6 +121,7 @@ fn resolve_some<'w>(
         };
         for &part in &prefab.parts {
             let file = files.get(&part.file);
+            let known = file.problems.len();
             flattener.apply(file, part, &mut resolved, prefab.old, &library);
             let is_base = resolved.is_abstract || prefab.definition.is_used || part.is_used;
             check_references(
@@ -129,8 +130,14 @@ fn resolve_some<'w>(
                 is_base,
                 &mut file.problems,
             );
-            file.problems
-                .extend(check_removed_children(&resolved.template, part).filter(|_| !is_base));
+            file.problems.extend(
+                check_removed_children(&resolved.template, part).filter(|_| !resolved.is_abstract),
+            );
+            resolved.is_faulty |= file.problems[known..].iter().any(Problem::is_error);
+            if file.offset.is_none() && prefab.old.is_some_and(|it| it.is_faulty) {
+                // This change is not to blame.
+                file.problems.truncate(known);
+            }
             let written = flattener
                 .written
                 .drain(..)
@@ -178,12 +185,25 @@ fn resolve_some<'w>(
             Some(offset) => resolution
                 .problems
                 .extend(problems.map(|it| shifted(it, offset))),
-            None => resolution
-                .elsewhere
-                .extend(problems.map(|it| Diagnostic::new(file.scene.source(), it))),
+            None => resolution.elsewhere.extend(
+                problems.map(|it| Diagnostic::new(file.scene.source(), caused_by(it, scene))),
+            ),
         }
     }
     resolution
+}
+
+/// Names the scene that has brought about a problem in another one.
+fn caused_by(problem: Problem, scene: Option<&Scene>) -> Problem {
+    let Some(scene) = scene else { return problem };
+    let cause = format!(
+        "this follows from the prefabs or patches of {}",
+        scene.source().name()
+    );
+    let help = problem
+        .help()
+        .map_or(cause.clone(), |help| format!("{cause}; {help}"));
+    problem.with_help(help)
 }
 
 /// What stands in for a prefab until it has been flattened, or if it cannot be.
@@ -192,6 +212,7 @@ fn unresolved(prefab: &Affected, broken: &Arc<Template>) -> Resolved {
         names: prefab.names.clone(),
         template: broken.clone(),
         is_abstract: false,
+        is_faulty: false,
         prefix: prefab.definition.prefix.clone(),
         overrides: HashSet::default(),
     }

@@ -133,7 +133,7 @@ pub mod __private {
         Accesses, Condition, FromItem, QueryStruct, Row, Sealed as SealedQuery, SealedView,
         StoreSource, ValueLookup,
     };
-    pub use crate::reflect::definition::{Definition, Json, Migrated, Saved, migrated};
+    pub use crate::reflect::definition::{Bytes, Definition, Json, Migrated, Saved, migrated};
     pub use crate::reflect::events::EventSubmission;
     pub use crate::reflect::registry::GenericResource;
     pub use crate::reflect::thread_probe::{NotThreadSafe, ThreadProbe};

@@ -21,7 +21,7 @@
 //!
 //! This crate re-exports all of `ecs-core` and adds files to it:
 //!
-//! - [`SceneExt`] gives the [`World`] its verbs: load, unload, reload, save and restore.
+//! - [`SceneExt`] gives the [`World`] its verbs: load, unload, reload, save, restore and stream.
 //! - [`Scene`] is a file that has been read, and [`SceneLoader`] holds the options of a load.
 //! - [`SceneError`] and [`Diagnostic`] say what is wrong with a file, and where.
 //! - [`SaveSlots`] keeps named saves in a folder.
@@ -75,6 +75,7 @@ pub use ecs_derive::{
 pub use inspect::Inspector;
 pub use load::{SceneInstance, SceneLoader};
 pub use parse::Scene;
+pub use save::PendingSave;
 pub use slots::{AutosaveSystem, SaveLoadEvents, SaveSlots, SlotInfo, SlotList};
 #[cfg(feature = "cli")]
 pub use tools::cli::{Cli, cli};

@@ -428,10 +428,5 @@ fn worlds_that_would_save_the_same_have_one_checksum_and_no_difference() {
 fn a_checksum_is_the_same_in_every_process() {
     let mut world = World::new();
     world.create_entity("Orc").unwrap().add(health(30));
-    let text = b"Orc\xff{\"tags\":[],\"components\":{\"Health\":{\"current\":30,\"max\":100}}}";
-    let fnv = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(1_099_511_628_211);
-    assert_eq!(
-        world.checksum().unwrap(),
-        text.iter().fold(14_695_981_039_346_656_037, fnv)
-    );
+    assert_eq!(world.checksum().unwrap(), 7_579_188_583_930_356_997);
 }

@@ -71,8 +71,10 @@ pub(crate) enum Owner {
 
 pub(super) struct Listener<W> {
     pub(super) serial: u64,
+    /// Its place among the others. That follows from the serial, unless an exact restore has moved it.
+    pub(super) order: (u64, u32),
     pub(super) topic: Topic,
-    owner: Owner,
+    pub(super) owner: Owner,
     /// Taken out while it runs.
     callback: SyncWrapper<Option<Callback<W>>>,
     /// Present if it is part of the game's state, which snapshots hold.
@@ -104,7 +106,9 @@ pub(crate) struct Bus<W> {
     pub(super) live: Vec<Subscription>,
     pub(super) history: History<W>,
     pub(super) free_slots: Vec<u32>,
-    last_serial: u64,
+    pub(super) last_serial: u64,
+    /// Whether any listener has been moved.
+    pub(super) is_reordered: bool,
     channels: Vec<Channel>,
     names: HashMap<Box<str>, Subscribers>,
     patterns: Subscribers,
@@ -114,7 +118,10 @@ pub(crate) struct Bus<W> {
     structural: usize,
 }
 
-fn find<W>(listeners: &[Option<Listener<W>>], subscription: Subscription) -> Option<&Listener<W>> {
+pub(super) fn find<W>(
+    listeners: &[Option<Listener<W>>],
+    subscription: Subscription,
+) -> Option<&Listener<W>> {
     let listener = listeners.get(subscription.slot as usize)?.as_ref()?;
     (listener.serial == subscription.serial).then_some(listener)
 }
@@ -138,6 +145,7 @@ impl<W> Bus<W> {
             history: History::new(),
             free_slots: Vec::new(),
             last_serial: 0,
+            is_reordered: false,
             channels: Vec::new(),
             names: HashMap::default(),
             patterns: Subscribers::default(),
@@ -184,6 +192,7 @@ impl<W> Bus<W> {
         let subscription = Subscription { serial, slot };
         let listener = Listener {
             serial,
+            order: (serial, u32::MAX),
             topic,
             owner,
             callback: SyncWrapper::new(Some(callback)),
@@ -335,7 +344,11 @@ impl<W> Bus<W> {
             self.list_by_name(event.name(), recipients);
         }
         if recipients.len() > in_order {
-            recipients.sort_unstable_by_key(|subscription| subscription.serial);
+            match self.is_reordered {
+                true => recipients
+                    .sort_unstable_by_key(|&it| find(&self.listeners, it).map(|it| it.order)),
+                false => recipients.sort_unstable_by_key(|subscription| subscription.serial),
+            }
         }
     }
 

@@ -16,7 +16,7 @@ use crate::panic::PendingPanic;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Origin {
     /// The component whose hook or listener was running, or the system that a scene was starting.
-    maker: Owner,
+    pub(super) maker: Owner,
     channel: Option<usize>,
 }
 
@@ -199,21 +199,13 @@ impl<W> Bus<W> {
         for subscription in unlisted {
             self.unsubscribe(subscription, panic);
         }
-        let mut listeners = Vec::from_iter(
+        let listeners = Vec::from_iter(
             copy.0
                 .iter()
                 .filter_map(|it| self.history.ended.remove_entry(&it.0)),
         );
         if !listeners.is_empty() {
-            // Each list is in the order of subscription, so all are filled anew.
-            listeners.extend(
-                all.into_iter()
-                    .filter_map(|one| Some((one, self.remove(one)?))),
-            );
-            listeners.sort_unstable_by_key(|(subscription, _)| subscription.serial);
-            for (subscription, listener) in listeners {
-                self.insert(subscription, listener);
-            }
+            self.insert_in_order(listeners, all);
         }
         self.history.latest = Arc::downgrade(copy);
     }

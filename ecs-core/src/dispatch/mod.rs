@@ -6,6 +6,7 @@ mod clock;
 mod event;
 mod lifecycle;
 mod listener_copy;
+mod listener_order;
 mod order;
 mod queue;
 mod schedule;

@@ -26,7 +26,7 @@ impl Entity {
     pub const NONE: Self = Self::new(u32::MAX, 1);
 
     #[inline]
-    pub(super) const fn new(index: u32, generation: u32) -> Self {
+    pub(crate) const fn new(index: u32, generation: u32) -> Self {
         let generation = match NonZeroU32::new(generation | 1) {
             Some(odd) => odd,
             None => NonZeroU32::MIN,
@@ -54,6 +54,11 @@ impl Entity {
     #[inline]
     pub(crate) fn index(self) -> usize {
         self.index as usize
+    }
+
+    #[inline]
+    pub(crate) fn generation(self) -> u32 {
+        self.generation.get()
     }
 
     /// How JSON outside a save refers to an entity without a name.

@@ -66,6 +66,15 @@ impl Hierarchy {
         })
     }
 
+    /// The descendants and then the root, each after its children.
+    pub(crate) fn children_first(&self, root: Entity) -> impl Iterator<Item = Entity> + use<'_> {
+        let deepest =
+            |entity| std::iter::successors(Some(entity), |&it| self.first_child(it)).last();
+        std::iter::successors(deepest(root), move |&last| {
+            (last != root).then(|| self.next_sibling(last).map_or(self.parent(last), deepest))?
+        })
+    }
+
     #[inline]
     pub(crate) fn is_hidden(&self, entity: Entity) -> bool {
         self.links.get(entity).is_some_and(|links| links.is_hidden)

@@ -158,8 +158,8 @@ impl Slots {
 
     #[cold]
     fn close_gaps_in_order(&mut self) {
-        let placed = |&index: &usize| self.slots[index].location != Location::NOWHERE;
-        let mut indices: Vec<usize> = (0..self.slots.len()).filter(placed).collect();
+        let placed = |&index: &usize| self.slots[index].generation % 2 == 1;
+        let mut indices: Vec<usize> = (0..self.orders.len()).filter(placed).collect();
         indices.sort_unstable_by_key(|&index| self.orders[index]);
         self.next_order = indices.len() as u32;
         for (order, index) in (0..).zip(indices) {
@@ -194,6 +194,36 @@ impl Slots {
     fn free_slots_from(&self, first: usize) -> Vec<u32> {
         let indices = (first as u32..self.slots.len() as u32).rev();
         (indices.filter(|&index| self.slots[index as usize].is_free())).collect()
+    }
+
+    /// Slots with these generations, of which the odd ones are reserved. The last of `free` is taken first.
+    pub(crate) fn with_generations(generations: impl Iterator<Item = u32>, free: Vec<u32>) -> Self {
+        let slots = Vec::from_iter(generations.map(|generation| Slot {
+            generation,
+            ..Slot::FIRST_USE
+        }));
+        Self {
+            orders: vec![0; slots.len()],
+            slots,
+            free,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn generations(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.slots.iter().map(|slot| slot.generation)
+    }
+
+    pub(crate) fn free(&self) -> &[u32] {
+        &self.free
+    }
+
+    /// Gives the entities in these slots other places in the order of creation.
+    pub(crate) fn set_orders(&mut self, orders: impl Iterator<Item = (u32, u32)>) {
+        for (index, order) in orders {
+            self.orders[index as usize] = order;
+            self.next_order = self.next_order.max(order.saturating_add(1));
+        }
     }
 
     /// Like `locate`, but a reserved entity is at a location that no column has.
@@ -252,6 +282,12 @@ impl Slots {
     pub(crate) fn remove(&mut self, entity: Entity) -> Location {
         self.alive -= 1;
         self.release(entity)
+    }
+
+    /// Makes a live entity a reserved one again, and returns where it was.
+    pub(crate) fn vacate(&mut self, entity: Entity) -> Location {
+        self.alive -= 1;
+        std::mem::replace(&mut self.slots[entity.index()].location, Location::NOWHERE)
     }
 
     /// Makes the handle of a reserved entity stale, and frees its slot.

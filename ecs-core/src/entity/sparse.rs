@@ -43,6 +43,14 @@ impl<T: Default> SparseMap<T> {
         &mut self.pages[page].get_or_insert_with(blank)[entity.index() % PAGE]
     }
 
+    /// Each slot's index with its value, in the pages that exist.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
+        let pages = self.pages.iter().enumerate();
+        pages
+            .filter_map(|(nth, page)| Some((nth * PAGE..).zip(&**page.as_ref()?)))
+            .flatten()
+    }
+
     #[inline]
     pub(crate) fn take(&mut self, entity: Entity) -> Option<T> {
         self.get_mut(entity).map(std::mem::take)

@@ -64,6 +64,13 @@ impl Writer {
         copied.expect("a `Raw` has been checked");
     }
 
+    /// Writes a key as it was typed, quotes included.
+    pub(crate) fn typed_key(&mut self, key: &str) {
+        self.element();
+        self.token(key);
+        self.colon();
+    }
+
     /// Writes the next value of `reader`, with scalars and keys as they were typed. See
     /// [`Reader::items`] for the other parameters.
     pub(crate) fn copy(
@@ -79,10 +86,9 @@ impl Writer {
             _ => return reader.skip().map(|span| self.token(reader.slice(span))),
         }
         reader.items(depth, refuses_duplicates, |reader, key| {
-            self.element();
-            if let Some((_, span)) = key {
-                self.token(reader.slice(span));
-                self.colon();
+            match key {
+                Some((_, span)) => self.typed_key(reader.slice(span)),
+                None => self.element(),
             }
             self.copy(reader, depth + 1, refuses_duplicates)
         })?;

@@ -2,15 +2,17 @@
 
 use std::any::TypeId;
 use std::fmt::Display;
+use std::ops::Range;
 
 use serde_json::Value;
 
 use crate::codec::Encoder;
+use crate::codec::binary::{ByteReader, ByteWriter, Damaged};
 use crate::codec::data::{AsComponent, AsResource, Codec, SwapFn};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, Walker};
 use crate::json::WriteError;
-use crate::storage::{AnyComponent, Columns, ComponentType, Ref};
+use crate::storage::{AnyComponent, Columns, ComponentType, Ref, STORED};
 use crate::world::{BoxedResource, StateInfo, World};
 
 /// Brings a value up to date, given the version that it was saved at.
@@ -47,6 +49,16 @@ pub struct Json<T: 'static, R: Role<T>> {
     pub write: fn(R::Ref<'_>, &mut Encoder) -> Result<(), WriteError>,
     /// Lets an edit change some fields and leave the others exactly as they are.
     pub swap_fields: SwapFn<T>,
+    /// Absent if the type says `serde`.
+    pub bytes: Option<Bytes<T, R>>,
+}
+
+/// How a type goes to and from bytes, which only one with an `Encoding` does.
+pub struct Bytes<T: 'static, R: Role<T>> {
+    /// Reads a value.
+    pub read: fn(&mut ByteReader) -> Result<T, Damaged>,
+    /// Writes a value.
+    pub write: fn(R::Ref<'_>, &mut ByteWriter) -> Result<(), WriteError>,
 }
 
 /// Where a world keeps a `T`: all that differs between a component and a resource. A resource ignores
@@ -59,6 +71,9 @@ pub trait Role<T: 'static>: 'static {
 
     fn borrow(value: &T) -> Self::Ref<'_>;
     fn get(world: &World, entity: Entity) -> Option<Self::Ref<'_>>;
+    /// The values in some rows of a table. A resource has one, whatever the rows.
+    fn rows(world: &World, table: usize, rows: Range<usize>)
+    -> impl Iterator<Item = Self::Ref<'_>>;
     /// Looks at the whole value, which a `columns` component must put together.
     fn read(world: &mut World, entity: Entity, read: &mut dyn FnMut(&T));
     fn insert(world: &mut World, entity: Entity, value: T, enabled: bool, cause: Cause);
@@ -79,6 +94,18 @@ impl<C: AnyComponent> Role<C> for AsComponent {
     #[inline]
     fn get(world: &World, entity: Entity) -> Option<Ref<'_, C>> {
         world.get::<C>(entity)
+    }
+
+    #[inline]
+    fn rows(world: &World, table: usize, rows: Range<usize>) -> impl Iterator<Item = Ref<'_, C>> {
+        let mut slice = world
+            .storage
+            .store::<C>()
+            .expect(STORED)
+            .columns()
+            .slice(table, rows.end);
+        C::Columns::split_off(&mut slice, rows.start);
+        C::Columns::rows(slice)
     }
 
     fn read(world: &mut World, entity: Entity, read: &mut dyn FnMut(&C)) {
@@ -107,6 +134,10 @@ impl<T: Send + Sync + 'static> Role<T> for AsResource {
 
     fn get(world: &World, _: Entity) -> Option<&T> {
         world.resource()
+    }
+
+    fn rows(world: &World, _: usize, _: Range<usize>) -> impl Iterator<Item = &T> {
+        world.resource().into_iter()
     }
 
     fn read(world: &mut World, _: Entity, read: &mut dyn FnMut(&T)) {

@@ -17,7 +17,7 @@ use crate::world::{Annotations, ReadError, World, WorldError, describe};
 pub struct DynamicValue {
     pub(crate) value_type: ValueType,
     /// A `Buffer` with the one value.
-    buffer: BoxedValue,
+    pub(crate) buffer: BoxedValue,
     pub(crate) annotations: Annotations,
 }
 

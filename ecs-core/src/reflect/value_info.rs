@@ -3,11 +3,13 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
 use super::definition::{Json, Migrate, Role, Saved};
+use crate::codec::binary::{ByteReader, ByteWriter, Damaged, Encoding};
 use crate::codec::data::TextChange;
 use crate::codec::schema::{Schema, Shape};
 use crate::codec::{self, Encoder, Reading, Verifier};
@@ -52,12 +54,21 @@ pub struct ValueInfo {
     pub(crate) migrate: Option<Migrate>,
     pub(crate) migrate_entity: Option<Migrate>,
     pub(super) is_transient: bool,
+    /// Whether its JSON can name an entity.
+    pub(crate) may_refer: bool,
     pub(super) component: Option<fn() -> ComponentType>,
     pub(super) schema: fn() -> Schema,
-    pub(super) new_buffer: fn() -> BoxedValue,
+    pub(crate) new_buffer: fn() -> BoxedValue,
     /// Adds a value to a [`Buffer`]. `None` if it has added an error to the problems.
     pub(crate) decode: Decode,
     pub(super) encode: Encode,
+    /// Absent if the type is stored as its JSON. The next two serve only if it is not.
+    pub(super) encoding: fn() -> Option<Encoding>,
+    /// Writes the values in some rows of a table, or a resource.
+    pub(crate) write_rows:
+        fn(&World, usize, Range<usize>, &mut ByteWriter) -> Result<(), WriteError>,
+    /// Adds this many values to a [`Buffer`].
+    pub(crate) read_rows: fn(&mut dyn Any, &mut ByteReader, usize) -> Result<(), Damaged>,
     pub(super) act: fn(&mut World, Entity, Action),
     /// These two are for resources, which a world holds boxed.
     pub(crate) clone: Option<fn(&dyn Any) -> Option<BoxedValue>>,
@@ -82,11 +93,15 @@ impl<T: Saved<R>, R: Role<T>> Erased<T, R> {
         migrate: T::DEFINITION.migrate,
         migrate_entity: T::DEFINITION.migrate_entity,
         is_transient: T::DEFINITION.json.is_none(),
+        may_refer: T::DEFINITION.json.is_some() && T::DEFINITION.entities.is_some(),
         component: R::COMPONENT,
         schema: Self::schema,
         new_buffer: || Box::new(Buffer::<T>::new()),
         decode: Self::decode,
         encode: Self::encode,
+        encoding: Self::encoding,
+        write_rows: Self::write_rows,
+        read_rows: Self::read_rows,
         act: Self::act,
         clone: match (R::COMPONENT, T::DEFINITION.clone) {
             (None, Some(_)) => {
@@ -168,6 +183,49 @@ impl<T: Saved<R>, R: Role<T>> Erased<T, R> {
             write: &|copy, encoder| (json.write)(R::borrow(copy), encoder),
         };
         codec::encode(&write, Some(&verifier), enabled, unknown, names, writer)
+    }
+
+    fn encoding() -> Option<Encoding> {
+        let codec = (const { T::DEFINITION.json })?.codec;
+        (codec.is_plain)().then(|| Encoding::of(codec.form))?
+    }
+
+    fn write_rows(
+        world: &World,
+        table: usize,
+        rows: Range<usize>,
+        writer: &mut ByteWriter,
+    ) -> Result<(), WriteError> {
+        let Some(Json {
+            bytes: Some(bytes), ..
+        }) = (const { T::DEFINITION.json })
+        else {
+            return Ok(());
+        };
+        for value in R::rows(world, table, rows) {
+            (bytes.write)(value, writer)?;
+        }
+        Ok(())
+    }
+
+    fn read_rows(
+        buffer: &mut dyn Any,
+        reader: &mut ByteReader,
+        count: usize,
+    ) -> Result<(), Damaged> {
+        let Some(Json {
+            bytes: Some(bytes), ..
+        }) = (const { T::DEFINITION.json })
+        else {
+            return Err(Damaged);
+        };
+        let buffer = Self::buffer(buffer);
+        // A large type may have few bytes, and a damaged count must not take memory.
+        buffer.reserve(count.min((64 << 20) / size_of::<T>().max(1)));
+        for _ in 0..count {
+            buffer.push((bytes.read)(reader)?);
+        }
+        Ok(())
     }
 
     fn act(world: &mut World, entity: Entity, action: Action) {

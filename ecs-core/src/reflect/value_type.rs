@@ -3,9 +3,12 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 use super::value_info::{Action, Beside, Source, ValueInfo, shape_of};
+use crate::codec::binary::Encoding;
 use crate::codec::data::Mapped;
 use crate::codec::schema::{Schema, Shape};
 use crate::entity::{Entity, EntityMapper};
@@ -75,6 +78,17 @@ impl ValueType {
     /// The shape in its [`schema`](Self::schema), which is worked out once for the process.
     pub fn shape(self) -> Arc<Shape> {
         shape_of(self.identity(), self.0.schema)
+    }
+
+    /// How its values are written as bytes, unless they are stored as their JSON. It is worked out once for the process.
+    pub(crate) fn encoding(self) -> Option<Arc<Encoding>> {
+        type Encodings = HashMap<ValueType, Option<Arc<Encoding>>>;
+        static ENCODINGS: LazyLock<Mutex<Encodings>> = LazyLock::new(Mutex::default);
+        let mut known = ENCODINGS.lock().unwrap_or_else(PoisonError::into_inner);
+        known
+            .entry(self)
+            .or_insert_with(|| (self.0.encoding)().map(Arc::new))
+            .clone()
     }
 
     /// Whether the world has the value.

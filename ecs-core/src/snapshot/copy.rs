@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::dispatch::{Clock, ListenerCopy};
 use crate::entity::{Hierarchy, Names, Origins, SparseMap, Tags};
 use crate::storage::{ComponentType, Rollback, Storage, StorageCopy};
-use crate::world::{AnyPrefabs, SceneState, SerialKey, Unknown, World};
+use crate::world::{Absent, AnyPrefabs, SceneState, SerialKey, Unknown, World};
 
 /// What a snapshot holds but for resources and systems.
 pub(super) struct WorldCopy {
@@ -19,6 +19,7 @@ pub(super) struct WorldCopy {
     pub(super) disabled: Arc<SparseMap<Vec<ComponentType>>>,
     pub(super) listeners: Arc<ListenerCopy>,
     unknown: Arc<Unknown>,
+    absent: Arc<Absent>,
     origins: Arc<Origins>,
     prefabs: Option<Arc<dyn AnyPrefabs>>,
     scenes: Option<Arc<dyn SceneState>>,
@@ -47,6 +48,7 @@ impl World {
             disabled: self.disabled.share(),
             listeners: self.bus.copy(),
             unknown: self.unknown.share(),
+            absent: self.absent.share(),
             origins: self.origins.share(),
             prefabs: self.prefabs.clone(),
             scenes,
@@ -63,6 +65,7 @@ impl World {
         self.hierarchy.restore(&copy.hierarchy);
         self.disabled.restore(&copy.disabled);
         self.unknown.restore(&copy.unknown);
+        self.absent.restore(&copy.absent);
         self.origins.restore(&copy.origins);
         self.prefabs.clone_from(&copy.prefabs);
         self.scene_state().clone_from(&copy.scenes);

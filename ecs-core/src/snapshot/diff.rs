@@ -1,6 +1,7 @@
 //! A world as a list of JSON texts, and the differences between two such lists.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
@@ -139,6 +140,21 @@ pub(super) fn describe_world(
     for (section, label, value) in metadata.chain(unknown) {
         piece(section, label, &|writer| {
             writer.raw(value);
+            Ok(())
+        });
+    }
+    let (streamed, parts) = export.parts();
+    if streamed > 0 {
+        let keys = |list: &[Entity]| {
+            Vec::from_iter(
+                list.iter()
+                    .map(|&it| names.name(it).filter(|_| export.has(it))),
+            )
+        };
+        let parts = BTreeMap::from_iter(parts.map(|(name, lists)| (name, lists.map(keys))));
+        let json = serde_json::to_string(&(streamed, parts)).unwrap_or_default();
+        piece(Section::Metadata, "saveState.parts", &|writer| {
+            writer.token(&json);
             Ok(())
         });
     }

@@ -1,5 +1,6 @@
 //! Snapshots, rollback, checksums and differences.
 
+mod checksum;
 mod copy;
 mod diff;
 mod rollback;
@@ -13,7 +14,7 @@ use diff::{Keys, Section, describe_world, differences};
 
 use crate::dispatch::Author;
 use crate::entity::Entity;
-use crate::json::{Raw, StableHash};
+use crate::json::Raw;
 use crate::reflect::ValueType;
 use crate::storage::ComponentType;
 use crate::system::SystemsCopy;
@@ -221,32 +222,25 @@ impl World {
         self.drop_queue();
     }
 
-    /// A number that is equal, in any process and on any platform, for worlds that would save the
-    /// same. It takes about as long as a save.
+    /// A number that is equal, in any process and on any platform, for worlds whose JSON saves would be
+    /// the same. It writes JSON only for types with serde's own derives.
     ///
     /// # Errors
     ///
     /// Names the path of a value that could not be saved.
     pub fn checksum(&self) -> Result<u64, WorldError> {
         self.check_resources()?;
-        let (mut hash, mut failure) = (StableHash::default(), None);
-        describe_world(self, Keys::Saved, &mut |key, json| match json {
-            Ok(json) => {
-                hash.bytes(key.label.as_bytes());
-                hash.text(if key.section == Section::Children {
-                    ".children"
-                } else {
-                    ""
-                });
-                hash.bytes(json.as_bytes());
-            }
-            Err(mut error) => {
-                if key.section == Section::Entity {
-                    error.prefix_path(&key.label);
+        checksum::checksum(self).map_err(|unplaced| {
+            let mut failure = None;
+            describe_world(self, Keys::Saved, &mut |key, json| {
+                if let Err(mut error) = json {
+                    if key.section == Section::Entity {
+                        error.prefix_path(&key.label);
+                    }
+                    failure.get_or_insert(error);
                 }
-                failure.get_or_insert(error);
-            }
-        });
-        failure.map_or(Ok(hash.0), |error| Err(error.into()))
+            });
+            failure.unwrap_or(unplaced).into()
+        })
     }
 }

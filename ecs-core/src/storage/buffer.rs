@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::component::clone;
-use super::{AnyComponent, ComponentType, Storage};
+use super::{AnyComponent, Columns, ComponentType, Storage};
 use crate::entity::{EntityMapper, Location};
 
 /// A [`Buffer`] of any component type. The methods that clone do nothing unless the type can be.
@@ -55,6 +55,10 @@ impl<C> Buffer<C> {
         self.values.push(value);
     }
 
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.values.reserve(more);
+    }
+
     /// The nth oldest value, of a buffer from which none has been taken.
     #[inline]
     pub(crate) fn get(&self, nth: usize) -> &C {
@@ -86,6 +90,14 @@ impl<C: AnyComponent> AnyBuffer for Buffer<C> {
 
     fn store_next(&mut self, storage: &mut Storage, table: usize, count: usize) {
         let store = storage.stored::<C>();
+        // A few values are better pushed, so that the column keeps its memory.
+        if count >= 1024
+            && count == self.values.len()
+            && !self.is_reversed
+            && store.columns().rows_in(table) == 0
+        {
+            return store.fill(table, std::mem::take(&mut self.values));
+        }
         store.reserve(table, count);
         for _ in 0..count {
             store.push(table, self.take());

@@ -309,6 +309,18 @@ impl Storage {
         self.for_each_store(location.table(), |_, store| take(store, location));
     }
 
+    /// Like [`despawn`](Self::despawn), but the entity keeps its slot.
+    pub(crate) fn evict(
+        &mut self,
+        entity: Entity,
+        mut take: impl FnMut(&mut dyn AnyStore, Location),
+    ) {
+        self.remove_from_sets(entity, &mut take);
+        let location = self.slots.vacate(entity);
+        self.remove_row(location);
+        self.for_each_store(location.table(), |_, store| take(store, location));
+    }
+
     #[inline]
     fn for_each_store(
         &mut self,
@@ -334,6 +346,29 @@ impl Storage {
         self.tables = Tables::default();
         for store in self.stores.iter_mut().flatten() {
             store.drop_columns();
+        }
+    }
+
+    /// Sorts the rows of every table by a key of their entities.
+    pub(crate) fn sort_rows(&mut self, key: impl Fn(&Entity) -> u32) {
+        for id in 0..self.tables.all().len() {
+            let table = &self.tables[id];
+            if table.is_set() || table.entities.is_sorted_by_key(&key) {
+                continue;
+            }
+            let mut sorted = table.entities.to_vec();
+            sorted.sort_by_key(&key);
+            let last = sorted.len() - 1;
+            // A move within a table swaps a row with the last.
+            for (row, &entity) in sorted[..last].iter().enumerate() {
+                let occupant = self.tables[id].entities[row];
+                for one in [entity, occupant]
+                    .into_iter()
+                    .filter(|_| entity != occupant)
+                {
+                    self.move_row(one, self.slots.location(one), id as u32, usize::MAX);
+                }
+            }
         }
     }
 

@@ -192,7 +192,8 @@ impl Storage {
         for index in &mut self.references {
             let store = self.stores[index.component.index()].as_deref_mut();
             index.catch_up(store.expect(STORED), &self.tables, &self.slots);
-            let is_dead = |entity: &Entity| self.slots.locate(*entity).is_none();
+            // An absent entity has its slot still.
+            let is_dead = |entity: &Entity| self.slots.locate_loosely(*entity).is_none();
             for target in dead.clone().chain(index.dangling.drain(..)).filter(is_dead) {
                 for location in index
                     .targets

@@ -147,7 +147,7 @@ impl Storage {
 
     /// The set of a sparse type. It is made if there is none.
     #[inline]
-    pub(super) fn set_for(&mut self, component: ComponentType) -> u32 {
+    pub(crate) fn set_for(&mut self, component: ComponentType) -> u32 {
         self.tables
             .set_of(component.index())
             .unwrap_or_else(|| self.add_set(component))

@@ -200,6 +200,14 @@ impl<C: AnyComponent> Store<C> {
         }
     }
 
+    /// Makes the values the column of a table that has none.
+    pub(crate) fn fill(&mut self, table: usize, values: Vec<C>) {
+        if let Some(marks) = self.log.marks() {
+            marks.mark_table(table);
+        }
+        self.columns.replace_column(table, values);
+    }
+
     pub(crate) fn reserve(&mut self, table: usize, more: usize) {
         self.columns.reserve(table, more);
     }

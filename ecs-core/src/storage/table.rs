@@ -125,7 +125,7 @@ impl Tables {
     }
 
     #[inline]
-    pub(super) fn holds_entities(&self, id: usize) -> bool {
+    pub(crate) fn holds_entities(&self, id: usize) -> bool {
         matches!(self.list[id].role, Role::Entities)
     }
 
@@ -230,6 +230,29 @@ impl Tables {
             set_rows: Shareable::default(),
         });
         id as u32
+    }
+
+    /// Forgets the tables from `first` on, if all are empty and none is a set. The age of a table is its place in
+    /// every query, so one that was only passed through must not stay.
+    pub(crate) fn forget_from(&mut self, first: usize) {
+        if self.list[first..]
+            .iter()
+            .any(|it| !it.entities.is_empty() || it.is_set())
+        {
+            return;
+        }
+        for (id, table) in (first..).zip(self.list.drain(first..)) {
+            for component in &*table.types {
+                self.by_type[component.index()][id / 64] &= !(1 << (id % 64));
+            }
+        }
+        self.occupied.truncate(first.div_ceil(64));
+        self.by_types.retain(|id| (*id as usize) < first);
+        for table in &mut self.list {
+            (table.twin, table.edges) = (None, Vec::new());
+        }
+        self.by_bundle.clear();
+        self.last_bundle = None;
     }
 
     /// Adds rows at the end of a table, and returns where the first is.

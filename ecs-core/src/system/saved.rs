@@ -15,6 +15,10 @@ pub struct SavedSystems {
     pub switches: Vec<(String, bool)>,
     /// The seconds on each timer that is not at its start, in name order.
     pub timers: Vec<(String, f64)>,
+    /// Only an exact save has these two: the systems of its components that did not run, and the switches
+    /// of closures, by their place in the source.
+    pub(crate) idle: Vec<String>,
+    pub(crate) closures: Vec<(String, bool)>,
 }
 
 impl SavedSystems {
@@ -33,6 +37,7 @@ impl SavedSystems {
                 .filter(|it| is_used(it.scene_name))
                 .map(|it| (it, 0)),
         );
+        wanted.retain(|(it, _)| !self.idle.iter().any(|name| it.is_called(name)));
         wanted
     }
 }
@@ -134,7 +139,42 @@ impl World {
             started,
             switches,
             timers,
+            ..SavedSystems::default()
         }
+    }
+
+    /// What an exact save says besides. A world that loads without starting systems says nothing of which are idle.
+    pub(crate) fn exact_systems(&self, is_used: &dyn Fn(&str) -> bool) -> SavedSystems {
+        let is_editing = self
+            .systems()
+            .is_some_and(|all| all.of_scenes.has_passed_over);
+        let idle = systems_named(is_used)
+            .into_iter()
+            .filter(|it| !is_editing && self.system_of((it.id)()).is_none());
+        let changed = self
+            .closure_names()
+            .into_iter()
+            .filter(|(it, _)| it.enabled.value != it.enabled.by_program);
+        SavedSystems {
+            idle: idle.map(saved_name).collect(),
+            closures: changed.map(|(it, name)| (name, it.enabled.value)).collect(),
+            ..SavedSystems::default()
+        }
+    }
+
+    /// The systems that have no name, each with its place in the source and how many from there came before it.
+    fn closure_names(&self) -> Vec<(&Entry<Scheduled>, String)> {
+        let mut all = Vec::from_iter(
+            self.system_entries()
+                .filter(|it| it.settings.path.is_none()),
+        );
+        all.sort_unstable_by_key(|it| (&it.settings.label, it.id));
+        let places = all
+            .chunk_by(|a, b| a.settings.label == b.settings.label)
+            .flat_map(|it| it.iter().zip(1..));
+        places
+            .map(|(&it, nth): (_, u32)| (it, format!("{}#{nth}", it.settings.label)))
+            .collect()
     }
 
     /// Takes the switch and the timer that the restored save has for a system.
@@ -193,6 +233,7 @@ impl Stages<'_> {
             .waiting
             .retain(|it| !is_wanted(it) && is_in_prefab(it.scene_name));
         of_scenes.listed.clear();
+        of_scenes.has_passed_over = false;
         of_scenes.unclaimed_switches.clear();
         of_scenes.unclaimed_timers.clear();
         self.retain_scene_systems(|it| is_wanted(it.submission) && !afresh.contains(&it.id));
@@ -218,6 +259,9 @@ impl Stages<'_> {
         is_used: &dyn Fn(&str) -> bool,
         starts: bool,
     ) {
+        if !starts {
+            self.world().systems_mut().of_scenes.has_passed_over = true;
+        }
         for (name, later) in &saved.started {
             let listed = &mut self.world().systems_mut().of_scenes.listed;
             if listed.iter().all(|it| it.0 != *name) {
@@ -262,6 +306,15 @@ impl Stages<'_> {
             let (switch, elapsed) = world.claim_settings(id);
             switches.extend(switch.map(|it| (id, it)));
             timers.extend(elapsed.map(|it| (id, it)));
+        }
+        for (entry, name) in world.closure_names() {
+            switches.extend(
+                saved
+                    .closures
+                    .iter()
+                    .find(|it| it.0 == name)
+                    .map(|it| (entry.id, it.1)),
+            );
         }
         world.set_timers(&timers);
         self.run(|world| {

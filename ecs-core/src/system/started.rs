@@ -24,6 +24,8 @@ pub(super) struct SceneSystems {
     pub(super) listed: Vec<(String, u32)>,
     pub(super) unclaimed_switches: Vec<(String, bool)>,
     pub(super) unclaimed_timers: Vec<(String, f64)>,
+    /// Whether a restore has left any of those unstarted, which is rare.
+    pub(super) has_passed_over: bool,
 }
 
 impl SceneSystems {

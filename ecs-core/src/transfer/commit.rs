@@ -17,17 +17,23 @@ impl Import<'_> {
     /// from an earlier load has the first claim on the key of an unnamed entity.
     pub fn commit(mut self, name: Option<String>, load: Option<u64>) {
         self.finish_row();
-        let (mut batch, handles) = (take(&mut self.batch), take(&mut self.declared));
+        let (mut batch, mut handles) = (take(&mut self.batch), take(&mut self.declared));
+        if self.exact.is_some() || self.returning.is_some() {
+            handles.clone_from(&batch.ids);
+        }
         assert!(
             batch.ids == handles,
             "an import begins each entity that it declares, in that order"
         );
+        if let Some(staging) = &mut self.staging {
+            staging.names.publish(take(&mut self.keys.named));
+        }
         self.free_before = None;
         let (is_restore, mut names) =
             (self.mode == ImportMode::Restore, take(&mut self.keys.named));
         let (prefabs, in_new_prefabs) = take(&mut self.prefabs);
         let has_renames = prefabs.has_renames;
-        let cause = self.cause();
+        let cause = self.cause;
         let is_used = &|name: &str| self.used_names.contains(name);
         self.world.as_the_game(|stages| {
             // A state is left before the entities come, and entered after.
@@ -36,7 +42,14 @@ impl Import<'_> {
             if !is_restore {
                 stages.world().names.publish(take(&mut names));
             }
-            stages.run(|world| world.deliver_with(|| SceneLoaderEvents::Loaded { name }));
+            // A part is placed before any user code, which could destroy its absent entities.
+            let is_return = self.returning.is_some();
+            let loaded = |world: &mut World| {
+                world.deliver_with(|| SceneLoaderEvents::Loaded { name: name.clone() })
+            };
+            if !is_return {
+                stages.run(loaded);
+            }
             if is_restore {
                 let (afresh, in_prefabs) = (
                     stages.world().authors_of_others(&self.resources),
@@ -66,7 +79,7 @@ impl Import<'_> {
                     .drain(..)
                     .for_each(|step| world.holding_queue(step));
             });
-            let entering = if is_nested || is_restore {
+            let entering = if is_nested || is_restore || is_return {
                 Vec::new()
             } else {
                 stages.exit_states()
@@ -80,7 +93,9 @@ impl Import<'_> {
                     .filter_map(|&it| Some((it, it.to_json(stages.world(), Entity::NONE).ok()??)));
                 resources.extend(texts);
             }
-            stages.start_saved_systems(&self.systems, is_used, self.starts_systems);
+            if !is_return {
+                stages.start_saved_systems(&self.systems, is_used, self.starts_systems);
+            }
             if is_undone {
                 stages.run(|world| world.undo_initializing(&resources));
                 stages.world().names.publish(names);
@@ -89,8 +104,24 @@ impl Import<'_> {
                 stages.arrange_saved_systems(&self.systems, is_used);
             }
 
+            if self.exact.is_some() && !stages.world().is_empty() {
+                // Listeners have spawned in slots that the file needs.
+                stages.run(|world| world.undo_initializing(&[]));
+            }
             stages.run(|world| {
-                let placed = world.place_batch(&mut batch, &handles, &|it| it, None);
+                let exact = self.exact.as_ref().zip(self.staging.as_mut());
+                let exact = exact.map(|(exact, staging)| (exact, exact.prepare(world, staging)));
+                let placed = match &self.returning {
+                    Some(name) => world.receive_part(name, &mut batch, &handles),
+                    None => world.place_batch(&mut batch, &handles, &|it| it, None),
+                };
+                if placed.is_some() {
+                    self.absent.iter().for_each(|&entity| world.evict(entity));
+
+                    exact
+                        .iter()
+                        .for_each(|(exact, tables)| exact.arrange(world, *tables));
+                }
                 batch.unknown.clear();
                 self.keys.pin(world, &handles, load);
                 let first = handles.first().filter(|_| placed.is_some());
@@ -100,12 +131,23 @@ impl Import<'_> {
                     .for_each(|step| world.holding_queue(step));
                 world.first_unannounced = None;
                 if has_renames || self.is_save {
-                    world.rename_children();
+                    world.rename_children((!has_renames).then_some(&handles));
                 }
                 if placed == Some(true) || world.has_listeners::<SceneLoaderEvents>() {
-                    world.notify_placed(&batch, &handles, 0, cause, true);
+                    let mut rows = Vec::from_iter(0..handles.len());
+                    if exact.is_some() {
+                        rows.sort_by_key(|&row| world.storage.slots.order(handles[row]));
+                    }
+                    world.notify_placed(&batch, &handles, rows.into_iter(), cause, true);
                 }
             });
+            if let Some(exact) = &self.exact {
+                stages.run(|world| exact.finish(world));
+            }
+            if is_return {
+                stages.start_saved_systems(&self.systems, is_used, self.starts_systems);
+                stages.run(loaded);
+            }
             if is_restore {
                 // The file has what starting systems and hooks did to its states the first time.
                 stages

@@ -51,7 +51,7 @@ impl World {
     }
 
     /// Copies entities and their descendants into a batch, each once, parents before their children.
-    /// [`Transient`] descendants are left out.
+    /// [`Transient`] and absent descendants are left out.
     ///
     /// Values are cloned. One that is not `Clone` is copied as a save would.
     ///
@@ -62,16 +62,7 @@ impl World {
         &mut self,
         roots: impl IntoIterator<Item = Entity>,
     ) -> Result<EntityBatch, WorldError> {
-        let roots = Vec::from_iter(roots);
-        let mut below = HashSet::default();
-        for &entity in &roots {
-            if !self.is_alive(entity) {
-                return Err(WorldError::DeadEntity { entity });
-            } else if roots.len() > 1 && !below.contains(&entity) {
-                below.extend(self.descendants(entity));
-            }
-        }
-        let outermost = Vec::from_iter(roots.into_iter().filter(|&root| below.insert(root)));
+        let outermost = self.outermost(roots.into_iter().collect())?;
         let mut batch = EntityBatch::default();
         batch.world = Some(self.id);
         for entity in self.families(&outermost, &mut batch) {
@@ -139,7 +130,7 @@ impl World {
         // A parent outside must be alive already, or a new handle with its bits could close a cycle.
         batch
             .links
-            .retain(|link| own.contains_key(&link.parent) || self.is_alive(map(link.parent)));
+            .retain(|link| own.contains_key(&link.parent) || self.is_member(map(link.parent)));
         batch.map_entities(&map);
         for _ in &handles {
             self.storage.slots.reserve();
@@ -159,7 +150,21 @@ impl World {
         Ok(handles)
     }
 
-    /// The roots and their descendants, but for the transient ones, which the batch notes as omitted.
+    /// Each of some live entities once, less those that are below another of them.
+    pub(super) fn outermost(&self, mut roots: Vec<Entity>) -> Result<Vec<Entity>, WorldError> {
+        let mut below = HashSet::default();
+        for &entity in &roots {
+            if !self.is_alive(entity) {
+                return Err(WorldError::DeadEntity { entity });
+            } else if roots.len() > 1 && !below.contains(&entity) {
+                below.extend(self.descendants(entity));
+            }
+        }
+        roots.retain(|&root| below.insert(root));
+        Ok(roots)
+    }
+
+    /// The roots and their descendants, but for the transient and the absent ones, which the batch notes as omitted.
     pub(super) fn families(&self, roots: &[Entity], batch: &mut EntityBatch) -> Vec<Entity> {
         let mut search = TransientSearch::new(self);
         roots.iter().for_each(|&root| search.add_below(root));
@@ -167,8 +172,10 @@ impl World {
         let all = roots
             .iter()
             .flat_map(|&root| [root].into_iter().chain(self.descendants(root)));
-        all.filter(|entity| !batch.omitted.contains(entity))
-            .collect()
+        let (absent, mut all): (Vec<_>, Vec<_>) = all.partition(|&it| self.is_absent(it));
+        batch.omitted.extend(absent);
+        all.retain(|entity| !batch.omitted.contains(entity));
+        all
     }
 
     /// Adds a live entity to a batch, with clones of its values unless it is given their `texts`.

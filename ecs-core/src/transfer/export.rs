@@ -1,85 +1,120 @@
 //! From a world to a file.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::generated_keys;
+use super::generated_keys::{TakenKeys, free_numbers, number_of, taken_keys};
 use crate::entity::{Entity, SparseMap};
-use crate::json::{Names, Raw, UnknownReferences, WriteError, Writer};
+use crate::json::{ByHandle, Names, Raw, Resolve, UnknownReferences};
 use crate::reflect::ValueType;
-use crate::reflect::references::ByName;
 use crate::reflect::transient::TransientSearch;
 use crate::reflect::value_info::Source;
+use crate::storage::ComponentType;
 use crate::system::SavedSystems;
-use crate::world::{EntityRef, SceneState, UnknownValue, World, WorldError};
+use crate::world::{SceneState, UnknownValue, World};
 
-/// The key under which a save has the name of an entity's prefab.
-pub const INSTANCE_OF: &str = "instanceOf";
-
-/// A world as a file sees it. The same world gives the same answers in every process.
+/// A world, or some of its entities, as a file sees it. The same world gives the same answers in every process.
+///
+/// What takes a walk over all entities is worked out when it is first asked for, since a binary save seldom does.
 pub struct Export<'w> {
-    world: &'w World,
-    entities: Vec<Entity>,
-    transient: HashSet<Entity>,
-    /// The dead entities that `on_dead` has yet to deal with, and a key for each.
-    dead: BTreeMap<Entity, String>,
-    resources: Vec<ValueType>,
+    pub(super) world: &'w World,
+    entities: OnceLock<Vec<Entity>>,
+    /// Present unless it is of the whole world.
+    pub(super) selected: Option<HashSet<Entity>>,
+    pub(super) transient: HashSet<Entity>,
+    /// The entities that have a key and are not in the file: those outside a selection that it refers to, or else the
+    /// dead ones that `on_dead` has yet to deal with.
+    pub(super) others: Vec<Entity>,
+    other_keys: (HashMap<Entity, String>, HashSet<String>),
+    /// Present in a binary save: the other dead entities that its JSON has named by their handles.
+    pub(super) marked: Option<RefCell<BTreeSet<Entity>>>,
+    pub(super) resources: Vec<ValueType>,
+    /// Those that a binary save has as bytes, and as `null` in its JSON.
+    pub(super) resources_in_columns: Vec<ValueType>,
     scenes: Option<Arc<dyn SceneState>>,
     /// The keys of unnamed entities, end to end, and where each one is.
-    key_text: String,
-    keys: SparseMap<Range<usize>>,
+    keys: OnceLock<(String, SparseMap<Range<usize>>)>,
     /// The same keys, once a value that is read back asks for one.
     key_set: OnceLock<HashSet<Box<str>>>,
+    /// The entities that have unknown data, in creation order.
+    with_unknown: Vec<Entity>,
     /// `None` for an unknown component from a hand-written file.
     versions: BTreeMap<&'w str, Option<u32>>,
     /// The names and aliases of the components, which start systems.
     used_names: HashSet<&'w str>,
     /// Types that would not load again, and why.
-    obstacles: Vec<(ValueType, String)>,
+    pub(crate) obstacles: Vec<(ValueType, String)>,
 }
 
 impl<'w> Export<'w> {
-    /// Lists the entities, and gives each unnamed one a key that clashes with no name.
+    /// That of the whole world.
     pub fn new(world: &'w World) -> Self {
-        let mut resources = ValueType::resources();
-        resources.retain(|resource| resource.is_in(world, Entity::NONE));
-        let (mut entities, transient) = (world.entities(), TransientSearch::all(world));
-        if !transient.is_empty() {
-            entities.retain(|entity| !transient.contains(entity));
-        }
-        let mut export = Self {
-            world,
-            entities,
-            transient,
-            dead: BTreeMap::new(),
-            used_names: HashSet::default(),
-            resources,
-            scenes: world.scene_state().clone(),
-            key_text: String::new(),
-            keys: SparseMap::default(),
-            key_set: OnceLock::new(),
-            versions: BTreeMap::new(),
-            obstacles: Vec::new(),
-        };
-        export.survey_types();
-        export.generate_keys();
+        let mut export = Self::blank(world, TransientSearch::all(world));
+        export.resources = ValueType::resources();
+        export
+            .resources
+            .retain(|resource| resource.is_in(world, Entity::NONE));
+        export.scenes = world.scene_state().clone();
+        let slots = world.unknown.of_entities.iter().filter(|it| it.1.is_some());
+        let entities = slots.filter_map(|(index, _)| world.storage.slots.occupant(index));
+        export.with_unknown = entities.filter(|&it| export.has(it)).collect();
+        world.storage.slots.sort(&mut export.with_unknown);
+        let tables = world.storage.tables.all().iter();
+        let tables = tables.filter(|table| table.entities().iter().any(|&it| export.has(it)));
+        export.survey_types(tables.flat_map(|table| table.types()).copied().collect());
         export.find_dead();
         export
     }
 
-    fn survey_types(&mut self) {
-        let world = self.world;
-        let tables = world.storage.tables.all().iter();
-        let tables = tables.filter(|table| table.entities().iter().any(|&it| self.has(it)));
-        let types = tables
-            .flat_map(|table| table.types())
-            .map(|it| it.value_type());
-        let types: HashSet<ValueType> = types.filter(|it| !it.is_transient()).collect();
+    /// That of these live entities, which are in creation order.
+    pub(super) fn of(world: &'w World, entities: Vec<Entity>, transient: HashSet<Entity>) -> Self {
+        let (mut export, mut types) = (Self::blank(world, transient), HashSet::default());
+        for &entity in &entities {
+            types.extend(world.storage.types_of(entity).iter().copied());
+            export
+                .with_unknown
+                .extend(world.unknown_data(Some(entity)).map(|_| entity));
+        }
+        export.selected = Some(entities.iter().copied().collect());
+        export.entities = entities.into();
+        export.survey_types(types);
+        export
+    }
+
+    fn blank(world: &'w World, transient: HashSet<Entity>) -> Self {
+        Self {
+            world,
+            entities: OnceLock::new(),
+            selected: None,
+            transient,
+            others: Vec::new(),
+            other_keys: Default::default(),
+            marked: None,
+            resources: Vec::new(),
+            resources_in_columns: Vec::new(),
+            scenes: None,
+            keys: OnceLock::new(),
+            key_set: OnceLock::new(),
+            with_unknown: Vec::new(),
+            versions: BTreeMap::new(),
+            used_names: HashSet::default(),
+            obstacles: Vec::new(),
+        }
+    }
+
+    fn survey_types(&mut self, types: HashSet<ComponentType>) {
+        let types = Vec::from_iter(
+            types
+                .into_iter()
+                .map(ComponentType::value_type)
+                .filter(|it| !it.is_transient()),
+        );
         self.versions
             .extend(types.iter().map(|it| (it.name(), Some(it.version()))));
         self.used_names
@@ -88,9 +123,9 @@ impl<'w> Export<'w> {
         self.obstacles
             .extend(all.filter_map(|&it| Some((it, it.obstacle_to_saving()?))));
         for unknown in self
-            .entities
+            .with_unknown
             .iter()
-            .flat_map(|&it| unknown_values(world, Some(it)))
+            .flat_map(|&it| unknown_values(self.world, Some(it)))
         {
             self.versions
                 .entry(&unknown.name)
@@ -99,42 +134,90 @@ impl<'w> Export<'w> {
     }
 
     fn find_dead(&mut self) {
-        let (world, mut dead) = (self.world, BTreeMap::new());
+        let (world, mut dead) = (self.world, BTreeSet::new());
         world.storage.for_each_target(|owner, component, target| {
             if target != Entity::NONE
-                && !world.is_alive(target)
+                && !world.is_member(target)
                 && self.has(owner)
                 && !component.value_type().is_transient()
             {
-                dead.insert(target, String::new());
+                dead.insert(target);
             }
         });
-        let keys = (0_u64..)
-            .map(|nth| format!("#dead{nth}"))
-            .filter(|key| !self.resolves(key));
-        dead.values_mut()
-            .zip(keys)
-            .for_each(|(slot, key)| *slot = key);
-        self.dead = dead;
+        self.set_others(dead.into_iter().collect(), "#dead");
     }
 
-    /// The keys that stand for dead entities. The fields that hold one await the next death, as in the world.
-    pub fn dead_keys(&self) -> impl Iterator<Item = &str> {
-        self.dead.values().map(String::as_str)
+    /// Gives each its name as its key, or else `prefix` and a number.
+    pub(super) fn set_others(&mut self, others: Vec<Entity>, prefix: &str) {
+        let keys = (0_u64..).map(|nth| format!("{prefix}{nth}"));
+        let mut keys =
+            keys.filter(|key| self.world.names.find(key).is_none() && !self.resolves(key));
+        let keys = others.iter().filter_map(|&it| {
+            Some((
+                it,
+                self.world
+                    .name(it)
+                    .map(str::to_owned)
+                    .or_else(|| keys.next())?,
+            ))
+        });
+        let keys = HashMap::from_iter(keys);
+        let set = keys.values().cloned().collect();
+        (self.other_keys, self.others) = ((keys, set), others);
+    }
+
+    /// The keys of entities that are not in the file. In a save those are dead, and the fields that hold one await
+    /// the next death, as in the world. In a selection they are outside it.
+    pub fn other_keys(&self) -> impl Iterator<Item = &str> {
+        self.others.iter().map(|it| &*self.other_keys.0[it])
+    }
+
+    pub(super) fn uses(&self, component: &str) -> bool {
+        self.versions.contains_key(component) || self.used_names.contains(component)
+    }
+
+    /// The entities that have unknown data, in creation order.
+    pub fn with_unknown_data(&self) -> &[Entity] {
+        &self.with_unknown
+    }
+
+    /// How many parts the world has streamed out, and those that have not returned, by name. One whose entities
+    /// have all died lists nothing.
+    pub fn parts(&self) -> (u32, impl Iterator<Item = (&str, [&[Entity]; 2])>) {
+        let parts = self.world.absent.parts.iter().map(|(name, part)| {
+            let is_awaited = part.members.iter().any(|&it| self.world.is_absent(it));
+            (
+                &**name,
+                if is_awaited {
+                    [&part.members[..], &part.targets]
+                } else {
+                    [&[][..]; 2]
+                },
+            )
+        });
+        (self.world.absent.streamed, parts)
+    }
+
+    /// What a reference to the entity is written as, unless that is `null`.
+    pub fn reference(&self, entity: Entity) -> Option<String> {
+        self.name(entity).map(Cow::into_owned)
     }
 
     /// What the components do not tell of the systems.
     pub fn systems(&self) -> SavedSystems {
-        self.world.saved_systems(&|name| {
-            self.versions.contains_key(name) || self.used_names.contains(name)
-        })
+        self.world.saved_systems(&|name| self.uses(name))
     }
 
-    /// Whether the entity is alive, and not transient.
+    /// Whether the file has the entity. A save has those that are alive or absent, and not transient.
     #[inline]
     pub fn has(&self, entity: Entity) -> bool {
-        self.world.is_alive(entity)
-            && (self.transient.is_empty() || !self.transient.contains(&entity))
+        match &self.selected {
+            Some(selected) => selected.contains(&entity),
+            None => {
+                self.world.is_member(entity)
+                    && (self.transient.is_empty() || !self.transient.contains(&entity))
+            }
+        }
     }
 
     /// An entity's nearest saved ancestor.
@@ -163,7 +246,17 @@ impl<'w> Export<'w> {
         let Some(unknown) = world.unknown_data(owner) else {
             return changed;
         };
-        let key_of = |entity| self.has(entity).then(|| self.key(entity));
+        let outside = |entity| {
+            self.selected
+                .as_ref()
+                .and(self.other_keys.0.get(&entity))
+                .map(String::as_str)
+        };
+        let key_of = |entity| {
+            self.has(entity)
+                .then(|| self.key(entity))
+                .or_else(|| outside(entity))
+        };
         let mut add = |name, references: &'w UnknownReferences, is_free: &dyn Fn(&str) -> bool| {
             let all = references
                 .iter()
@@ -209,13 +302,41 @@ impl<'w> Export<'w> {
         changed
     }
 
-    fn generate_keys(&mut self) {
-        let metadata = metadata_of(self.scenes.as_deref());
-        generated_keys::generate(self.world, &self.entities, &metadata, |entity, key| {
-            let start = self.key_text.len();
-            self.key_text.push_str(key);
-            *self.keys.entry(entity) = start..self.key_text.len();
-        });
+    pub(super) fn taken_keys(&self) -> TakenKeys<'w> {
+        taken_keys(
+            self.world,
+            &self.with_unknown,
+            &metadata_of(self.scenes.as_deref()),
+        )
+    }
+
+    fn generate_keys(&self) -> (String, SparseMap<Range<usize>>) {
+        let (taken, mut text, mut keys) = (
+            self.taken_keys(),
+            String::new(),
+            SparseMap::<Range<usize>>::default(),
+        );
+        let held = taken.held.iter().filter_map(|key| number_of(key)).collect();
+        let candidates =
+            free_numbers(&held).map(|number| ["#", itoa::Buffer::new().format(number)].concat());
+        let free = candidates.filter(|key| self.world.names.find(key).is_none());
+        let pinned = HashSet::from_iter(taken.pinned.iter().map(|it| it.0));
+        let unnamed = self
+            .entities()
+            .iter()
+            .filter(|&it| !self.is_named(*it) && !pinned.contains(it));
+        let mut give = |entity, key: &str| {
+            text.push_str(key);
+            *keys.entry(entity) = text.len() - key.len()..text.len();
+        };
+        taken
+            .pinned
+            .iter()
+            .for_each(|&(entity, key)| give(entity, key));
+        unnamed
+            .zip(free)
+            .for_each(|(&entity, key)| give(entity, &key));
+        (text, keys)
     }
 
     /// The top-level keys of the loaded scenes, each once.
@@ -258,49 +379,38 @@ impl<'w> Export<'w> {
         versions.filter(|(name, version)| self.versions.get(name) != Some(version))
     }
 
-    /// Every entity that is not transient, in creation order.
+    /// Every entity of the file, in creation order.
     pub fn entities(&self) -> &[Entity] {
-        &self.entities
+        self.entities.get_or_init(|| {
+            let mut entities = self.world.entities();
+            if !self.world.absent.entities.is_empty() {
+                entities.extend(self.world.absent.entities.keys());
+                self.world.storage.slots.sort(&mut entities);
+            }
+            if !self.transient.is_empty() {
+                entities.retain(|entity| !self.transient.contains(entity));
+            }
+            entities
+        })
     }
 
     /// The name or generated key of one of the [`entities`](Self::entities).
     pub fn key(&self, entity: Entity) -> &str {
         let generated = || {
-            self.keys
-                .get(entity)
-                .map_or("", |range| &self.key_text[range.clone()])
+            let (text, keys) = self.keys.get_or_init(|| self.generate_keys());
+            keys.get(entity).map_or("", |range| &text[range.clone()])
         };
         self.world.names.get(entity).unwrap_or_else(generated)
     }
 
     /// Whether the entity's key is its name.
-    fn is_named(&self, entity: Entity) -> bool {
+    pub(super) fn is_named(&self, entity: Entity) -> bool {
         self.world.names.has(entity)
     }
 
     /// Whether these live entities come in the order in which a save lists them.
     pub fn are_in_order(&self, entities: impl Iterator<Item = Entity>) -> bool {
         entities.is_sorted_by_key(|entity| self.world.storage.slots.order(entity))
-    }
-
-    /// Writes the resources as one object.
-    ///
-    /// # Errors
-    ///
-    /// If one could not be loaded again. The error's path starts with its name.
-    pub fn write_resources(&self, writer: &mut Writer) -> Result<(), WriteError> {
-        let known = self.resources.iter().copied();
-        write_values(self.world, None, known, &self.obstacles, self, writer)
-    }
-
-    /// Writes the members of an entity's object, but for its parent and its unknown keys.
-    ///
-    /// # Errors
-    ///
-    /// If a component could not be loaded again. The error's path starts with its name.
-    pub fn write_known_keys(&self, entity: Entity, writer: &mut Writer) -> Result<(), WriteError> {
-        write_prefab(self.world, entity, writer);
-        write_known_keys(self.world, Some(self), entity, writer)
     }
 }
 
@@ -316,21 +426,31 @@ fn metadata_of(scenes: Option<&dyn SceneState>) -> Vec<(u64, &str, &Raw)> {
 impl Names for Export<'_> {
     fn name(&self, entity: Entity) -> Option<Cow<'_, str>> {
         if self.has(entity) {
-            Some(self.key(entity).into())
-        } else {
-            self.dead.get(&entity).map(Cow::from)
+            return Some(self.key(entity).into());
         }
+        self.other_keys.0.get(&entity).map(Cow::from).or_else(|| {
+            let marked = self
+                .marked
+                .as_ref()
+                .filter(|_| !self.transient.contains(&entity))?;
+            ByHandle
+                .name(entity)
+                .inspect(|_| _ = marked.borrow_mut().insert(entity))
+        })
     }
 
     fn resolves(&self, name: &str) -> bool {
-        let unnamed = self
-            .entities
-            .iter()
-            .filter(|&&entity| !self.is_named(entity));
-        let keys = || unnamed.map(|&entity| self.key(entity).into()).collect();
+        let keys = || {
+            let unnamed = self
+                .entities()
+                .iter()
+                .filter(|&&entity| !self.is_named(entity));
+            unnamed.map(|&entity| self.key(entity).into()).collect()
+        };
         self.world.names.find(name).is_some_and(|it| self.has(it))
+            || self.other_keys.1.contains(name)
+            || self.marked.is_some() && ByHandle.resolve(name, 0).is_some()
             || self.key_set.get_or_init(keys).contains(name)
-            || name.starts_with("#dead") && self.dead_keys().any(|key| key == name)
     }
 
     fn must_be_exact(&self) -> bool {
@@ -338,157 +458,8 @@ impl Names for Export<'_> {
     }
 }
 
-/// Writes the member that names an entity's prefab, if it has one.
-pub(crate) fn write_prefab(world: &World, entity: Entity, writer: &mut Writer) {
-    if let Some(prefab) = world.prefab_of(entity) {
-        writer.key(INSTANCE_OF);
-        writer.string(prefab);
-    }
-}
-
-/// Writes the members of the object that a scene holds under an entity's name. `export` is that of the save,
-/// if this is part of one.
-pub(crate) fn write_entity(
-    world: &World,
-    export: Option<&Export>,
-    entity: Entity,
-    writer: &mut Writer,
-) -> Result<(), WriteError> {
-    write_known_keys(world, export, entity, writer)?;
-    for (key, value) in world
-        .unknown_data(Some(entity))
-        .iter()
-        .flat_map(|data| &data.keys)
-    {
-        writer.key(key);
-        writer.raw(value);
-    }
-    Ok(())
-}
-
-fn write_known_keys(
-    world: &World,
-    export: Option<&Export>,
-    entity: Entity,
-    writer: &mut Writer,
-) -> Result<(), WriteError> {
-    let write_active = |writer: &mut Writer| {
-        if !world.is_active(entity) {
-            writer.key("active");
-            writer.boolean(false);
-        }
-    };
-    if let Some(export) = export {
-        if !export.is_named(entity) {
-            writer.key("unnamed");
-            writer.boolean(true);
-        }
-        write_active(writer);
-    }
-    writer.key("tags");
-    writer.begin_array();
-    for tag in world.tags(entity) {
-        writer.element();
-        writer.string(tag);
-    }
-    writer.end_array();
-    match export {
-        Some(export) => write_versions(export.odd_versions(entity), writer),
-        None => write_active(writer),
-    }
-    writer.key("components");
-    let types = world.storage.types_of(entity);
-    let types = types
-        .iter()
-        .map(|it| it.value_type())
-        .filter(|it| !it.is_transient());
-    let owner = Some(entity);
-    match export {
-        Some(export) => write_values(world, owner, types, &export.obstacles, export, writer),
-        None => write_values(world, owner, types, &[], &ByName(world), writer),
-    }
-}
-
-impl EntityRef<'_> {
-    /// Its tags and components, as the object that a scene holds under its name.
-    ///
-    /// # Errors
-    ///
-    /// If a component holds a value that JSON cannot.
-    pub fn to_json(&self) -> Result<String, WorldError> {
-        let mut writer = Writer::new();
-        writer.begin_object();
-        write_entity(self.world(), None, self.id(), &mut writer)?;
-        writer.end_object();
-        Ok(writer.finish())
-    }
-}
-
-/// Writes the key `componentVersions`, unless there are none.
-pub fn write_versions<'a>(
-    versions: impl IntoIterator<Item = (&'a str, Option<u32>)>,
-    writer: &mut Writer,
-) {
-    let mut versions = versions.into_iter().peekable();
-    if versions.peek().is_some() {
-        writer.key("componentVersions");
-        writer.begin_object();
-        for (name, version) in versions {
-            writer.key(name);
-            match version {
-                Some(version) => writer.unsigned(version.into()),
-                None => writer.raw(&Raw::null()),
-            }
-        }
-        writer.end_object();
-    }
-}
-
-fn refusal(name: &str, why: &str) -> WriteError {
-    let mut error = WriteError::new(why.to_owned());
-    error.prefix_path(name);
-    error
-}
-
-fn unknown_values(world: &World, owner: Option<Entity>) -> &[UnknownValue] {
+pub(super) fn unknown_values(world: &World, owner: Option<Entity>) -> &[UnknownValue] {
     world
         .unknown_data(owner)
         .map_or(&[], |unknown| &unknown.values)
-}
-
-/// Writes an entity's components, or the resources, as one object: the `known`, then the others.
-#[inline]
-fn write_values(
-    world: &World,
-    owner: Option<Entity>,
-    known: impl Iterator<Item = ValueType> + Clone,
-    obstacles: &[(ValueType, String)],
-    names: &dyn Names,
-    writer: &mut Writer,
-) -> Result<(), WriteError> {
-    writer.begin_object();
-    for of in known.clone() {
-        if let Some((_, why)) = obstacles.iter().find(|(other, _)| *other == of) {
-            return Err(refusal(of.name(), why));
-        }
-        writer.key(of.name());
-        of.write_from(world, owner, names, writer)?;
-    }
-    for unknown in unknown_values(world, owner) {
-        if known.clone().any(|of| of.name() == &*unknown.name) {
-            let (what, register) = match owner {
-                Some(_) => ("the entity has this component", "register"),
-                None => ("the world has this resource", "register_resource"),
-            };
-            let why = format!(
-                "{what}, and data for it that was loaded before its type was registered; call \
-                 `{register}` before loading"
-            );
-            return Err(refusal(&unknown.name, &why));
-        }
-        writer.key(&unknown.name);
-        writer.raw(&unknown.data);
-    }
-    writer.end_object();
-    Ok(())
 }

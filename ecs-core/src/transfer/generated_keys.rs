@@ -9,38 +9,58 @@ use crate::entity::Entity;
 use crate::json::Raw;
 use crate::world::World;
 
-/// Calls `give` for each of the `entities` that has no name.
-pub(super) fn generate(
-    world: &World,
+/// What keeps the unnamed entities of a save from being `#0`, `#1` and so on, beside the names in the world.
+#[derive(Default)]
+pub(super) struct TakenKeys<'w> {
+    /// The entities that keep the key which a file gave them.
+    pub(super) pinned: Vec<(Entity, &'w str)>,
+    /// The strings that no other entity may have as its key.
+    pub(super) held: Vec<Box<str>>,
+}
+
+/// The number in a key such as `#12`.
+pub(super) fn number_of(key: &str) -> Option<u32> {
+    let digits = key.strip_prefix('#')?;
+    digits
+        .parse()
+        .ok()
+        .filter(|&number: &u32| itoa::Buffer::new().format(number) == digits)
+}
+
+/// The numbers for the keys of the other unnamed entities, in creation order.
+pub(super) fn free_numbers(taken: &HashSet<u32>) -> impl Iterator<Item = u32> {
+    (0..=u32::MAX).filter(|number| !taken.contains(number))
+}
+
+/// `entities` are those with unknown data, in creation order.
+pub(super) fn taken_keys<'w>(
+    world: &'w World,
     entities: &[Entity],
     metadata: &[(u64, &str, &Raw)],
-    mut give: impl FnMut(Entity, &str),
-) {
-    let mut unnamed = entities.to_vec();
-    unnamed.retain(|&entity| !world.names.has(entity));
-    if unnamed.is_empty() {
-        return;
-    }
+) -> TakenKeys<'w> {
+    let unnamed = || {
+        entities
+            .iter()
+            .copied()
+            .filter(|&entity| !world.names.has(entity))
+    };
     let pin = |entity| {
         let unknown = world.unknown_data(Some(entity))?;
         Some((unknown.pinned_key.as_deref()?, unknown.load))
     };
-    let pinned = unnamed.iter().filter_map(|&entity| Some(pin(entity)?.0));
+    let pinned = unnamed().filter_map(|entity| Some(pin(entity)?.0));
     let held = held_keys(world, entities, metadata, &pinned.collect());
     let mut given = HashSet::default();
-    unnamed.retain(|&entity| {
-        let kept = pin(entity).filter(|&(key, load)| {
-            held.get(key).is_some_and(|&first| load <= first)
-                && world.names.find(key).is_none()
-                && given.insert(key)
-        });
-        kept.map(|(key, _)| give(entity, key)).is_none()
+    let pinned = unnamed().filter_map(|entity| {
+        let (key, load) = pin(entity)?;
+        (held.get(key).is_some_and(|&first| load <= first)
+            && world.names.find(key).is_none()
+            && given.insert(key))
+        .then_some((entity, key))
     });
-    let candidates = (0_u64..).map(|number| ["#", itoa::Buffer::new().format(number)].concat());
-    let free =
-        candidates.filter(|key| world.names.find(key).is_none() && !held.contains_key(&**key));
-    for (entity, key) in unnamed.into_iter().zip(free) {
-        give(entity, &key);
+    TakenKeys {
+        pinned: pinned.collect(),
+        held: held.into_keys().collect(),
     }
 }
 

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::keys::{
-    AmbiguousReference, Clash, Keys, PresentKey, Rename, Resolver, dead_entity, is_absent,
-};
+use super::columns::ExactRestore;
+use super::keys::{AmbiguousReference, Clash, Keys, PresentKey, Rename, Resolver, is_absent};
 use super::prefab::{PrefabChanges, PrefabValue};
 use crate::codec::patch::{apply_override, piece_at, placed};
 use crate::dispatch::Cause;
@@ -19,7 +18,7 @@ use crate::reflect::Patched;
 use crate::reflect::{DynamicValue, Lookup, ValueType};
 use crate::storage::ComponentType;
 use crate::system::SavedSystems;
-use crate::world::{Annotations, EntityBatch, UnknownValue, World};
+use crate::world::{Annotations, AwaitedPart, EntityBatch, UnknownValue, World};
 
 /// What an [`Import`] does with the entities that the world has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +61,16 @@ pub struct Import<'w> {
     pub(super) free_before: Option<FreeList>,
     pub(super) is_save: bool,
     /// Whether a type in the batch requires others.
-    has_requirements: bool,
+    pub(super) has_requirements: bool,
+    /// Present in the restore of a binary save, with the world in which its entities are reserved.
+    pub(super) exact: Option<Arc<ExactRestore>>,
+    pub(super) staging: Option<Box<World>>,
+    /// The entities that are absent in the file.
+    pub(super) absent: Vec<Entity>,
+    /// The name of the part, if the file is one that returns.
+    pub(super) returning: Option<String>,
+    /// That of the hooks and events.
+    pub cause: Cause,
     /// The resources that the file has.
     pub(super) resources: Vec<ValueType>,
     /// What the file says of systems.
@@ -102,13 +110,14 @@ impl<'w> Import<'w> {
             systems: SavedSystems::default(),
             starts_systems: true,
             has_requirements: false,
-        }
-    }
-
-    pub(super) fn cause(&self) -> Cause {
-        match self.mode {
-            ImportMode::Load => Cause::Loaded,
-            ImportMode::Restore => Cause::Restored,
+            exact: None,
+            staging: None,
+            absent: Vec::new(),
+            returning: None,
+            cause: match mode {
+                ImportMode::Load => Cause::Loaded,
+                ImportMode::Restore => Cause::Restored,
+            },
         }
     }
 
@@ -135,7 +144,11 @@ impl<'w> Import<'w> {
 
     /// The declared entity that will have this name, prefix included.
     pub fn declared(&self, name: &str) -> Option<Entity> {
-        self.world.names.find_in(&self.keys.named, name)
+        self.staging
+            .as_deref()
+            .unwrap_or(self.world)
+            .names
+            .find_in(&self.keys.named, name)
     }
 
     /// Makes `key` stand for an entity that the world has, or once had.
@@ -143,9 +156,24 @@ impl<'w> Import<'w> {
         self.keys.bind(key, entity);
     }
 
-    /// Makes `key` stand for the nth entity that was dead at the save.
-    pub fn bind_dead(&mut self, key: &str, nth: u32) {
-        self.keys.bind(key, dead_entity(nth));
+    /// Makes the import the return of a part. [`bind`](Self::bind) its keys, and begin those of its entities that are absent.
+    pub fn receive_part(&mut self, name: &str) {
+        self.returning = Some(name.to_owned());
+    }
+
+    /// Makes the world wait for parts, of which a save had streamed out this many.
+    pub fn await_parts(&mut self, streamed: u32, parts: Vec<(String, AwaitedPart)>) {
+        self.before_hooks(move |world| {
+            world.absent.streamed = world.absent.streamed.max(streamed);
+            for (name, part) in parts {
+                world.absent.parts.entry(name.into()).or_insert(part.into());
+            }
+        });
+    }
+
+    /// Makes the latest entity an absent one.
+    pub fn leave_absent(&mut self) {
+        self.absent.extend(self.batch.ids.last());
     }
 
     /// Keeps references from finding an entity of the world, since the import destroys it.
@@ -159,13 +187,23 @@ impl<'w> Import<'w> {
     ///
     /// If there is none, perhaps with a suggestion.
     pub fn resolve(&self, name: &str) -> Result<Entity, Option<String>> {
-        look_up(&Resolver::new(&self.keys, self.world), name, 0)
+        look_up(
+            &Resolver::new(&self.keys, self.staging.as_deref().unwrap_or(self.world)),
+            name,
+            0,
+        )
     }
 
     /// Starts a declared entity. Tags, components and unknown data go to the latest one.
     #[inline]
     pub fn begin(&mut self, entity: Entity, is_active: bool) {
         self.finish_row();
+        // What is below an absent entity has followed the flag that it left with.
+        let is_active = if self.returning.is_some() {
+            self.world.own_flag(entity)
+        } else {
+            is_active
+        };
         self.batch.push_row(entity, is_active);
     }
 
@@ -210,7 +248,7 @@ impl<'w> Import<'w> {
         let component = self.use_column(of);
         let resolver = Resolver {
             rename: text.rename,
-            ..Resolver::new(&self.keys, self.world)
+            ..Resolver::new(&self.keys, self.staging.as_deref().unwrap_or(self.world))
         };
         (self.batch).add_value(component, |column| {
             let start = text.reader.clone();
@@ -240,7 +278,7 @@ impl<'w> Import<'w> {
         } else {
             DynamicValue::insert
         };
-        let cause = self.cause();
+        let cause = self.cause;
         self.before_systems(move |world| _ = put(value, world, Entity::NONE, cause));
     }
 
@@ -280,7 +318,7 @@ impl<'w> Import<'w> {
         let resolver = Resolver {
             rename,
             is_absent,
-            ..Resolver::new(&self.keys, self.world)
+            ..Resolver::new(&self.keys, self.staging.as_deref().unwrap_or(self.world))
         };
         let start = text.reader.clone();
         let mut value = of.read(&mut text.reader, &resolver, problems)?;
@@ -345,7 +383,7 @@ impl<'w> Import<'w> {
             text.reader.clone(),
             Resolver {
                 rename: text.rename,
-                ..Resolver::new(&self.keys, self.world)
+                ..Resolver::new(&self.keys, self.staging.as_deref().unwrap_or(self.world))
             },
         );
         let data = text
@@ -365,7 +403,7 @@ impl<'w> Import<'w> {
 
     /// Looks for references in data that is kept for saves.
     pub fn mention(&mut self, data: &Raw) {
-        Resolver::new(&self.keys, self.world).mention_all(data);
+        Resolver::new(&self.keys, self.staging.as_deref().unwrap_or(self.world)).mention_all(data);
     }
 
     /// The strings in unknown data since the last call whose meaning a save will not keep.
@@ -402,7 +440,7 @@ impl<'w> Import<'w> {
     }
 
     #[inline]
-    fn use_column(&mut self, of: ValueType) -> ComponentType {
+    pub(super) fn use_column(&mut self, of: ValueType) -> ComponentType {
         let component = of.component().expect("an entity is given components");
         self.has_requirements |= !component.info().requires.is_empty();
         if !self.batch.has_column(component) {

@@ -10,7 +10,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::prefab::PrefabChanges;
 use crate::entity::{Entity, NameIndex, Names};
-use crate::json::{Node, Problem, Raw, Resolve, UnknownFields, UnknownReferences, strings_in};
+use crate::json::{
+    ByHandle, Node, Problem, Raw, Resolve, UnknownFields, UnknownReferences, strings_in,
+};
 use crate::reflect::references::nearest;
 use crate::world::World;
 
@@ -48,7 +50,7 @@ pub fn is_absent(entity: Entity) -> bool {
 }
 
 /// The nth of the dead entities that a save lists. They keep their order, and are not absent ones.
-pub(super) fn dead_entity(nth: u32) -> Entity {
+pub fn dead_entity(nth: u32) -> Entity {
     Entity::from_bits(1 << 32 | 2 << 30 | u64::from(nth % (1 << 30)))
 }
 
@@ -72,8 +74,14 @@ pub(super) struct Keys {
     pub(super) prefabs: PrefabChanges,
     pub(super) checks_prefabs: bool,
     pub(super) present_key: Option<PresentKey>,
+    /// In an exact restore, finds the unnamed entities and the dead ones.
+    pub(super) find_exact: Option<FindExact>,
+    /// Whether unknown data holds the handle of a dead entity, which only a binary save can have.
+    pub(super) has_mentioned_handle: Cell<bool>,
     suggestions_made: Cell<usize>,
 }
+
+type FindExact = Box<dyn Fn(&str) -> Option<Entity>>;
 
 /// Gives the key of one of a file's entities, for one that has a child's former name in it.
 pub type PresentKey = Arc<dyn Fn(&str) -> Option<String>>;
@@ -93,6 +101,8 @@ impl Keys {
             prefabs: PrefabChanges::default(),
             checks_prefabs: false,
             present_key: None,
+            find_exact: None,
+            has_mentioned_handle: Cell::new(false),
             suggestions_made: Cell::new(0),
         }
     }
@@ -112,11 +122,8 @@ impl Keys {
     }
 
     fn other(&self, key: &str) -> Option<Entity> {
-        if self.others.is_empty() {
-            None
-        } else {
-            self.others.get(key).copied()
-        }
+        let bound = (!self.others.is_empty()).then(|| self.others.get(key).copied());
+        bound.flatten().or_else(|| self.find_exact.as_ref()?(key))
     }
 
     pub(super) fn claim(
@@ -201,7 +208,10 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn mention_all(&self, data: &Raw) {
         self.keys.has_mentions.set(true);
-        if !self.keys.others.is_empty() || !self.keys.prefix.is_empty() {
+        if !self.keys.others.is_empty()
+            || self.keys.find_exact.is_some()
+            || !self.keys.prefix.is_empty()
+        {
             data.for_each_string(&mut |text| self.mention(text));
         }
     }
@@ -306,6 +316,8 @@ impl Resolve for Resolver<'_> {
         let mut ambiguous = keys.ambiguous.borrow_mut();
         if !world.exists(entity) {
             // It has died, and nothing is left to refer to.
+            keys.has_mentioned_handle
+                .set(keys.has_mentioned_handle.get() || ByHandle.resolve(text, 0).is_some());
         } else if !world.names.has(entity) {
             (keys.mentioned.borrow_mut().entry(entity)).or_insert_with(|| text.into());
             if self.is_taken(text, entity) {

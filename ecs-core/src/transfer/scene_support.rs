@@ -5,12 +5,17 @@ use std::any::Any;
 use std::fmt::Display;
 use std::sync::Arc;
 
-pub use super::export::{Export, INSTANCE_OF, write_versions};
+pub use super::columns::{Block, ColumnPlan, ColumnWriter, ConversionError, SavedColumns};
+pub use super::entity_json::{ABSENT, INSTANCE_OF, write_versions};
+pub use super::export::Export;
 pub use super::import::{
     Import, ImportMode, ValueText, references_of, set_references, without_absent,
 };
-pub use super::keys::{AmbiguousReference, Clash, PresentKey, Rename, absent_entity, is_absent};
+pub use super::keys::{
+    AmbiguousReference, Clash, PresentKey, Rename, absent_entity, dead_entity, is_absent,
+};
 pub use super::prefab::{Blueprint, BlueprintEntity, PrefabChanges, PrefabSource, PrefabValue};
+pub use super::selection::Selection;
 pub use crate::codec::is_missing_field;
 pub use crate::codec::patch::{apply_override, piece_at, placed};
 use crate::dispatch::{Cause, SceneLoaderEvents};
@@ -25,7 +30,7 @@ pub use crate::reflect::references::unknown_prefab;
 
 use crate::reflect::{DynamicValue, ValueType};
 pub use crate::system::SavedSystems;
-pub use crate::world::SceneState;
+pub use crate::world::{AwaitedPart, SceneState};
 use crate::world::{IfRequired, UnknownData, World, WorldError};
 
 /// Tells a world from every other of the process.
@@ -132,8 +137,8 @@ pub fn check_resources(world: &World) -> Result<(), WorldError> {
 /// Makes a live entity the last child of another, or of none. The caller has ruled out a cycle, which
 /// would take a walk for each move.
 pub fn reparent(world: &mut World, child: Entity, parent: Option<Entity>) {
-    let parent = parent.filter(|&it| world.is_alive(it));
-    if world.is_alive(child) && world.parent(child) != parent {
+    let parent = parent.filter(|&it| world.is_member(it));
+    if world.is_member(child) && world.parent(child) != parent {
         world.relink(child, parent, None);
     }
 }
@@ -145,4 +150,14 @@ pub fn set_prefab(world: &mut World, entity: Entity, prefab: Option<&Arc<str>>) 
         Some(prefab) => world.origins.set(entity, prefab),
         None => world.origins.remove(entity),
     }
+}
+
+/// The part with this name, if it has been streamed out of the world and has not returned.
+pub fn awaited_part(world: &World, name: &str) -> Option<Arc<AwaitedPart>> {
+    world.absent.parts.get(name).cloned()
+}
+
+/// How many parts have been streamed out of the world.
+pub fn parts_streamed(world: &World) -> u32 {
+    world.absent.streamed
 }

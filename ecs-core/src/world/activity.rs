@@ -11,7 +11,7 @@ use crate::query::Facet;
 impl World {
     /// Whether the entity is alive and its own flag is set, whatever its ancestors' are.
     pub fn is_active(&self, entity: Entity) -> bool {
-        self.is_active_in_hierarchy(entity) || self.hierarchy.is_hidden(self.alive_or_none(entity))
+        self.is_active_in_hierarchy(entity) || self.hierarchy.is_hidden(self.member_or_none(entity))
     }
 
     /// Whether the entity is alive, and it and all its ancestors are active. Only then do queries see it.
@@ -19,6 +19,19 @@ impl World {
     pub fn is_active_in_hierarchy(&self, entity: Entity) -> bool {
         let location = self.storage.slots.locate(entity);
         location.is_some_and(|at| self.storage.tables[at.table()].is_active())
+    }
+
+    /// That of a live entity, or the one that an absent entity left with.
+    pub(crate) fn own_flag(&self, entity: Entity) -> bool {
+        self.is_active(entity) || self.absent.entities.get(&entity) == Some(&true)
+    }
+
+    /// Whether queries see the active children of a live or absent entity.
+    #[inline]
+    pub(super) fn passes_activity(&self, entity: Entity) -> bool {
+        let mut upwards = std::iter::successors(Some(entity), |&it| self.hierarchy.parent(it));
+        let decider = upwards.find(|&it| !self.is_absent(it) || !self.own_flag(it));
+        decider.is_none_or(|it| self.is_active_in_hierarchy(it))
     }
 
     pub(crate) fn set_active_now(&mut self, entity: Entity, active: bool) -> bool {
@@ -33,7 +46,7 @@ impl World {
         true
     }
 
-    /// Makes a `change` after which a live entity has this flag and this parent. Signals hear of what leaves
+    /// Makes a `change` after which a live or absent entity has this flag and this parent. Signals hear of what leaves
     /// the queries before anything has changed, and of what enters them after `announce`.
     pub(super) fn change_activity(
         &mut self,
@@ -43,10 +56,10 @@ impl World {
         change: impl FnOnce(&mut Self),
         announce: impl FnOnce(&mut Self),
     ) {
-        let is_seen = is_active && parent.is_none_or(|it| self.is_active_in_hierarchy(it));
+        let is_seen = is_active && parent.is_none_or(|it| self.passes_activity(it));
         let mut moving = std::mem::take(&mut self.walked);
-        if is_seen != self.is_active_in_hierarchy(entity) {
-            moving.push(entity);
+        if is_seen != self.passes_activity(entity) {
+            moving.extend(self.is_alive(entity).then_some(entity));
             moving.extend(self.active_descendants(entity));
         }
         if !is_seen {
@@ -57,7 +70,7 @@ impl World {
             self.storage.toggle_active(one);
             self.set_hidden(one, !is_seen && (one != entity || is_active));
         }
-        self.set_hidden(entity, is_active && !is_seen);
+        self.set_hidden(entity, is_active && !is_seen && self.is_alive(entity));
         announce(self);
         if is_seen {
             self.signal_activity(&moving, Self::after_gain);
@@ -67,9 +80,16 @@ impl World {
     }
 
     /// Takes an entity that has just been placed out of the queries, if its parent is out of them.
-    pub(super) fn inherit_inactivity(&mut self, child: Entity, parent: Entity) {
-        if !self.is_active_in_hierarchy(parent) && self.is_active_in_hierarchy(child) {
-            for one in Vec::from_iter([child].into_iter().chain(self.active_descendants(child))) {
+    pub(crate) fn inherit_inactivity(&mut self, child: Entity) {
+        if self
+            .parent(child)
+            .is_some_and(|it| !self.passes_activity(it))
+            && self.is_active_in_hierarchy(child)
+        {
+            let seen = self
+                .active_descendants(child)
+                .filter(|&it| self.is_active_in_hierarchy(it));
+            for one in Vec::from_iter([child].into_iter().chain(seen)) {
                 self.storage.toggle_active(one);
                 self.set_hidden(one, true);
             }
@@ -80,11 +100,11 @@ impl World {
     fn active_descendants(&self, root: Entity) -> impl Iterator<Item = Entity> {
         let all = self
             .hierarchy
-            .descendants_through(root, |it| self.is_active(it));
+            .descendants_through(root, |it| self.own_flag(it));
         all.filter(|&it| self.is_active(it))
     }
 
-    fn set_hidden(&mut self, entity: Entity, is_hidden: bool) {
+    pub(super) fn set_hidden(&mut self, entity: Entity, is_hidden: bool) {
         // Snapshots share what has not been touched.
         if self.hierarchy.is_hidden(entity) != is_hidden {
             self.hierarchy.set_hidden(entity, is_hidden);

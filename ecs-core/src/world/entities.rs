@@ -118,8 +118,8 @@ impl World {
 
     /// Side maps ignore generations, so a stale handle must not reach them.
     #[inline]
-    pub(crate) fn alive_or_none(&self, entity: Entity) -> Entity {
-        if self.is_alive(entity) {
+    pub(crate) fn member_or_none(&self, entity: Entity) -> Entity {
+        if self.is_member(entity) {
             entity
         } else {
             Entity::NONE
@@ -143,16 +143,16 @@ impl World {
         self.storage.living()
     }
 
-    /// The entity with this name.
+    /// The entity with this name, which is alive or [absent](Self::is_absent).
     pub fn find(&self, name: &str) -> Option<Entity> {
         self.names
             .find(name)
-            .filter(|&entity| self.is_alive(entity))
+            .filter(|&entity| self.is_member(entity))
     }
 
-    /// The name of a live entity that has one.
+    /// The name of a live or absent entity that has one.
     pub fn name(&self, entity: Entity) -> Option<&str> {
-        self.is_alive(entity).then(|| self.names.get(entity))?
+        self.is_member(entity).then(|| self.names.get(entity))?
     }
 
     /// A live entity, as a map from types to components.

@@ -14,7 +14,7 @@ impl World {
 
     /// An entity's tags, in the order in which it got them.
     pub fn tags(&self, entity: Entity) -> impl Iterator<Item = &str> {
-        self.tags.of(self.alive_or_none(entity))
+        self.tags.of(self.member_or_none(entity))
     }
 
     /// Whether the entity has the component, and it is enabled.

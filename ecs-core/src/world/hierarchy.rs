@@ -8,19 +8,19 @@ impl World {
     /// The parent of a live entity that has one.
     #[inline]
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        self.hierarchy.parent(self.alive_or_none(entity))
+        self.hierarchy.parent(self.member_or_none(entity))
     }
 
-    /// An entity's children, in the order in which they were attached.
+    /// An entity's children, in the order in which they were attached. Some may be [absent](Self::is_absent).
     #[inline]
     pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> + use<'_> {
-        self.hierarchy.children(self.alive_or_none(entity))
+        self.hierarchy.children(self.member_or_none(entity))
     }
 
     /// All the entities below one, depth first: each comes before its children.
     #[inline]
     pub fn descendants(&self, entity: Entity) -> impl Iterator<Item = Entity> + use<'_> {
-        self.hierarchy.descendants(self.alive_or_none(entity))
+        self.hierarchy.descendants(self.member_or_none(entity))
     }
 
     /// Without an `index`, a child that has the parent already stays where it is.
@@ -31,7 +31,10 @@ impl World {
         parent: Entity,
         index: Option<usize>,
     ) -> Result<(), WorldError> {
-        if let Some(entity) = [child, parent].into_iter().find(|&one| !self.is_alive(one)) {
+        if let Some(entity) = [child, parent]
+            .into_iter()
+            .find(|&one| !self.is_member(one))
+        {
             return Err(WorldError::DeadEntity { entity });
         }
         if self.hierarchy.parent(child) != Some(parent) {
@@ -64,12 +67,12 @@ impl World {
         if [previous, parent]
             .into_iter()
             .flatten()
-            .all(|it| self.is_active_in_hierarchy(it))
+            .all(|it| self.passes_activity(it))
         {
             change(self);
             announce(self);
         } else {
-            self.change_activity(child, self.is_active(child), parent, change, announce);
+            self.change_activity(child, self.own_flag(child), parent, change, announce);
         }
     }
 
@@ -83,7 +86,7 @@ impl World {
 
     /// The next child of a live entity's parent.
     pub fn next_sibling(&self, entity: Entity) -> Option<Entity> {
-        self.hierarchy.next_sibling(self.alive_or_none(entity))
+        self.hierarchy.next_sibling(self.member_or_none(entity))
     }
 
     /// Puts an entity in front of another, if the two have one parent. No event tells of that.

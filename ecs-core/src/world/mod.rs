@@ -4,6 +4,7 @@
 //! batches all take. Methods that end in `_now` make a change and leave what its callbacks queue
 //! for later; a public method is one of those followed by `flush`.
 
+mod absent;
 mod activity;
 mod batch;
 mod callbacks;
@@ -31,6 +32,8 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(crate) use absent::Absent;
+pub use absent::AwaitedPart;
 pub(crate) use batch::{Annotations, Link, Overrides};
 pub use batch::{EntityBatch, EntityBuilder};
 pub(crate) use callbacks::{CommandBuffer, Reservations, Stages, queued_verbs, reading_verbs};
@@ -97,6 +100,7 @@ pub struct World {
     pub(crate) names: Shareable<Names>,
     pub(crate) tags: Shareable<Tags>,
     pub(crate) hierarchy: Shareable<Hierarchy>,
+    pub(crate) absent: Shareable<Absent>,
     /// The components of each entity that are disabled.
     pub(crate) disabled: Shareable<SparseMap<Vec<ComponentType>>>,
     pub(crate) resources: Resources,
@@ -199,6 +203,7 @@ impl World {
             names: Shareable::default(),
             tags: Shareable::default(),
             hierarchy: Shareable::default(),
+            absent: Shareable::default(),
             disabled: Shareable::default(),
             resources: Resources::default(),
             states: StateChanges::default(),

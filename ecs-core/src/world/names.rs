@@ -11,7 +11,7 @@ impl World {
         entity: Entity,
         name: Option<&str>,
     ) -> Result<(), WorldError> {
-        if !self.is_alive(entity) {
+        if !self.is_member(entity) {
             return Err(WorldError::DeadEntity { entity });
         }
         if self.name(entity) == name {

@@ -1,7 +1,7 @@
 //! The one path by which entities and components go.
 
 use super::callbacks::Phase;
-use super::{ComponentId, World};
+use super::{Absent, ComponentId, World};
 use crate::dispatch::{
     Cause, ComponentRemoved, ComponentRemoving, EntityDestroyed, EntityRemoved, Owner,
 };
@@ -88,11 +88,15 @@ impl World {
         self.set_unknown_fields(Some(entity), component.info().id, None);
     }
 
-    /// Returns whether the entity was alive.
+    /// Returns whether the entity was alive or absent.
     #[inline]
     pub(crate) fn destroy_now(&mut self, entity: Entity, cause: Cause) -> bool {
         let Some(location) = self.storage.slots.locate(entity) else {
-            return false;
+            let is_absent = self.is_absent(entity);
+            if is_absent {
+                self.destroy_family(entity, cause);
+            }
+            return is_absent;
         };
         let is_plain = self.hierarchy.is_empty()
             && self.storage.tables.sets().is_empty()
@@ -135,7 +139,10 @@ impl World {
         }
     }
 
-    fn destroy_one(&mut self, entity: Entity, cause: Cause) {
+    pub(super) fn destroy_one(&mut self, entity: Entity, cause: Cause) {
+        if self.is_absent(entity) {
+            return self.destroy_absent(entity, cause);
+        }
         let table = self.storage.slots.location(entity).table();
         let has_hooks = self.storage.tables[table].has_hooks
             || (self.storage.sparse_types(entity)).any(|one| one.info().hooks.is_some());
@@ -148,9 +155,21 @@ impl World {
         }
     }
 
-    /// Values stay in place, so every hook can read every sibling.
+    /// Its hooks and events ran when it left.
+    #[cold]
+    fn destroy_absent(&mut self, entity: Entity, cause: Cause) {
+        self.absent.entities.remove(&entity);
+        self.note_death(entity, cause);
+        self.storage.slots.release(entity);
+    }
+
     pub(crate) fn detach_all(&mut self, entity: Entity, cause: Cause) {
         self.release_name(entity);
+        self.detach_components(entity, cause);
+    }
+
+    /// Values stay in place, so every hook can read every sibling.
+    pub(super) fn detach_components(&mut self, entity: Entity, cause: Cause) {
         self.before_loss(entity, Facet::Existence);
         let table = self.storage.slots.location(entity).table();
         let mut types = std::mem::take(&mut self.listed);
@@ -206,7 +225,7 @@ impl World {
     /// Gives back those of the entities that were reserved and never placed, last first.
     pub(crate) fn cancel_reservations(&mut self, entities: &[Entity]) {
         for &entity in entities.iter().rev() {
-            if self.storage.slots.is_reserved(entity) {
+            if self.storage.slots.is_reserved(entity) && !self.is_absent(entity) {
                 self.forget_entity(entity);
                 self.storage.slots.release(entity);
             }
@@ -219,11 +238,17 @@ impl World {
         if self.names.has(entity) {
             self.names.forget(entity);
         }
-        if self.tags.has_any(entity) {
-            self.tags.forget(entity);
-        }
         if self.hierarchy.is_linked(entity) {
             self.hierarchy.forget(entity);
+        }
+        self.forget_contents(entity);
+    }
+
+    /// Forgets all that an absent entity does not keep.
+    #[inline]
+    pub(super) fn forget_contents(&mut self, entity: Entity) {
+        if self.tags.has_any(entity) {
+            self.tags.forget(entity);
         }
         if self
             .disabled
@@ -254,11 +279,16 @@ impl World {
         }
         for &entity in &entities {
             if self.is_alive(entity) {
-                self.children_first(entity, |world, entity| {
-                    world.despawn_and_notify(entity, cause)
+                self.children_first(entity, |world, entity| match world.is_absent(entity) {
+                    true => world.destroy_absent(entity, cause),
+                    false => world.despawn_and_notify(entity, cause),
                 });
             }
         }
+        self.absent_entities()
+            .into_iter()
+            .for_each(|entity| self.destroy_absent(entity, cause));
+        *self.absent = Absent::default();
         self.unknown.pinned.clear();
         *self.origins = Origins::default();
         let scenes = self.scene_state().take();

@@ -50,6 +50,19 @@ impl UnknownData {
         }
     }
 
+    /// The entities that its strings named when it was read.
+    pub(crate) fn references(&self) -> impl Iterator<Item = Entity> {
+        let values = self.values.iter().flat_map(|it| &it.references);
+        values
+            .chain(self.fields.iter().flat_map(|it| &it.1.references))
+            .map(|it| it.1)
+    }
+
+    /// Whether it has nothing for a file.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.keys.is_empty() && self.fields.is_empty()
+    }
+
     fn references_mut(&mut self) -> impl Iterator<Item = &mut UnknownReferences> {
         let values = self.values.iter_mut().map(|it| &mut it.references);
         values.chain(self.fields.iter_mut().map(|it| &mut it.1.references))
@@ -75,9 +88,7 @@ impl UnknownData {
 
     /// It stays shared if none of them changes.
     pub(crate) fn map_references(this: &mut Arc<Self>, map: &dyn Fn(Entity) -> Entity) {
-        let values = this.values.iter().flat_map(|it| &it.references);
-        let mut all = values.chain(this.fields.iter().flat_map(|it| &it.1.references));
-        if all.any(|it| map(it.1) != it.1) {
+        if this.references().any(|it| map(it) != it) {
             Arc::make_mut(this)
                 .references_mut()
                 .flatten()

@@ -74,18 +74,25 @@ fn json(item: &Item) -> TokenStream {
         return option(None);
     }
     let default = defaults::of_type(item);
-    let (codec, write) = if item.options.has("serde") {
+    let (codec, write, bytes) = if item.options.has("serde") {
         let ty = super::types::own(item);
         let write = quote!(<#ty as __p::serde::Serialize>::serialize(__this, __serializer));
-        (quote!(__p::Codec::<#ty>::serde(#default)), write)
+        (quote!(__p::Codec::<#ty>::serde(#default)), write, None)
     } else {
         let write = write::value(item, quote!(__this));
         let role = read::role(item);
-        (quote!(__p::Codec::derived::<__p::#role>(#default)), write)
+        let bytes = quote! {
+         __p::Bytes { read: __p::read_built::<Self, __p::#role>, write: |__this, __serializer| #write }
+        };
+        (
+            quote!(__p::Codec::derived::<__p::#role>(#default)),
+            write,
+            Some(bytes),
+        )
     };
-    let swap_fields = swap_fields(item);
+    let (swap_fields, bytes) = (swap_fields(item), option(bytes));
     option(Some(quote! {
-        __p::Json { codec: #codec, write: |__this, __serializer| #write, swap_fields: #swap_fields }
+        __p::Json { codec: #codec, write: |__this, __serializer| #write, swap_fields: #swap_fields, bytes: #bytes }
     }))
 }
 

@@ -46,7 +46,7 @@ impl Diagnostic {
         self.file.name()
     }
 
-    /// The place in the file. A problem with the file as a whole, such as its absence, has none.
+    /// The place in the file. A problem with the file as a whole, or in a binary one, has none.
     pub fn position(&self) -> Option<Position> {
         self.file.position(self.problem.span().start)
     }

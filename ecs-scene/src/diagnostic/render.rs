@@ -53,7 +53,11 @@ pub(super) fn full(diagnostic: &Diagnostic, color: bool) -> String {
         main = main.element(Level::HELP.message(sentence(help)));
     }
     let mut text = render(main, color);
-    if let Some(first) = diagnostic.problem.related() {
+    if let Some(first) = diagnostic
+        .problem
+        .related()
+        .filter(|_| diagnostic.related().is_some())
+    {
         let note = Group::with_title(Level::NOTE.secondary_title("the first one is here"));
         text.push('\n');
         text += &render(with_place(note, diagnostic, first), color);

@@ -26,7 +26,8 @@ impl fmt::Display for Position {
 /// The name and text of a file, shared by its scene and its diagnostics.
 pub(crate) struct Source {
     name: String,
-    text: Option<String>,
+    text: String,
+    has_positions: bool,
     /// The line and column of every `STRIDE`th byte.
     checkpoints: OnceLock<Vec<(usize, usize)>>,
 }
@@ -36,18 +37,24 @@ impl Source {
     pub const TEXT: &str = "<text>";
 
     pub fn new(name: &str, text: String) -> Arc<Self> {
-        Self::shared(name, Some(text))
+        Self::shared(name, text, true)
     }
 
     /// A file whose text is not at hand, so that nothing has a position in it.
     pub fn unread(name: &str) -> Arc<Self> {
-        Self::shared(name, None)
+        Self::decoded(name, String::new())
     }
 
-    fn shared(name: &str, text: Option<String>) -> Arc<Self> {
+    /// The JSON of a binary file. Nobody sees it, so nothing has a position in it.
+    pub fn decoded(name: &str, text: String) -> Arc<Self> {
+        Self::shared(name, text, false)
+    }
+
+    fn shared(name: &str, text: String, has_positions: bool) -> Arc<Self> {
         Arc::new(Self {
             name: name.to_owned(),
             text,
+            has_positions,
             checkpoints: OnceLock::new(),
         })
     }
@@ -57,11 +64,11 @@ impl Source {
     }
 
     pub fn text(&self) -> &str {
-        self.text.as_deref().unwrap_or_default()
+        &self.text
     }
 
     pub fn position(&self, offset: usize) -> Option<Position> {
-        let text = self.text.as_deref()?;
+        let text = self.has_positions.then_some(self.text())?;
         let checkpoints = self.checkpoints.get_or_init(|| {
             let mut all = vec![(1, 1)];
             for nth in 0..text.len() / STRIDE {

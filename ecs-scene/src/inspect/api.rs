@@ -28,6 +28,7 @@ pub(super) enum Request {
     Catalog,
     Prefabs,
     Download,
+    DownloadBinary,
     View(ViewRequest),
     /// Makes the viewer's list anew.
     List {
@@ -65,10 +66,16 @@ impl Api {
         }
     }
 
-    /// The answer is JSON.
-    pub async fn answer(&self, request: Request) -> Result<String> {
+    /// The answer's media type, and its bytes.
+    pub async fn answer(&self, request: Request) -> Result<(&'static str, Vec<u8>)> {
         let game = &self.game;
-        match request {
+        let json = match request {
+            Request::DownloadBinary => {
+                return Ok((
+                    "application/octet-stream",
+                    game.run(|_, world| world.to_bytes()).await??,
+                ));
+            }
             Request::Catalog => text(catalog()),
             Request::Prefabs => text(
                 game.run(|_, world| json!(Vec::from_iter(world.prefabs().map(|it| it.name()))))
@@ -115,7 +122,8 @@ impl Api {
                     .await?,
                 )
             }
-        }
+        };
+        Ok(("application/json", json?.into_bytes()))
     }
 
     async fn take_step(&self, mut source: StepOrigin) -> Result<Outcome> {

@@ -47,6 +47,11 @@ pub(super) fn title(world: &World, entity: Entity) -> String {
 }
 
 pub(super) fn alive(world: &World, entity: Entity) -> Result<Entity> {
-    let gone = || Refusal(format!("the entity {entity} has been destroyed"));
+    let how = if world.is_absent(entity) {
+        "streamed out"
+    } else {
+        "destroyed"
+    };
+    let gone = || Refusal(format!("the entity {entity} has been {how}"));
     world.is_alive(entity).then_some(entity).ok_or_else(gone)
 }

@@ -166,7 +166,7 @@ impl Site {
                 let request =
                     request.map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
                 match self.api.answer(request).await {
-                    Ok(json) => Ok(("application/json", json.into())),
+                    Ok((kind, bytes)) => Ok((kind, bytes.into())),
                     Err(refusal) => Err((StatusCode::UNPROCESSABLE_ENTITY, refusal.0)),
                 }
             }

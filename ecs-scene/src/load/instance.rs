@@ -6,7 +6,7 @@ use ecs_core::{Entity, World};
 
 use super::SceneLoader;
 use super::expand::unload_patches;
-use super::loaded::{LoadedScene, LoadedScenes};
+use super::loaded::{LoadedScene, LoadedScenes, exists};
 use crate::diagnostic::Diagnostic;
 use crate::parse::Scene;
 use crate::prefab::Expanded;
@@ -103,7 +103,7 @@ impl SceneInstance {
         let found = change_scenes(world, |all: &mut LoadedScenes| {
             let find = all.finder(world);
             let loaded = all.get_mut(self.id).filter(|it| !it.is_cleared())?;
-            loaded.find_again(|entity| world.is_alive(entity), find);
+            loaded.find_again(|entity| exists(world, entity), find);
             Some((loaded.scene.upgrade()?, loaded.entities.clone()))
         });
         match found {

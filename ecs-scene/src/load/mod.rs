@@ -4,6 +4,7 @@
 //! therefore goes on past a mistake, to report all of them, and then gives up.
 
 pub(crate) mod entry;
+mod exact;
 pub(crate) mod expand;
 mod inherit;
 mod instance;
@@ -11,6 +12,7 @@ pub(crate) mod loaded;
 mod migrate;
 mod migrate_entity;
 pub(crate) mod parents;
+mod parts;
 pub(crate) mod renames;
 pub(crate) mod stage;
 mod type_table;
@@ -21,9 +23,9 @@ use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
 
-use ecs_core::World;
 use ecs_core::scene_support::{ImportMode, change_scenes, report_refusal, scenes};
-use expand::Purpose;
+use ecs_core::{Cause, Entity, World};
+use expand::{Content, Purpose};
 pub use instance::SceneInstance;
 use loaded::{GivenResources, LoadedScene, LoadedScenes, SavedScenes, next_id};
 use parents::Parents;
@@ -31,6 +33,7 @@ use stage::Stage;
 
 use crate::diagnostic::SceneError;
 use crate::parse::{DEFAULT_MAX_FILE_SIZE, Files, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
+use crate::prefab::Expanded;
 
 /// The options of a load.
 ///
@@ -212,36 +215,60 @@ impl SceneLoader {
         world: &mut World,
         mode: ImportMode,
     ) -> Result<SceneInstance, SceneError> {
-        let order = next_id();
-        let (scene, mut content) = self.expand(scene, world, order, Purpose::Load);
+        if let Some(columns) = scene
+            .columns()
+            .filter(|_| mode == ImportMode::Restore && self.prefix.is_empty())
+        {
+            return self.restore_exactly(scene, columns, world);
+        }
+        let (scene, order) = (scene.in_text(self.max_file_size)?, next_id());
+        let returning = parts::returning(&scene, world, mode, &self.prefix)?;
+        let (scene, mut content) = self.expand(&scene, world, order, Purpose::Load);
         let scene = &Arc::new(scene);
         let before = scenes::<LoadedScenes>(world).unwrap_or_default();
         let is_given = |of| mode == ImportMode::Load && before.gives(of, |_| true);
         let resources = GivenResources::default().for_scene(scene, world, is_given);
+        // While it is shared, a change would copy it.
+        drop(before);
         let mut stage = Stage::new(self, scene, world, mode);
         stage.check_against(&mut content);
-        stage.resources = resources.clone();
-        let nodes = &scene.index().entities;
-        // All names come first, so that a reference can point forward.
-        for node in nodes {
-            stage.declare(node);
+        stage.resources = resources;
+        if scene.index().is_selection() {
+            // It has what the hooks made the first time.
+            stage.import.cause = Cause::Restored;
         }
-        for nth in 0..nodes.len() {
-            stage.fill(nth);
+        if let Some(awaited) = returning {
+            parts::receive(&mut stage, scene, &awaited);
+        } else {
+            stage.add_all();
+            let parents = Parents::new(scene);
+            parents.refuse_cycles(&mut stage.problems);
+            parents.link(&mut stage, |_| true);
         }
-        stage.fill_resources();
-        let parents = Parents::new(scene);
-        parents.refuse_cycles(&mut stage.problems);
-        parents.link(&mut stage, |_| true);
-        let warnings = stage.finish()?;
+        let entities = stage.entities[..].into();
+        self.commit(stage, (scene, entities), content, (order, mode))
+    }
 
-        let mut loaded =
-            LoadedScene::new(scene, &self.prefix, stage.entities[..].into(), resources);
+    /// Unless the stage has an error, changes the world and adds the scene to the loaded ones.
+    fn commit(
+        &self,
+        mut stage: Stage,
+        (scene, entities): (&Arc<Expanded>, Arc<[Entity]>),
+        content: Content,
+        (order, mode): (u64, ImportMode),
+    ) -> Result<SceneInstance, SceneError> {
+        parts::await_parts(&mut stage, &scene.index().state);
+        let warnings = stage.finish()?;
+        let mut loaded = LoadedScene::new(scene, &self.prefix, entities, stage.resources.clone());
         loaded.order = order;
         loaded.is_restored_save = mode == ImportMode::Restore && scene.index().is_save;
         let instance = SceneInstance::new(stage.import.world(), self, scene, &loaded, warnings);
-        let (load, added) = (loaded.id, SavedScenes::new(loaded, scene));
+        let (load, added) = (
+            loaded.id,
+            SavedScenes::new(loaded, scene, |key| stage.import.resolve(key).ok()),
+        );
         if mode == ImportMode::Restore {
+            let before = scenes::<LoadedScenes>(stage.import.world()).unwrap_or_default();
             let mut after = added.restored(&before, scene, |name| stage.import.declared(name));
             (stage.import).before_systems(|world| {
                 change_scenes(world, |all: &mut LoadedScenes| {
@@ -265,8 +292,6 @@ impl SceneLoader {
                 })
             });
         }
-        // While it is shared, a change would copy it.
-        drop(before);
         stage.commit(scene, content, Some(load));
         Ok(instance)
     }

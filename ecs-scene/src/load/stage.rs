@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ecs_core::reflect::{DynamicValue, Problem, UnknownValue, ValueType};
 use ecs_core::scene_support::{
-    Clash, Import, ImportMode, SavedSystems, ValueText, absent_entity, without_absent,
+    Clash, Import, ImportMode, ValueText, absent_entity, dead_entity, without_absent,
 };
 use ecs_core::{Entity, World};
 use foldhash::HashMap;
@@ -69,14 +69,12 @@ impl<'s, 'w> Stage<'s, 'w> {
             index.entities.len(),
             index.is_save,
         );
-        import.systems = SavedSystems {
-            started: index.state.systems.clone(),
-            switches: index.state.switches.clone(),
-            timers: index.state.timers.clone(),
-        };
+        import.systems.started.clone_from(&index.state.systems);
+        import.systems.switches.clone_from(&index.state.switches);
+        import.systems.timers.clone_from(&index.state.timers);
         import.starts_systems = loader.starts_systems;
         for (nth, key) in (0..).zip(&index.state.dead) {
-            import.bind_dead(key, nth);
+            import.bind(key, dead_entity(nth));
         }
         if !scene.former_keys.0.is_empty() {
             let former = scene.former_keys.clone();
@@ -110,6 +108,15 @@ impl<'s, 'w> Stage<'s, 'w> {
         self.import
             .see_prefabs(std::mem::take(&mut content.seen), is_checked);
         self.elsewhere = std::mem::take(&mut content.elsewhere);
+    }
+
+    /// Makes all the entities of the scene new ones, with its resources.
+    pub fn add_all(&mut self) {
+        let nodes = &self.scene.index().entities;
+        // All names come first, so that a reference can point forward.
+        nodes.iter().for_each(|node| self.declare(node));
+        (0..nodes.len()).for_each(|nth| self.fill(nth));
+        self.fill_resources();
     }
 
     /// Makes the next entity of the scene a new one.
@@ -204,6 +211,20 @@ impl<'s, 'w> Stage<'s, 'w> {
         }
         let (node, import) = (&index.entities[nth], &mut self.import);
         import.begin(entity, node.active);
+        if node.is_absent() {
+            let is_bare = index.components_of(node).is_empty()
+                && node.tags.is_empty()
+                && node.unknown_keys().is_empty();
+            if !(index.is_save && is_bare) || index.is_selection() {
+                let problem = Problem::error(
+                    node.key.span(),
+                    "only a save has absent entities, and their data is in their parts",
+                );
+                self.problems
+                    .push(problem.with_path(clipped(self.scene.key(nth))));
+            }
+            return import.leave_absent();
+        }
         if let Some(prefab) = self.scene.prefab_of(nth) {
             import.instance_of(
                 self.prefab_names
@@ -246,13 +267,14 @@ impl<'s, 'w> Stage<'s, 'w> {
                 self.import.component(of, text, problems);
                 Some(())
             });
-            if !self.scene.index().is_foreign_slot
+            let index = self.scene.index();
+            if !(index.is_foreign_slot || index.is_selection())
                 || !self.problems[first..].iter().any(Problem::is_error)
             {
                 return;
             }
         }
-        // A target has died. babylonjsmarket goes on writing its name.
+        // A target has died, and babylonjsmarket goes on writing its name. Or it is in another world.
         let strict = self.problems.split_off(first);
         let may_be_dead: MayBeDead = if strict.is_empty() {
             None

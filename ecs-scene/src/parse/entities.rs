@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use ecs_core::reflect::{Kind, Problem, Raw};
-use ecs_core::scene_support::{INSTANCE_OF, suggest};
+use ecs_core::scene_support::{ABSENT, INSTANCE_OF, suggest};
 use foldhash::HashMap;
 
 use super::index::narrow;
@@ -189,6 +189,10 @@ impl<'a> Parser<'a, '_> {
                 r#"a member of "entities""#,
                 r#"to inherit from a prefab, write "prefab""#,
             ),
+            ABSENT => (
+                "an entity of a save",
+                "it marks one that has been streamed out",
+            ),
             _ => (
                 r#"a member of "entities""#,
                 r#"here, "children" say what belongs to what"#,
@@ -223,6 +227,7 @@ impl<'a> Parser<'a, '_> {
             _ if role != Role::Entity || matches!(key, "abstract" | "alias") => {
                 self.misplaced(key, span, path)?
             }
+            ABSENT => uncommon.is_absent = self.flag(false, path)?,
             // As in a reference, it means no entity.
             "parent" if self.reader.peek()? == Kind::Null => _ = self.skip(path)?,
             "parent" => {

@@ -1,14 +1,17 @@
 //! The files that a scene comes from.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use ecs_core::reflect::Problem;
 
 #[cfg(feature = "watch")]
 use super::Scene;
 use crate::diagnostic::{SceneError, SceneErrorKind};
+
+/// As many links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
 
 #[cfg(feature = "watch")]
 impl Scene {
@@ -23,6 +26,7 @@ impl Scene {
 
 pub(super) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, SceneError> {
     let unreadable = |error| SceneError::io("read the file", path, &error);
+    super::pending::wait_for(path);
     let file = File::open(path).map_err(unreadable)?;
     if is_device(&file) {
         let message =
@@ -69,4 +73,21 @@ pub(super) fn too_large(file: &str, limit: u64) -> SceneError {
     let help = "`SceneLoader::max_file_size` sets the limit, up to 4 GiB".to_owned();
     let problem = Problem::error(0..0, message).with_help(help);
     SceneError::unplaced(SceneErrorKind::TooLarge, file, problem)
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    let parent = path.parent().filter(|it| !it.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
+}
+
+/// Unlike `fs::canonicalize`, this works for a link whose target does not exist yet.
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..=MOST_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        path = folder_of(&path).join(fs::read_link(&path)?);
+    }
+    Err(io::Error::other("too many symbolic links"))
 }

@@ -61,7 +61,7 @@ impl Files {
                 return Err(io::Error::other("it is not a regular file"));
             }
             let bytes = file::read(path, limit);
-            return Ok(bytes.and_then(|bytes| Scene::from_file(path, bytes, Scan::Checked)));
+            return Ok(bytes.and_then(|bytes| Scene::from_file(path, bytes, limit, Scan::Checked)));
         };
         let name = path
             .to_string_lossy()

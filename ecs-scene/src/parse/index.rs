@@ -55,6 +55,7 @@ pub(crate) struct Uncommon {
     pub omit: Vec<Text>,
     pub aliases: Vec<Text>,
     pub is_abstract: Option<bool>,
+    pub is_absent: bool,
     /// Indices into `Index::children`.
     pub(super) children: Vec<u32>,
 }
@@ -99,6 +100,10 @@ impl EntityNode {
 
     pub fn is_abstract(&self) -> Option<bool> {
         self.uncommon.as_ref()?.is_abstract
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.uncommon.as_ref().is_some_and(|it| it.is_absent)
     }
 
     pub fn unknown_keys(&self) -> &[(String, Raw)] {
@@ -207,6 +212,11 @@ impl Index {
     #[inline]
     pub fn instance_of(&self, entity: &EntityNode) -> Option<Text> {
         Some(self.origins[entity.instance_of?.get() as usize - 1])
+    }
+
+    /// Whether it is an export or a part, and so may name entities that it lacks.
+    pub fn is_selection(&self) -> bool {
+        self.state.is_export || self.state.part.is_some()
     }
 
     /// Whether a load has more to spell out than the file does.

@@ -3,6 +3,8 @@
 //! Reading knows no component types. It checks the syntax in one pass and leaves each component's
 //! value in the text, for the loader to decode straight into its type.
 
+mod binary;
+mod container;
 mod document;
 mod encoding;
 mod entities;
@@ -10,6 +12,8 @@ mod file;
 mod include;
 mod index;
 mod parser;
+pub(crate) mod pending;
+
 mod refusal;
 mod slot;
 mod state;
@@ -19,14 +23,19 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use container::{damaged, pack};
 use document::ReadFailure;
 use ecs_core::reflect::{Raw, Reader};
+use ecs_core::scene_support::SavedColumns;
+pub(crate) use file::{folder_of, follow_links};
 use include::Includes;
 pub(crate) use include::{Files, shifted};
 pub(crate) use index::{ComponentNode, EntityNode, Index, Text, Version, narrow};
 pub(crate) use parser::Scan;
 pub(crate) use slot::SCENE_NAME;
-pub(crate) use state::{Hash, Json, References, SaveState, SceneMetadata, SceneRecord};
+pub(crate) use state::{
+    Hash, Json, PartKeys, PartRecord, References, SaveState, SceneMetadata, SceneRecord,
+};
 pub(crate) use words::{NewKeys, SAVE_STATE, entity_keys};
 
 use crate::diagnostic::{SceneError, Source};
@@ -42,7 +51,7 @@ pub(crate) const DEFAULT_MAX_FILE_SIZE: u64 = 2 << 30;
 /// The index holds offsets as `u32`.
 pub(crate) const HIGHEST_MAX_FILE_SIZE: u64 = u32::MAX as u64;
 
-/// A scene, save or save slot that has been read. It can be instantiated any number of times.
+/// A scene, save, save slot or part of a world. It can be instantiated any number of times.
 ///
 /// Reading fails only if the text is not a scene at all. Other mistakes are reported by the load,
 /// all together. Cloning is cheap.
@@ -55,10 +64,13 @@ pub struct Scene {
     includes: Option<Arc<Includes>>,
     /// The path that it was read under, unless it came from a string.
     path: Option<Arc<Path>>,
+    /// That of the binary file which it came from.
+    pub(crate) checksum: Option<u64>,
+    columns: Option<Arc<SavedColumns>>,
 }
 
 impl Scene {
-    /// Reads a file of up to 2 GiB, in UTF-8 or UTF-16, and the files that it includes.
+    /// Reads a file of up to 2 GiB, binary or in UTF-8 or UTF-16, and the files that it includes.
     ///
     /// # Errors
     /// The file cannot be read, is too large, or fails as in [`from_bytes`](Self::from_bytes).
@@ -88,12 +100,17 @@ impl Scene {
     /// Each load reads the includes, relative to it.
     ///
     /// # Errors
-    /// The bytes are neither UTF-8 nor UTF-16, or fail as in [`parse`](Self::parse).
+    /// The bytes are a damaged binary file, are neither UTF-8 nor UTF-16, or fail as in [`parse`](Self::parse).
     pub fn from_bytes(
         path: impl AsRef<Path>,
         bytes: impl Into<Vec<u8>>,
     ) -> Result<Self, SceneError> {
-        Self::from_file(path.as_ref(), bytes.into(), Scan::Checked)
+        Self::from_file(
+            path.as_ref(),
+            bytes.into(),
+            DEFAULT_MAX_FILE_SIZE,
+            Scan::Checked,
+        )
     }
 
     /// The scene's `name`. A hand-written file without one is named by its stem.
@@ -108,7 +125,7 @@ impl Scene {
     }
 
     pub(crate) fn read_at_most(path: &Path, limit: u64, scan: Scan) -> Result<Self, SceneError> {
-        Self::from_file(path, file::read(path, limit)?, scan)
+        Self::from_file(path, file::read(path, limit)?, limit, scan)
     }
 
     /// For a speculative scan, the checked one, unless the two are the same.
@@ -121,7 +138,10 @@ impl Scene {
         Ok((checked.index.components != self.index.components).then_some(checked))
     }
 
-    fn from_file(path: &Path, bytes: Vec<u8>, scan: Scan) -> Result<Self, SceneError> {
+    fn from_file(path: &Path, bytes: Vec<u8>, limit: u64, scan: Scan) -> Result<Self, SceneError> {
+        if container::is_binary(&bytes) {
+            return Self::from_binary(path, &bytes, limit);
+        }
         let file = path.to_string_lossy();
         let source = Source::new(&file, encoding::decode(&file, bytes)?);
         Self::from_source(source, Some(path), scan)
@@ -150,6 +170,10 @@ impl Scene {
             let name = ("name".to_owned(), Raw::string(stem));
             index.metadata.insert(0, name);
         }
+        if index.state.part.is_some() {
+            // It is a checksum, and not a name for the world that the part joins.
+            index.metadata.retain(|it| it.0 != "name");
+        }
         let index = Arc::new(index);
         let path = path.map(Arc::from);
         Ok(Self {
@@ -158,6 +182,8 @@ impl Scene {
             index,
             includes: None,
             path,
+            checksum: None,
+            columns: None,
         })
     }
 
@@ -204,7 +230,7 @@ impl fmt::Debug for Scene {
         f.debug_struct("Scene")
             .field("file", &self.source.name())
             .field("name", &self.name())
-            .field("entities", &self.index.entities.len())
+            .field("entities", &self.entity_count())
             .finish_non_exhaustive()
     }
 }

@@ -60,13 +60,33 @@ records! {
         "switches" switches: Members<bool>,
         "timers" timers: Members<f64>,
         "scenes" scenes: Vec<SceneRecord>,
-                /// By its key, the name that an entity had in the save before, if no scene has claimed it since.
+        /// By its key, the name that an entity had in the save before, if no scene has claimed it since.
         "formerNames" former_names: BTreeMap<String, String>,
-/// The keys that stand for dead entities.
+        /// The keys that stand for dead entities.
         "dead" dead: Vec<String>,
         /// By the key of the entity.
         "references" references: BTreeMap<String, References>,
         "resourceReferences" resource_references: References,
+        /// How many parts have been streamed out, and by name those that have not returned.
+        "streamed" streamed: u32,
+        "parts" parts: BTreeMap<String, PartRecord>,
+        /// Whether the file is a copy of some entities, or else a part.
+        "export" is_export: bool,
+        "part" part: Option<PartKeys>,
+    }
+
+    /// The keys in a save of a part's entities and of those that it refers to, or none for one that has died.
+    PartRecord {
+        "members" members: Vec<Option<String>>,
+        "outside" outside: Vec<Option<String>>,
+    }
+
+    /// The keys of the same entities in the part's own file, in the same order.
+    PartKeys {
+        /// How many parts came before it, which tells two with the same contents apart.
+        "number" number: u32,
+        "members" members: Vec<String>,
+        "outside" outside: Vec<String>,
     }
 
     /// One loaded scene.
@@ -87,8 +107,6 @@ records! {
         "unnamed" unnamed: BTreeMap<String, String>,
         /// The same for each that has lost the name which the scene gave it.
         "renamed" renamed: BTreeMap<String, String>,
-
-
         /// A hash of each prefab that it took from another file.
         "prefabs" prefabs: BTreeMap<String, Hash>,
     }
@@ -132,11 +150,9 @@ json! {
     [] u32: |reader| reader.unsigned().map(|it| it.try_into().unwrap_or(u32::MAX)),
         |this, writer| writer.unsigned((*this).into());
     [] f64: |reader| read_seconds(reader), |this, writer| write_seconds(*this, writer);
-
-[] Hash: |reader| read_hash(reader), |this, writer| writer.string(&format!("{:016x}", this.0));
+    [] Hash: |reader| read_hash(reader), |this, writer| writer.string(&format!("{:016x}", this.0));
     [] SceneMetadata: |reader| read_metadata(reader), |this, writer| this.0.write(writer);
-
-[T: Json] Members<T>: |reader| read_members(reader),
+    [T: Json] Members<T>: |reader| read_members(reader),
         |this, writer| write_members(this.iter().map(|(key, value)| (key, value)), writer);
     [T: Json] BTreeMap<String, T>: |reader| read_members(reader).map(Self::from_iter),
         |this, writer| write_members(this.iter(), writer);

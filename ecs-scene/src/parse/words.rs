@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use ecs_core::scene_support::INSTANCE_OF;
+use ecs_core::scene_support::{ABSENT, INSTANCE_OF};
 
 /// The keys of an entity, those of earlier formats first.
-pub(super) const ENTITY_KEYS: [&str; 13] = [
+pub(super) const ENTITY_KEYS: [&str; 14] = [
     "components",
     "tags",
     "active",
@@ -19,6 +19,7 @@ pub(super) const ENTITY_KEYS: [&str; 13] = [
     "abstract",
     "alias",
     INSTANCE_OF,
+    ABSENT,
 ];
 
 /// Those that a format has.

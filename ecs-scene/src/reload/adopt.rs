@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use crate::diagnostic::{Diagnostic, SceneError, quoted};
 use crate::load::expand::Purpose;
-use crate::load::loaded::{LoadedScene, LoadedScenes, next_id};
+use crate::load::loaded::{LoadedScene, LoadedScenes, exists, next_id};
 use crate::load::parents::Parents;
 use crate::load::stage::Stage;
 use crate::load::{SceneInstance, SceneLoader};
@@ -42,6 +42,7 @@ impl SceneLoader {
     /// Lists every mistake in the scene. A reference may name an entity that is gone. It is also an error
     /// if a prefab from another file has changed since the game was saved, since a reload could not tell how.
     pub fn adopt(&self, scene: &Scene, world: &World) -> Result<SceneInstance, SceneError> {
+        let scene = &*scene.in_text(self.max_file_size)?;
         let expand = |order| {
             let scene = Arc::new(self.expand(scene, world, order, Purpose::Adopt).0);
             (LoadedScene::without_entities(&scene, &self.prefix), scene)
@@ -81,7 +82,7 @@ impl SceneLoader {
         let mut instance = SceneInstance::adopt(world, self, &scene, loaded);
         instance.warnings = warnings;
         if nodes.iter().any(|it| it.named)
-            && !instance.entities().iter().any(|&it| world.is_alive(it))
+            && !instance.entities().iter().any(|&it| exists(world, it))
         {
             let help = "adopt a scene after the restore, with the prefix that it was loaded with";
             let note = Problem::warning(0..0, "the world has none of this scene's entities");

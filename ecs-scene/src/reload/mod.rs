@@ -7,6 +7,7 @@ mod adopt;
 mod contents;
 mod hierarchy;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use contents::{Contents, SceneValues};
@@ -82,8 +83,12 @@ fn is_same_file(a: &Scene, b: &Scene) -> bool {
 
 fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Result<(), SceneError> {
     let ((old, loaded), loader) = (current(world, instance, scene)?, instance.loader.clone());
-    let entities = &loaded.entities;
-    let (scene, mut content) = loader.expand(scene, world, instance.order, Purpose::Reload(&old));
+    let (entities, scene) = (&loaded.entities, scene.in_text(loader.max_file_size)?);
+    let old = match old.in_text(loader.max_file_size)? {
+        Cow::Owned(text) => Arc::new(Expanded::plain(text)),
+        Cow::Borrowed(_) => old.clone(),
+    };
+    let (scene, mut content) = loader.expand(&scene, world, instance.order, Purpose::Reload(&old));
     let scene = &Arc::new(scene);
     let nodes = &scene.index().entities;
     let (matches, deleted) = match_entities(&old, scene);
@@ -227,7 +232,8 @@ fn report_lost(stage: &mut Stage, scene: &Scene, nth: usize, lost: &str) {
         "the edit of {} is not applied: {lost} cannot be found",
         quoted(key)
     );
-    let help = "the game has destroyed it, or the restored save does not have it";
+    let help =
+        "the game has destroyed it or streamed it out, or the restored save does not have it";
     let note = Problem::warning(span, message).with_path(clipped(key));
     stage.notes.push(note.with_help(help.to_owned()));
 }

@@ -9,12 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::os;
+use crate::parse::{folder_of, follow_links};
 
 const TEMP_PREFIX: &str = ".ecs-save-";
 const TEMP_SUFFIX: &str = ".tmp";
-
-/// As many links in a row as Linux follows.
-const MOST_LINKS: usize = 40;
 
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = match fs::metadata(path) {
@@ -67,23 +65,6 @@ fn check_writable(path: &Path, old: &Metadata) -> io::Result<()> {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
         _ => Ok(()),
     }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    let parent = path.parent().filter(|it| !it.as_os_str().is_empty());
-    parent.unwrap_or(Path::new("."))
-}
-
-/// Unlike `fs::canonicalize`, this works for a link whose target does not exist yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..=MOST_LINKS {
-        if !path.is_symlink() {
-            return Ok(path);
-        }
-        path = folder_of(&path).join(fs::read_link(&path)?);
-    }
-    Err(io::Error::other("too many symbolic links"))
 }
 
 fn create_temp_file(folder: &Path, replaces: bool) -> io::Result<(PathBuf, File)> {

@@ -1,55 +1,85 @@
 //! Which format a save has, and what differs between them.
 
 use ecs_core::reflect::Writer;
-use ecs_core::scene_support::{Export, scenes};
+use ecs_core::scene_support::{ColumnWriter, Export, scenes};
 use ecs_core::{Entity, World, WriteError};
 use foldhash::HashMap;
 
 use crate::load::loaded::LoadedScenes;
-use crate::parse::{Json, NewKeys, References, SAVE_STATE, SaveState};
+use crate::parse::{Json, NewKeys, PartRecord, References, SAVE_STATE, SaveState};
 
 pub(super) struct Format {
     pub version: u32,
     state: SaveState,
     /// The place of each child whose siblings are not in the order of the file.
     sibling_indices: HashMap<Entity, u64>,
+    /// Whether the JSON has them. A binary save has them apart.
+    has_parents: bool,
 }
 
 impl Format {
     /// The lowest that holds all of the world, since older programs read only the lower ones.
-    pub fn of(world: &World, export: &Export) -> Self {
-        let (mut has_hierarchy, mut sibling_indices) = (false, HashMap::default());
+    pub fn of(world: &World, export: &Export, columns: Option<&ColumnWriter>) -> Self {
         let (systems, all) = (
             export.systems(),
             scenes::<LoadedScenes>(world).unwrap_or_default(),
         );
-        let mut state = SaveState {
+        let (streamed, parts) = export.parts();
+        let keys = |entities: &[Entity]| entities.iter().map(|&it| export.reference(it)).collect();
+        let parts = parts.map(|(name, [members, outside])| {
+            (
+                name.to_owned(),
+                PartRecord {
+                    members: keys(members),
+                    outside: keys(outside),
+                },
+            )
+        });
+        let state = SaveState {
+            streamed,
+            parts: parts.collect(),
             systems: systems.started,
             switches: systems.switches,
             timers: systems.timers,
             scenes: all.records(world, export),
             former_names: all.former_names(world, export),
-            dead: export.dead_keys().map(str::to_owned).collect(),
+            dead: export.other_keys().map(str::to_owned).collect(),
             resource_references: references(export, None),
             ..SaveState::default()
         };
-        let mut versions = export.versions().chain(export.resources());
-        let mut needs_format_3 = versions.any(|(_, version)| version.is_none());
-        for &entity in export.entities() {
+        Self::with_state(world, export, columns, state)
+    }
+
+    /// Adds what the entities need to the rest of the `state`.
+    pub fn with_state(
+        world: &World,
+        export: &Export,
+        columns: Option<&ColumnWriter>,
+        mut state: SaveState,
+    ) -> Self {
+        let (mut has_hierarchy, mut needs_format_3) =
+            columns.map_or((false, false), ColumnWriter::has_parents_and_prefabs);
+        let (mut versions, mut sibling_indices) = (
+            export.versions().chain(export.resources()),
+            HashMap::default(),
+        );
+        needs_format_3 |= versions.any(|(_, version)| version.is_none());
+        for &entity in columns.map_or_else(|| export.entities(), ColumnWriter::in_json) {
             has_hierarchy |= export.parent(entity).is_some();
-            needs_format_3 = needs_format_3 || world.prefab_of(entity).is_some();
+            needs_format_3 =
+                needs_format_3 || world.prefab_of(entity).is_some() || world.is_absent(entity);
             if !export.are_in_order(export.children(entity)) {
                 sibling_indices.extend(export.children(entity).zip(0..));
             }
-            if world.unknown_data(Some(entity)).is_some() {
-                needs_format_3 |= export
-                    .odd_versions(entity)
-                    .any(|(_, version)| version.is_none());
-                let references = Some(references(export, Some(entity))).filter(|it| !it.is_empty());
-                state
-                    .references
-                    .extend(references.map(|it| (export.key(entity).to_owned(), it)));
-            }
+        }
+        for &entity in export.with_unknown_data() {
+            needs_format_3 |= export
+                .odd_versions(entity)
+                .any(|(_, version)| version.is_none());
+            let references = Some(references(export, Some(entity))).filter(|it| !it.is_empty());
+            state
+                .references
+                .extend(references.map(|it| (export.key(entity).to_owned(), it)));
         }
         let version = if needs_format_3 || state != SaveState::default() {
             3
@@ -62,6 +92,7 @@ impl Format {
             version,
             state,
             sibling_indices,
+            has_parents: has_hierarchy && columns.is_none(),
         }
     }
 
@@ -91,7 +122,7 @@ impl Format {
         writer: &mut Writer,
     ) -> Result<(), WriteError> {
         writer.begin_object();
-        if self.version > 1
+        if self.has_parents
             && let Some(parent) = export.parent(entity)
         {
             writer.key("parent");

@@ -40,6 +40,9 @@ impl System for AutosaveSystem {
     }
 
     fn on_update(&mut self, world: &mut World, dt: f32) {
+        if let Some(Err(error)) = self.slots.poll(world) {
+            log::error!("{error:#}");
+        }
         // `max` also drops a NaN, which would stop all later saves.
         self.seconds_waited += f64::from(dt.max(0.0));
         if self.seconds_waited >= self.interval.as_secs_f64() {

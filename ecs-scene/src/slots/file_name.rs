@@ -3,7 +3,8 @@
 //! Only lower-case ASCII is used, since file systems fold case and normalise accents. A capital
 //! becomes `+` and its small letter, and any other byte becomes `%` and two hex digits.
 
-pub(super) const EXTENSION: &str = ".json";
+pub(super) const JSON: &str = ".json";
+pub(super) const BINARY: &str = ".sav";
 
 /// Longer stems are cut, and end with `~` and a hash of the name.
 const LONGEST_STEM: usize = 120;
@@ -12,7 +13,7 @@ const HASH_DIGITS: usize = 32;
 /// The stem of the empty name.
 const EMPTY: &str = "%";
 
-pub(super) fn encode(name: &str) -> String {
+pub(super) fn encode(name: &str, extension: &str) -> String {
     let mut stem = String::new();
     for (nth, byte) in name.bytes().enumerate() {
         match byte {
@@ -28,12 +29,12 @@ pub(super) fn encode(name: &str) -> String {
         stem.truncate(LONGEST_STEM - HASH_DIGITS - 1);
         stem += &format!("~{:0HASH_DIGITS$x}", hash(name));
     }
-    stem + EXTENSION
+    stem + extension
 }
 
 /// The name whose file this is, unless it was shortened or `encode` never gives it.
 pub(super) fn decode(file: &str) -> Option<String> {
-    let stem = file.strip_suffix(EXTENSION)?;
+    let stem = file.strip_suffix(extension_of(file))?;
     let mut rest = if stem == EMPTY { "" } else { stem }.bytes();
     let mut name = Vec::new();
     while let Some(byte) = rest.next() {
@@ -48,7 +49,11 @@ pub(super) fn decode(file: &str) -> Option<String> {
     }
     String::from_utf8(name)
         .ok()
-        .filter(|name| encode(name) == file)
+        .filter(|name| encode(name, extension_of(file)) == file)
+}
+
+pub(super) fn extension_of(file: &str) -> &'static str {
+    if file.ends_with(BINARY) { BINARY } else { JSON }
 }
 
 pub(super) fn is_shortened(file: &str) -> bool {

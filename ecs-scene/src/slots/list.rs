@@ -1,13 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use ecs_core::reflect::{Problem, Reader};
+use ecs_core::reflect::Problem;
 use serde_json::Value;
 
 use super::file_name;
+use super::folder::{Folder, header, stored_name, timestamp_of};
 use crate::diagnostic::{SceneError, SceneErrorKind};
 use crate::load::SceneLoader;
-use crate::parse::Scene;
+use crate::parse::pending;
 
 /// What a load menu shows of one slot.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,13 +56,18 @@ impl SlotList {
         &self.damaged
     }
 
-    pub(super) fn read(folder: &Path, loader: &SceneLoader) -> Result<Self, SceneError> {
-        let files =
-            files(folder).map_err(|error| SceneError::io("list the folder", folder, &error))?;
+    pub(super) fn read(folder: &Folder) -> Result<Self, SceneError> {
+        pending::wait_for_all();
+        let files = files(folder)
+            .map_err(|error| SceneError::io("list the folder", &folder.path, &error))?;
         let mut list = Self::default();
         for (path, file) in files {
-            match read_slot(&path, &file, loader) {
+            match read_slot(&path, &file, &folder.loader) {
+                Ok(slot) if folder.latest(&slot.name) != path => {}
                 Ok(slot) => list.slots.push(slot),
+                Err(_)
+                    if file_name::decode(&file)
+                        .is_some_and(|name| folder.latest(&name) != path) => {}
                 Err(error) => list.damaged.push((damaged_name(folder, &file), error)),
             }
         }
@@ -73,8 +79,8 @@ impl SlotList {
 }
 
 /// The path and name of each file that may be a slot.
-fn files(folder: &Path) -> io::Result<Vec<(PathBuf, String)>> {
-    let entries = match fs::read_dir(folder) {
+fn files(folder: &Folder) -> io::Result<Vec<(PathBuf, String)>> {
+    let entries = match fs::read_dir(&folder.path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries?,
     };
@@ -82,18 +88,18 @@ fn files(folder: &Path) -> io::Result<Vec<(PathBuf, String)>> {
     for entry in entries {
         let entry = entry?;
         let file = entry.file_name().to_string_lossy().into_owned();
-        if !file.starts_with('.') && file.ends_with(file_name::EXTENSION) {
+        if !file.starts_with('.') && folder.extensions().iter().any(|it| file.ends_with(it)) {
             files.push((entry.path(), file));
         }
     }
     Ok(files)
 }
 
-fn damaged_name(folder: &Path, file: &str) -> String {
+fn damaged_name(folder: &Folder, file: &str) -> String {
     file_name::decode(file).unwrap_or_else(|| {
         let mut name = file.to_owned();
         // A slot may have that very name, and deleting this file must not delete the slot.
-        while folder.join(file_name::encode(&name)).exists() {
+        while folder.files(&name).any(|it| it.exists()) {
             name.push('~');
         }
         name
@@ -101,9 +107,9 @@ fn damaged_name(folder: &Path, file: &str) -> String {
 }
 
 /// The file that is listed as damaged under `name`.
-pub(super) fn damaged_file(folder: &Path, name: &str, loader: &SceneLoader) -> Option<PathBuf> {
+pub(super) fn damaged_file(folder: &Folder, name: &str) -> Option<PathBuf> {
     let (path, _) = files(folder).ok()?.into_iter().find(|(path, file)| {
-        damaged_name(folder, file) == name && read_slot(path, file, loader).is_err()
+        damaged_name(folder, file) == name && read_slot(path, file, &folder.loader).is_err()
     })?;
     Some(path)
 }
@@ -128,25 +134,18 @@ fn read_slot(path: &Path, file: &str, loader: &SceneLoader) -> Result<SlotInfo, 
     }
     // The file's name decides, so that a copied or renamed slot loads under the name in the list.
     let name = file_name::decode(file)
-        .or_else(|| stored_name(&scene).filter(|name| file_name::encode(name) == file))
+        .or_else(|| {
+            stored_name(&scene)
+                .filter(|name| file_name::encode(name, file_name::extension_of(file)) == file)
+        })
         .ok_or_else(|| {
             refused("no slot has this file name; rename it with only a-z, 0-9, \"-\" and \"_\"")
         })?;
-    let timestamp = header(&scene, "timestamp").and_then(|mut at| at.unsigned().ok());
+
     let metadata = header(&scene, "metadata").and_then(|mut at| at.value().ok());
     Ok(SlotInfo {
         name,
-        timestamp: timestamp.unwrap_or(0),
+        timestamp: timestamp_of(&scene),
         metadata: metadata.unwrap_or_default(),
     })
-}
-
-/// The name that a slot's file states.
-pub(super) fn stored_name(scene: &Scene) -> Option<String> {
-    Some(header(scene, "name")?.string().ok()?.into_owned())
-}
-
-fn header<'a>(scene: &'a Scene, key: &str) -> Option<Reader<'a>> {
-    let (_, raw) = scene.index().slot.iter().find(|(name, _)| name == key)?;
-    Some(Reader::new(raw.as_str()))
 }

@@ -30,6 +30,7 @@ pub mod private {
     pub use super::probe::{Probe, ProbeFallback};
     pub use super::swap::{SwapFields, TextChange, swap_whole};
     pub use super::through_json::{ThroughJson, for_each_written, read_mapped};
+    pub use crate::codec::binary::read_built;
     pub use crate::codec::encode::Encoder;
     pub use crate::codec::layout::trace::trace;
     pub use crate::codec::layout::{

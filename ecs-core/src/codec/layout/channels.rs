@@ -89,13 +89,15 @@ impl Collection {
     }
 
     /// The crate counts too, since anybody may call an ordered type `HashMap`.
-    fn named(name: &str) -> Self {
+    pub(crate) fn named(name: &str) -> Self {
         match (name.split(':').next(), type_head(name)) {
             (Some("std" | "hashbrown"), "HashMap" | "HashSet") => Self::Hash,
             (_, "Iter") if name.starts_with("std::collections::hash::map::") => Self::Hash,
             (Some("alloc"), "BTreeMap" | "BTreeSet") => Self::BTree,
             (Some("alloc"), "BinaryHeap") => Self::BinaryHeap,
             (Some("indexmap"), "IndexSet") => Self::IndexSet,
+            (Some("ecs_core"), "StoredHash") => Self::Hash,
+            (Some("ecs_core"), "StoredTree") => Self::BTree,
             _ => Self::Other,
         }
     }

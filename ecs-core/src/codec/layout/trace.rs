@@ -273,7 +273,7 @@ impl<'de> VariantAccess<'de> for Parts<'_> {
 macro_rules! leaves {
     ($($method:ident: $shape:expr => $visit:ident($($value:expr)?);)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Traced<V::Value> {
-            self.leaf($shape)?;
+            self.enter(Level::Leaf($shape), type_name::<V::Value>())?;
             visitor.$visit($($value)?)
         }
     )*};
@@ -373,7 +373,7 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Traced<V::Value> {
-        visitor.visit_map(self.enter(Level::Map, "")?)
+        visitor.visit_map(self.enter(Level::Map, type_name::<V::Value>())?)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(

@@ -260,7 +260,7 @@ impl Plan {
         if is_observed.ok_or(UNCOPYABLE)? {
             let root_types = overrides.map_or(batch.types(0), |it| it.all);
             world.notify_spawn(own[0], root_types, Cause::Added, false);
-            world.notify_placed(batch, own, 1, Cause::Added, false);
+            world.notify_placed(batch, own, 1..own.len(), Cause::Added, false);
         }
         Ok(())
     }

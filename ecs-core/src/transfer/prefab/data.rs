@@ -44,7 +44,7 @@ impl World {
     }
 
     #[inline]
-    pub(in crate::transfer) fn origin(&self, entity: Entity) -> Option<&Arc<str>> {
+    pub(crate) fn origin(&self, entity: Entity) -> Option<&Arc<str>> {
         let written = self.origins.get(entity).filter(|_| self.is_alive(entity))?;
         let prefab = self.prefab_table().and_then(|all| all.get(written));
         Some(prefab.map_or(written, |it| &it.name))

@@ -66,14 +66,14 @@ impl World {
     }
 
     /// Gives the descendants of instances the names that their prefabs have for them, where those are free.
-    pub(in crate::transfer) fn rename_children(&mut self) {
+    pub(in crate::transfer) fn rename_children(&mut self, among: Option<&[Entity]>) {
         if self
             .prefab_table()
             .is_none_or(|it| !it.has_renamed_children)
         {
             return;
         }
-        for root in self.entities() {
+        for root in among.map_or_else(|| self.entities(), <[_]>::to_vec) {
             let Some((source, name)) = self.renamed_source(root).zip(self.name(root)) else {
                 continue;
             };

@@ -58,10 +58,7 @@ impl EntityBuilder {
         } else {
             self.0.add_value(of, |column| {
                 typed(column).push(component);
-                Some(Annotations {
-                    enabled: true,
-                    unknown: None,
-                })
+                Some(Annotations::NONE)
             });
         }
         self

@@ -29,8 +29,8 @@ use crate::storage::{AnyBuffer, ComponentType, with_required};
 pub struct EntityBatch {
     /// What values and links call each row.
     pub(crate) ids: Vec<Entity>,
-    rows: Vec<Row>,
-    /// Each row's types in turn, and where each of those values is in its column.
+    runs: Vec<Run>,
+    /// Each run's types in turn, and where the first of those values is in its column.
     types: Vec<ComponentType>,
     positions: Vec<u32>,
     /// By type index, each with its length.
@@ -40,24 +40,33 @@ pub struct EntityBatch {
     // Few rows have these, so each entry says which row it is about.
     names: Vec<(usize, Range<usize>)>,
     tags: Vec<(usize, Range<usize>)>,
-    origins: Vec<(usize, Arc<str>)>,
-    disabled: Vec<(usize, ComponentType)>,
+    pub(crate) origins: Vec<(usize, Arc<str>)>,
+    pub(crate) disabled: Vec<(usize, ComponentType)>,
     pub(crate) unknown: Vec<(usize, Arc<UnknownData>)>,
     /// In the order that siblings are to have.
     pub(crate) links: Vec<Link>,
     /// Whether that is known of its values.
     pub(crate) has_no_references: bool,
     pub(crate) left_out: Vec<ComponentType>,
-    /// The transient descendants of its entities, which it lacks. A reference to one becomes none.
+    /// The transient and absent descendants of its entities, which it lacks. A reference to one becomes none.
     pub(crate) omitted: HashSet<Entity>,
     /// The id of the world that they come from, and whether they have died there.
     pub(crate) world: Option<u64>,
     pub(crate) is_taken: bool,
 }
 
-struct Row {
+/// Rows that are alike. Only a binary save has more than one in a run.
+struct Run {
     is_active: bool,
     types: Range<u32>,
+    rows: Range<u32>,
+}
+
+impl Run {
+    #[inline]
+    fn cells(&self) -> Range<usize> {
+        self.types.start as usize..self.types.end as usize
+    }
 }
 
 /// A child of the batch, and its parent, which may be outside.
@@ -73,6 +82,13 @@ pub(crate) struct Link {
 pub(crate) struct Annotations {
     pub(crate) enabled: bool,
     pub(crate) unknown: Option<Box<UnknownFields>>,
+}
+
+impl Annotations {
+    pub(crate) const NONE: Self = Self {
+        enabled: true,
+        unknown: None,
+    };
 }
 
 impl EntityBatch {
@@ -102,21 +118,27 @@ impl EntityBatch {
     }
 
     #[inline]
-    fn cells(&self, row: usize) -> Range<usize> {
-        let types = &self.rows[row].types;
-        types.start as usize..types.end as usize
+    fn run_of(&self, row: usize) -> &Run {
+        if self.runs.len() == self.ids.len() {
+            return &self.runs[row];
+        }
+        &self.runs[self.runs.partition_point(|it| it.rows.end as usize <= row)]
     }
 
     #[inline]
     pub(crate) fn types(&self, row: usize) -> &[ComponentType] {
-        &self.types[self.cells(row)]
+        &self.types[self.run_of(row).cells()]
     }
 
     /// The column of a row's nth type, and the row's position in it.
     pub(crate) fn cell(&self, row: usize, nth: usize) -> Option<(&dyn AnyBuffer, usize)> {
-        let cell = self.cells(row).start + nth;
+        let run = self.run_of(row);
+        let cell = run.cells().start + nth;
         let (column, _) = self.columns[self.types[cell].index()].as_ref()?;
-        Some((&**column, self.positions[cell] as usize))
+        Some((
+            &**column,
+            self.positions[cell] as usize + row - run.rows.start as usize,
+        ))
     }
 
     pub(crate) fn columns_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn AnyBuffer>> {
@@ -125,7 +147,7 @@ impl EntityBatch {
 
     pub(crate) fn reserve(&mut self, rows: usize) {
         self.ids.reserve(rows);
-        self.rows.reserve(rows);
+        self.runs.reserve(rows);
     }
 }
 
@@ -133,14 +155,27 @@ impl EntityBatch {
 impl EntityBatch {
     #[inline]
     pub(crate) fn push_row(&mut self, id: Entity, is_active: bool) {
-        let types = self.types.len() as u32..self.types.len() as u32;
-        self.ids.push(id);
-        self.rows.push(Row { is_active, types });
+        self.push_run([id], is_active);
+    }
+
+    /// Adds one or more rows, for which [`add_value`](Self::add_value) pushes a value each.
+    #[inline]
+    pub(crate) fn push_run(&mut self, ids: impl IntoIterator<Item = Entity>, is_active: bool) {
+        let (types, first) = (
+            self.types.len() as u32..self.types.len() as u32,
+            self.ids.len() as u32,
+        );
+        self.ids.extend(ids);
+        self.runs.push(Run {
+            is_active,
+            types,
+            rows: first..self.ids.len() as u32,
+        });
     }
 
     #[inline]
     pub(crate) fn last_row(&self) -> usize {
-        self.rows.len() - 1
+        self.ids.len() - 1
     }
 
     #[inline]
@@ -157,8 +192,13 @@ impl EntityBatch {
 
     #[inline]
     pub(crate) fn add_tag(&mut self, tag: &str) {
-        let tag = self.label(tag);
-        self.tags.push(tag);
+        self.add_tag_to(self.last_row(), tag);
+    }
+
+    #[inline]
+    pub(crate) fn add_tag_to(&mut self, row: usize, tag: &str) {
+        let (_, span) = self.label(tag);
+        self.tags.push((row, span));
     }
 
     /// Makes the row an instance of the prefab.
@@ -189,10 +229,7 @@ impl EntityBatch {
             if let Some(default) = default {
                 self.add_value(component, |column| {
                     (default.push_default)(column, 0);
-                    Some(Annotations {
-                        enabled: true,
-                        unknown: None,
-                    })
+                    Some(Annotations::NONE)
                 });
             }
         }
@@ -220,10 +257,10 @@ impl EntityBatch {
             return false;
         };
         self.positions.push(*len);
-        *len += 1;
+        let (row, last) = (self.ids.len() - 1, self.runs.len() - 1);
+        *len += self.runs[last].rows.len() as u32;
         self.types.push(component);
-        let row = self.last_row();
-        self.rows[row].types.end += 1;
+        self.runs[last].types.end += 1;
         if !enabled {
             self.disabled.push((row, component));
         }

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{EntityBatch, Link};
+use super::{EntityBatch, Link, Run};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, EntityMapper};
 use crate::storage::{ComponentType, Storage};
@@ -132,27 +132,30 @@ impl World {
         mut overrides: Option<&mut Overrides>,
         runs: &mut Runs,
     ) {
-        let mut start = 0;
+        let mut next = 0;
         while let batch = values.batch()
-            && let Some(first) = batch.rows.get(start)
+            && let Some(first) = batch.runs.get(next)
         {
-            let (types, overrides) = (batch.types(start), overrides.take());
-            let is_alike = |&row: &usize| {
+            let (cells, overrides) = (first.cells(), overrides.take());
+            let types = &batch.types[cells.clone()];
+            let is_alike = |run: &&Run| {
                 overrides.is_none()
-                    && batch.rows[row].is_active == first.is_active
-                    && batch.types(row) == types
+                    && run.is_active == first.is_active
+                    && batch.types[run.cells()] == *types
             };
-            let count = 1 + (start + 1..batch.rows.len()).take_while(is_alike).count();
+            next += 1 + batch.runs[next + 1..].iter().take_while(is_alike).count();
+            let end = batch.runs[next - 1].rows.end as usize;
+            let count = end - first.rows.start as usize;
             let (all, given) = overrides
                 .as_ref()
                 .map_or((types, &[][..]), |it| (it.all, it.given));
             let own_table = self.storage.table_for(first.is_active, all);
             let table = self.storage.complete_table(own_table);
-            runs.push((table, start + count));
+            runs.push((table, end));
             if table != own_table {
                 self.storage.push_missing(own_table, table, count);
             }
-            for cell in batch.cells(start) {
+            for cell in cells {
                 if !given.contains(&values.batch().types[cell]) {
                     values.push(cell, count, (&mut self.storage, table), mapper);
                 }
@@ -160,7 +163,6 @@ impl World {
             if let Some(overrides) = overrides {
                 (overrides.push)(self, table);
             }
-            start += count;
         }
     }
 
@@ -186,14 +188,12 @@ impl World {
         }
         for &Link { child, parent, .. } in &batch.links {
             // A parent outside the batch may have died.
-            if self.is_alive(map(parent)) {
+            if self.is_member(map(parent)) {
                 self.hierarchy.link(map(child), map(parent));
             }
         }
         for link in &batch.links {
-            if let Some(parent) = self.parent(map(link.child)) {
-                self.inherit_inactivity(map(link.child), parent);
-            }
+            self.inherit_inactivity(map(link.child));
         }
         // Entities that were taken get their places back in the reverse order of their going.
         for link in batch.links.iter().rev() {
@@ -210,16 +210,16 @@ impl World {
         }
     }
 
-    /// Runs the hooks and events of the rows of a batch that has been placed, from the `first` on.
+    /// Runs the hooks and events of the rows of a batch that has been placed, in the order of `rows`.
     pub(crate) fn notify_placed(
         &mut self,
         batch: &EntityBatch,
         handles: &[Entity],
-        first: usize,
+        rows: impl Iterator<Item = usize>,
         cause: Cause,
         is_from_file: bool,
     ) {
-        for (row, &entity) in handles.iter().enumerate().skip(first) {
+        for (row, entity) in rows.map(|row| (row, handles[row])) {
             // A reload's edits come between the placing and this.
             if self.is_alive(entity) {
                 self.notify_spawn(entity, batch.types(row), cause, is_from_file);
@@ -236,7 +236,7 @@ impl World {
         cause: Cause,
     ) {
         if self.place_batch(&mut batch, handles, map, None) == Some(true) {
-            self.notify_placed(&batch, handles, 0, cause, false);
+            self.notify_placed(&batch, handles, 0..handles.len(), cause, false);
         }
     }
 }

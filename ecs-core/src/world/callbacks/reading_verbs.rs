@@ -4,7 +4,9 @@
 macro_rules! reading_verbs {
     ($receiver:tt, $w:lifetime, $world:expr) => {
         reading_verbs!($receiver $world; is_alive(entity: Entity) -> bool);
-        reading_verbs!($receiver $world; is_active(entity: Entity) -> bool);
+        reading_verbs!($receiver $world; is_absent(entity: Entity) -> bool);
+
+reading_verbs!($receiver $world; is_active(entity: Entity) -> bool);
         reading_verbs!($receiver $world; is_active_in_hierarchy(entity: Entity) -> bool);
         reading_verbs!($receiver $world; find(name: &str) -> Option<Entity>);
         reading_verbs!($receiver $world; name(entity: Entity) -> Option<&$w str>);

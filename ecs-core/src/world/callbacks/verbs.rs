@@ -71,7 +71,7 @@ fn warn_of_refusal(result: Result<(), WorldError>) {
 }
 
 verbs! {
-    /// Destroys an entity, after its descendants. Returns whether it was alive.
+    /// Destroys an entity, after its descendants. Returns whether it was alive or [absent](Self::is_absent).
     #[doc(alias = "despawn", alias = "destroy")]
     fn remove_entity(entity: Entity) -> bool = |world| world.destroy_now(entity, Cause::Destroyed),
         reserve: |reservations, world| reservations.release_name(world, entity);

@@ -188,9 +188,13 @@ function followAddress() {
 }
 window.addEventListener("popstate", followAddress);
 
-async function download() {
-  const link = h("a", { download: `${catalog.title}.json` });
-  link.href = URL.createObjectURL(await (await send("download")).blob());
+/**
+ * @param {string} request
+ * @param {string} extension
+ */
+async function download(request, extension) {
+  const link = h("a", { download: `${catalog.title}.${extension}` });
+  link.href = URL.createObjectURL(await (await send(request)).blob());
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
@@ -219,7 +223,8 @@ const actions = {
   undo: () => command("undo"),
   redo: () => command("redo"),
   theme: switchTheme,
-  download,
+  download: () => download("download", "json"),
+  binary: () => download("downloadBinary", "sav"),
   create,
   spawn,
 };

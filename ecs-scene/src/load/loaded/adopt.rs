@@ -6,7 +6,7 @@ use ecs_core::scene_support::{is_absent, scenes};
 use ecs_core::{Entity, World};
 use foldhash::{HashMap, HashSet};
 
-use super::entry::{LoadedScene, Metadata, Presence};
+use super::entry::{LoadedScene, Metadata, Presence, exists};
 use super::list::LoadedScenes;
 use crate::parse::Scene;
 
@@ -24,7 +24,7 @@ impl LoadedScenes {
             .iter()
             .map(|(&entity, name)| (&**name, entity));
         all.filter(|&(name, it)| {
-            world.is_alive(it) && world.name(it) != Some(name) && !claimed.contains(&it)
+            exists(world, it) && world.name(it) != Some(name) && !claimed.contains(&it)
         })
         .collect()
     }
@@ -82,7 +82,7 @@ impl LoadedScenes {
             let owned = self.listed_entities();
             let renamed = earlier
                 .members()
-                .filter(|it| it.1 && world.is_alive(it.2) && !earlier.has_name(world, it.2, it.0));
+                .filter(|it| it.1 && exists(world, it.2) && !earlier.has_name(world, it.2, it.0));
             let renamed = HashMap::from_iter(
                 renamed.map(|(key, _, it)| ([&earlier.prefix, key].concat(), it)),
             );
@@ -94,7 +94,7 @@ impl LoadedScenes {
             };
             scene.take_over(&earlier, find);
             // Only a name that the restored save has denied the scene stays without an entity.
-            scene.find_again(|it| world.is_alive(it) || is_absent(it), find);
+            scene.find_again(|it| exists(world, it) || is_absent(it), find);
             let own = std::mem::replace(&mut scene.metadata, earlier.metadata.clone());
             scene.former_metadata = earlier.former_metadata.clone();
             scene.set_metadata(own);

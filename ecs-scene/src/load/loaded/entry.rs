@@ -95,6 +95,8 @@ pub(crate) struct LoadedScene {
     /// Whether it holds a game and not a level.
     pub is_restored_save: bool,
     pub(super) is_save: bool,
+    /// Whether it is an export or a part, of which the world needs no entry once its instance has gone.
+    pub(super) is_selection: bool,
     pub(super) presence: Presence,
     pub(super) prefix: Arc<str>,
     /// Absent for a save, and for a scene that no instance has joined.
@@ -142,6 +144,7 @@ impl LoadedScene {
             entities,
             resources,
             is_save,
+            is_selection: index.is_selection(),
             presence: if is_save {
                 Presence::Unlisted
             } else {
@@ -158,7 +161,14 @@ impl LoadedScene {
 
     /// One whose entities are yet to be found.
     pub fn without_entities(scene: &Arc<Expanded>, prefix: &str) -> Self {
-        let absent = (0..scene.index().entities.len()).map(|nth| absent_entity(scene.key(nth)));
+        let key = |nth| {
+            if scene.columns().is_some() {
+                scene.name_of(nth).unwrap_or_default()
+            } else {
+                scene.key(nth)
+            }
+        };
+        let absent = (0..scene.entity_count()).map(|nth| absent_entity(key(nth)));
         Self::new(scene, prefix, absent.collect(), GivenResources::default())
     }
 
@@ -247,9 +257,9 @@ impl LoadedScene {
             return Vec::new();
         };
         for (nth, entity) in Arc::make_mut(&mut self.entities).iter_mut().enumerate() {
-            if scene.index().entities[nth].named
+            if let Some(key) = scene.name_of(nth)
                 && !is_alive(*entity)
-                && let Some(new) = find(&[&self.prefix, scene.key(nth)].concat())
+                && let Some(new) = find(&[&self.prefix, key].concat())
             {
                 found.push(new);
                 *entity = new;
@@ -366,4 +376,9 @@ pub(super) fn is_likely(shared: usize, own: usize, saved: usize) -> bool {
 pub(super) fn name_in(metadata: &[(String, Raw)]) -> Option<String> {
     let (_, name) = metadata.iter().find(|it| it.0 == "name")?;
     Reader::new(name.as_str()).string().ok().map(String::from)
+}
+
+/// Whether an entity is alive, or will be when its part returns.
+pub(crate) fn exists(world: &World, entity: Entity) -> bool {
+    world.is_alive(entity) || world.is_absent(entity)
 }

@@ -8,7 +8,7 @@ use ecs_core::scene_support::SceneState;
 use ecs_core::{Entity, World};
 use foldhash::{HashMap, HashSet};
 
-use super::entry::{LoadedScene, Metadata, Presence, by_key, name_in, next_id};
+use super::entry::{LoadedScene, Metadata, Presence, by_key, exists, name_in, next_id};
 use crate::parse::Hash;
 use crate::prefab::{Expanded, Sources};
 
@@ -129,7 +129,9 @@ impl LoadedScenes {
                 .entities
                 .iter()
                 .chain(scene.listed_members.iter().map(|it| &it.entity));
-            if permanent.len() == known && !entities.any(|&it| world.is_alive(it)) {
+            if permanent.len() == known
+                && (scene.is_selection || !entities.any(|&it| exists(world, it)))
+            {
                 spent.insert(scene.id);
             }
         }
@@ -301,7 +303,7 @@ impl SceneState for LoadedScenes {
     }
 
     fn for_each_entity(&self, world: &World, visit: &mut dyn FnMut(Entity)) {
-        for scene in self.by_id.values() {
+        for scene in self.by_id.values().filter(|it| !it.is_selection) {
             // A save lists only the unnamed entities of its scenes.
             let own = scene.entities.iter().filter(|&it| {
                 !scene.is_save || world.name(*it).is_some() || self.former_names.contains_key(it)

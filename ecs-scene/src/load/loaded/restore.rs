@@ -1,6 +1,7 @@
 //! The scenes that a save tells of, and which of a world's instances they are.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use ecs_core::Entity;
 
@@ -26,17 +27,29 @@ pub(crate) struct SavedScenes {
 }
 
 impl SavedScenes {
-    pub fn new(mut file: LoadedScene, text: &Expanded) -> Self {
+    /// `in_columns` gives the entity of a key, if the file is binary.
+    pub fn new(
+        mut file: LoadedScene,
+        text: &Expanded,
+        in_columns: impl Fn(&str) -> Option<Entity>,
+    ) -> Self {
         let (index, mut scenes) = (text.index(), Vec::new());
         let is_listed = file.is_save && !index.state.scenes.is_empty();
         let mut former_names = HashMap::default();
         if file.is_save {
-            let keys = (0..file.entities.len())
-                .filter(|_| is_listed || !index.state.former_names.is_empty());
+            let keys = (0..file.entities.len()).take_while(|_| {
+                text.columns().is_none() && (is_listed || !index.state.former_names.is_empty())
+            });
             let by_key = HashMap::from_iter(keys.map(|nth| (text.key(nth), file.entities[nth])));
+            let by_key = |key: &str| {
+                by_key
+                    .get(key)
+                    .copied()
+                    .or_else(|| text.columns().and_then(|_| in_columns(key)))
+            };
             let former = index.state.former_names.iter();
             former_names.extend(former.filter_map(|(key, name)| {
-                Some(([&*file.prefix, name].concat().into(), *by_key.get(&**key)?))
+                Some(([&*file.prefix, name].concat().into(), by_key(key)?))
             }));
             // The top level has the last word, since a person may have edited it.
             let mut unowned =
@@ -76,7 +89,7 @@ impl SavedScenes {
             is_listed,
             former_names,
             has_any_name: index.is_foreign_slot,
-            names: index.entities.iter().filter(|it| it.named).count(),
+            names: text.name_count(),
         }
     }
 
@@ -97,9 +110,10 @@ impl SavedScenes {
         // The save may know the children of an instance by their aliases.
         let mut by_alias = HashMap::default();
         for (scene, prefix, _) in before.with_former_keys() {
-            for nth in (0..self.file.entities.len()).filter(|&nth| text.index().entities[nth].named)
+            for (nth, key) in
+                (0..self.file.entities.len()).filter_map(|nth| Some((nth, text.name_of(nth)?)))
             {
-                let name = [&self.file.prefix, text.key(nth)].concat();
+                let name = [&self.file.prefix, key].concat();
                 let present = name
                     .strip_prefix(&*prefix)
                     .and_then(|key| scene.former_keys.present(key));
@@ -120,6 +134,9 @@ impl SavedScenes {
             .extend(former.iter().map(|(name, &it)| (it, name.clone())));
         if self.file.is_save {
             after.restored = self.file.entities.clone();
+            if !after.restored.is_sorted() {
+                Arc::make_mut(&mut after.restored).sort_unstable();
+            }
         }
         if self.is_listed {
             self.match_records(&mut instances, &find);
@@ -129,7 +146,7 @@ impl SavedScenes {
         // A save stands for a whole game, whatever its scenes.
         for save in instances
             .iter_mut()
-            .filter(|it| it.is_save && it.name == self.file.name)
+            .filter(|it| it.is_save && !it.is_selection && it.name == self.file.name)
         {
             save.find_again(|_| false, &find);
             (save.presence, save.listing.resources) = (Presence::Unlisted, Vec::new());
@@ -255,14 +272,14 @@ fn open_scene(
     file: &LoadedScene,
     record: &SceneRecord,
     metadata: Metadata,
-    by_key: &HashMap<&str, Entity>,
+    by_key: &impl Fn(&str) -> Option<Entity>,
 ) -> LoadedScene {
     let id = next_id();
     let member = |key: &String, named, saved: &str| {
         Some(Member {
             key: key.clone(),
             named,
-            entity: *by_key.get(saved)?,
+            entity: by_key(saved)?,
         })
     };
     let unnamed = record

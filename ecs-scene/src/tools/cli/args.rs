@@ -19,6 +19,13 @@ pub(super) enum Command {
     },
     /// Load a scene or a save and update it, with no window
     Run(Run),
+    /// Turn a binary save into JSON; this needs none of its types
+    Convert {
+        /// A binary save, save slot or part
+        file: PathBuf,
+        /// The file to write [default: standard output]
+        out: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]
@@ -44,6 +51,9 @@ pub(super) struct Run {
     /// Save the world at the end; "-" writes the JSON, and nothing else, to standard output
     #[arg(long, value_name = "OUT")]
     pub save: Option<PathBuf>,
+    /// Make that save a binary one
+    #[arg(long, requires = "save")]
+    pub binary: bool,
     /// List each event with its tick and its payload
     #[arg(long)]
     pub trace: bool,

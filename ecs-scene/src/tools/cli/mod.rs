@@ -8,7 +8,7 @@ mod run;
 mod terminal;
 
 use std::fmt;
-
+use std::path::Path;
 use std::process::ExitCode;
 
 use args::Command;
@@ -21,7 +21,7 @@ use crate::load::{SceneInstance, SceneLoader};
 use crate::parse::Scene;
 use crate::tools::schema::SceneSchema;
 
-/// Runs the commands `check`, `components`, `schema` and `run` on this program's components.
+/// Runs the commands `check`, `components`, `schema`, `run` and `convert` on this program's components.
 ///
 /// The status is 0 for success, 1 for a file that is refused or cannot be written, and 2 for wrong
 /// arguments. [`Cli`] does the same with options.
@@ -99,6 +99,7 @@ impl Cli {
                 terminal.json(&SceneSchema::new().strict(strict).to_json())
             }
             Command::Run(args) => run::run(&self, &args, &mut terminal),
+            Command::Convert { file, out } => convert(&file, out.as_deref(), &mut terminal),
         }
         terminal.finish()
     }
@@ -114,12 +115,27 @@ impl Cli {
         }
 
         let loader = SceneLoader::new().strict(strict);
-        // A save already holds what `setup` and the hooks spawned, so it must be restored.
-        if scene.index().is_save {
+        if scene.index().state.part.is_some() {
+            // No world is waiting for it here.
+            loader.prefix("part/").instantiate(scene, world)
+        } else if scene.index().is_save {
+            // A save already holds what `setup` and the hooks spawned, so it must be restored.
             loader.restore_scene(scene, world)
         } else {
             loader.instantiate(scene, world)
         }
+    }
+}
+
+fn convert(file: &Path, out: Option<&Path>, terminal: &mut Terminal) {
+    let converted =
+        Scene::read(file).and_then(|scene| match out.filter(|&it| it != Path::new("-")) {
+            Some(out) => scene.save(out),
+            None => scene.to_json().map(|json| terminal.json(&json)),
+        });
+    if let Err(error) = converted {
+        terminal.problems(error.diagnostics());
+        terminal.fail();
     }
 }
 

@@ -32,6 +32,9 @@ pub(super) fn run(cli: &Cli, args: &Run, terminal: &mut Terminal) {
         Err(why) => return terminal.refuse(1, format!("cannot start the inspector: {why}")),
     };
     if args.save.as_deref() == Some(Path::new("-")) {
+        if args.binary {
+            return terminal.refuse(2, "--binary needs a file to save to");
+        }
         terminal.reserve_stdout();
     }
     let mut world = World::new();
@@ -146,7 +149,11 @@ impl Runner<'_> {
         match self.args.save.as_deref() {
             Some(out) if out == Path::new("-") => self.terminal.json(&self.world.to_json()?),
             Some(out) => {
-                self.world.save(out)?;
+                if self.args.binary {
+                    self.world.save_binary(out)?
+                } else {
+                    self.world.save(out)?
+                }
                 self.summarize(&format!(
                     "Ran {file} for {ticks} and saved {}",
                     out.display()

@@ -1,6 +1,6 @@
 //! What the schema asks of each format alone.
 
-use ecs_core::scene_support::INSTANCE_OF;
+use ecs_core::scene_support::{ABSENT, INSTANCE_OF};
 
 use super::SchemaNode;
 use crate::parse::entity_keys;
@@ -127,6 +127,12 @@ fn collections(format: u32, strict: bool) -> SchemaNode {
             INSTANCE_OF,
             SchemaNode::typed("string")
                 .described("In a save, the prefab that it was made from.")
+                .unlisted(),
+        );
+        keys = keys.with(
+            ABSENT,
+            SchemaNode::typed("boolean")
+                .described("In a save, it has been streamed out.")
                 .unlisted(),
         );
         prefab = partial(with_abstract(with_alias(inheritance(format))), strict);

@@ -116,7 +116,11 @@ impl SceneWatcher {
 fn hash(read: Result<&Scene, &SceneError>) -> u64 {
     let mut hasher = DefaultHasher::new();
     match read {
-        Ok(scene) => scene.files().for_each(|(_, text)| text.hash(&mut hasher)),
+        Ok(scene) => {
+            // The text of a binary file is whole only once it has been loaded.
+            let texts = scene.files().skip(usize::from(scene.checksum.is_some()));
+            (scene.checksum, Vec::from_iter(texts.map(|it| it.1))).hash(&mut hasher);
+        }
         Err(error) => (0xFF_u8, error.to_string()).hash(&mut hasher),
     }
     hasher.finish()

@@ -191,3 +191,43 @@ fn a_format_2_level_is_loaded_and_its_save_is_restored() {
     assert_has(&cause(&[&level, "--save", &save]), "loaded");
     assert_has(&cause(&[&save]), "restored");
 }
+
+#[test]
+fn a_binary_save_is_written_checked_run_and_converted() {
+    let folder = Folder::new();
+    let (save, out) = (folder.path("slot.sav"), folder.path("slot.json"));
+    arcade(&["run", LEVEL, "--ticks", "9", "--save", &save, "--binary"]).ok();
+    assert!(fs::read(&save).unwrap().starts_with(b"\x89ECS"));
+    assert_has(&arcade(&["check", "--strict", &save]).ok(), "slot.sav: ok");
+    let expected = arcade(&["run", LEVEL, "--ticks", "9", "--save", "-"]).ok();
+    assert_eq!(resave(&save), expected);
+    assert_eq!(arcade(&["convert", &save]).ok(), expected);
+    // This program has none of the types.
+    crate::support::example("towers", &["convert", &save, &out]).ok();
+    assert_eq!(fs::read_to_string(&out).unwrap(), expected);
+
+    fs::write(&save, &fs::read(&save).unwrap()[..50]).unwrap();
+    let outcome = arcade(&["convert", &save, &out]);
+    assert_has(&outcome.err, "cut short");
+    assert_eq!(
+        (outcome.code, fs::read_to_string(&out).unwrap()),
+        (Some(1), expected)
+    );
+}
+
+#[test]
+fn a_part_is_checked_as_a_copy() {
+    use ecs_scene::prelude::*;
+
+    let (folder, mut world) = (Folder::new(), World::new());
+    let (path, cave) = (
+        folder.path("cave.sav"),
+        world.create_entity("Cave").unwrap().id(),
+    );
+    world
+        .stream_out([cave])
+        .unwrap()
+        .save_binary(&path)
+        .unwrap();
+    assert_has(&arcade(&["check", "--strict", &path]).ok(), "cave.sav: ok");
+}

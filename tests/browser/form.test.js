@@ -1,6 +1,7 @@
 // The form, on a game with every kind of value.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { eventually, inspect, refreshes, shows } from "./support.js";
@@ -116,4 +117,13 @@ test("a long list is shown a part at a time", async (t) => {
   assert.equal(await field("Hero.bag.59.count").count(), 0);
   await button("Show more").click();
   await shows(field("Hero.bag.59.count"), "59");
+});
+
+test("the world downloads as a binary save too", async (t) => {
+  const { page, button } = await knight(t);
+  const [saved] = await Promise.all([page.waitForEvent("download"), button(".sav").click()]);
+  assert.match(saved.suggestedFilename(), /\.sav$/);
+  const bytes = readFileSync(await saved.path());
+  assert.equal(bytes.toString("latin1", 0, 4), "\x89ECS");
+  assert.equal(bytes.readBigUInt64LE(12), BigInt(bytes.length));
 });

@@ -89,6 +89,17 @@ test("a game reaches the native build's checksum, and goes on from its save afte
   assert.match(await page.locator("#score").innerText(), /^[1-9]\d* points/);
 });
 
+test("a binary save of the native build opens, and the game goes on as it would have there", async (t) => {
+  const { page, play, compareWithNative } = await open(t);
+  const save = `${target}/web.sav`;
+  execFileSync(`${target}/debug/web`, ["300", "Ford"], { env: { ...process.env, SAVE: save } });
+  await page.getByLabel("Open a save").setInputFiles(save);
+  await page.locator("#news", { hasText: "Restored" }).waitFor();
+  assert.equal(await compareWithNative("Ford"), 300);
+  await play(5);
+  assert.ok((await compareWithNative("Ford")) >= 500);
+});
+
 test("the canvas shows a tower once it is built, and undo rolls the game back", async (t) => {
   const { page, press, fingerprint, buildOnTheFord, play } = await open(t);
   const colour = () =>

@@ -98,6 +98,12 @@ fn a_save_survives_a_hundred_kills() {
 }
 
 #[test]
+fn a_background_save_survives_a_hundred_kills() {
+    let loss = first_loss(|world, path| world.save_in_background(path).unwrap().wait().unwrap());
+    assert_eq!(loss, None);
+}
+
+#[test]
 fn a_plain_write_does_not_survive_the_same_kills() {
     let loss = first_loss(|world, path| fs::write(path, world.to_json().unwrap()).unwrap());
     assert!(loss.is_some());

@@ -1,5 +1,5 @@
 //! Each folder of `data/` holds what the release at that commit wrote for [`game`], and in format 2 for
-//! [`game_with_hierarchy`]. They stand for the saves that players have, so they never change: if a test
+//! [`game_with_hierarchy`]. `binary-1` holds the first binary format. They stand for the saves that players have, so they never change: if a test
 //! here fails, mend the reader.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
@@ -312,4 +312,74 @@ fn a_released_save_in_format_2_opens_whole() {
 fn released_slots_are_listed_and_open_whole() {
     assert_whole(&only_slot("44a7883", 1_798_210_539_299));
     assert_whole_with_hierarchy(&only_slot("0a22963", 1_798_520_026_414));
+}
+
+/// A type that is stored as bytes, with every kind of encoding.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[component(sparse)]
+struct VaultComponent {
+    integers: ((u8, u16, u32, u64), (i8, i16, i32, i64), (u128, i128)),
+    others: (f32, f64, char, bool),
+    loot: Vec<Loot>,
+    prefab: Option<PrefabRef>,
+    sets: (BTreeSet<String>, std::collections::HashSet<u8>),
+    maps: (BTreeMap<Entity, [u8; 2]>, HashMap<i8, u8>),
+}
+
+fn vault(world: &World) -> VaultComponent {
+    VaultComponent {
+        integers: (
+            (1, 300, 70_000, u64::MAX),
+            (-1, -300, -70_000, i64::MIN),
+            (u128::MAX, i128::MIN),
+        ),
+        others: (-0.0, 0.1, '日', true),
+        loot: vec![
+            Loot::EmptyBag,
+            Loot::Coins(3),
+            Loot::Pair(-1, 'x'),
+            Loot::Scroll {
+                spell_name: "é".repeat(100),
+            },
+        ],
+        prefab: Some("Tent".into()),
+        sets: (["b".to_owned(), "a".to_owned()].into(), [7].into()),
+        maps: (
+            [(world.find("Hero").unwrap(), [1, 2])].into(),
+            [(-1, 1)].into(),
+        ),
+    }
+}
+
+#[test]
+fn binary_saves_open_whole_and_exactly() {
+    let world = restored("binary-1/save.sav");
+    assert_whole_with_hierarchy(&world);
+    assert_eq!(world.entities(), game_with_hierarchy().entities());
+    let json = Scene::read(format!("{FOLDER}/binary-1/save.sav"))
+        .unwrap()
+        .to_json()
+        .unwrap();
+    let mut world = World::new();
+    world.restore_scene(&parse(&json)).unwrap();
+    assert_whole_with_hierarchy(&world);
+    SaveSlots::new(format!("{FOLDER}/binary-1/slots"))
+        .binary(true)
+        .load(&mut world, "Before the boss")
+        .unwrap();
+    assert_whole_with_hierarchy(&world);
+}
+
+#[test]
+fn a_binary_save_gets_back_the_part_that_it_waits_for() {
+    let mut world = restored("binary-1/waiting.sav");
+    assert!(world.is_absent(world.find("Home/Pole").unwrap()));
+    world
+        .load_scene(format!("{FOLDER}/binary-1/part.sav"))
+        .unwrap();
+    for entity in ["", "#0"].map(|name| world.find(name).unwrap()) {
+        assert_eq!(world.get::<VaultComponent>(entity), Some(&vault(&world)));
+        world.remove::<VaultComponent>(entity);
+    }
+    assert_whole_with_hierarchy(&world);
 }

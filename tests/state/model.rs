@@ -126,7 +126,7 @@ enum Step {
     Reload(usize, Version),
     Adopt(usize),
     Unload(usize),
-    Save,
+    Save(bool),
     Restore(usize, bool),
     Snapshot,
     Rollback(usize),
@@ -145,7 +145,7 @@ fn step() -> impl Strategy<Value = Step> {
         3 => (scene(), version()).prop_map(|(nth, it)| Step::Reload(nth, it)),
         1 => scene().prop_map(Step::Adopt),
         2 => scene().prop_map(Step::Unload),
-        2 => Just(Step::Save),
+        2 => proptest::bool::ANY.prop_map(Step::Save),
         2 => (any(), proptest::bool::ANY).prop_map(|(nth, adopts)| Step::Restore(nth, adopts)),
         2 => Just(Step::Snapshot),
         2 => any().prop_map(Step::Rollback),
@@ -161,7 +161,7 @@ struct Run {
     world: World,
     model: Model,
     serials: u32,
-    saves: Vec<(String, Model)>,
+    saves: Vec<(Scene, Model)>,
     snapshots: Vec<(Snapshot, Model)>,
     watch: Watch,
     /// What the watch has reported: the serial of each entity.
@@ -264,9 +264,9 @@ impl Run {
     }
 
     fn restore(&mut self, nth: usize, adopts: bool) {
-        let (json, saved) = self.saves[nth % self.saves.len()].clone();
-        self.world.restore_scene(&parse(&json)).unwrap();
-        assert_eq!(self.world.to_json().unwrap(), json);
+        let (save, saved) = self.saves[nth % self.saves.len()].clone();
+        self.world.restore_scene(&save).unwrap();
+        assert_eq!(self.world.to_json().unwrap(), save.to_json().unwrap());
         let before = std::mem::replace(&mut self.model, saved);
         for (nth, old) in before.scenes.into_iter().enumerate() {
             match (&mut self.model.scenes[nth], old) {
@@ -309,9 +309,17 @@ impl Run {
                         .for_each(|&it| self.model.destroy(it));
                 }
             }
-            Step::Save => self
-                .saves
-                .push((self.world.to_json().unwrap(), self.model.clone())),
+            Step::Save(is_binary) => {
+                let bytes = if is_binary {
+                    self.world.to_bytes()
+                } else {
+                    self.world.to_json().map(String::into_bytes)
+                };
+                self.saves.push((
+                    Scene::from_bytes("save", bytes.unwrap()).unwrap(),
+                    self.model.clone(),
+                ));
+            }
             Step::Restore(nth, adopts) if !self.saves.is_empty() => self.restore(nth, adopts),
             Step::Snapshot => self
                 .snapshots

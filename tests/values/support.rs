@@ -24,7 +24,7 @@ impl Loaded {
         self.world.find(name).unwrap()
     }
 
-    /// The component in a save, as compact JSON. The save must load, and give itself again.
+    /// The component in a save, as compact JSON. The save must load and give itself again, as must a binary one.
     #[track_caller]
     pub fn saved(&self) -> String {
         let save = self
@@ -32,6 +32,12 @@ impl Loaded {
             .to_json()
             .unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(self.restored().world.to_json().unwrap(), save);
+        let binary = Scene::from_bytes("save.sav", self.world.to_bytes().unwrap()).unwrap();
+        for binary in [Scene::parse(binary.to_json().unwrap()).unwrap(), binary] {
+            let mut copy = World::new();
+            copy.restore_scene(&binary).unwrap();
+            assert_eq!(copy.to_json().unwrap(), save);
+        }
         let mut reader = Reader::new(&save);
         for wanted in ["entities", "It", "components"] {
             reader.begin_object().unwrap();
@@ -52,7 +58,9 @@ impl Loaded {
 
     #[track_caller]
     pub fn save_error(&self) -> String {
-        self.world.to_json().unwrap_err().to_string()
+        let error = self.world.to_json().unwrap_err().to_string();
+        assert_eq!(self.world.to_bytes().unwrap_err().to_string(), error);
+        error
     }
 }
 

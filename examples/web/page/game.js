@@ -31,9 +31,10 @@ function buffer(length) {
 /**
  * Returns the game's answer, or throws its error.
  * @param {TextCall} name
+ * @param {string | Uint8Array} argument
  */
 export function call(name, argument = "") {
-  const bytes = new TextEncoder().encode(argument);
+  const bytes = typeof argument === "string" ? new TextEncoder().encode(argument) : argument;
   buffer(bytes.length).set(bytes);
   const isOk = wasm[name]();
   const answer = new TextDecoder().decode(buffer(wasm.text_length()));

@@ -54,7 +54,7 @@ function draw() {
   }
   element("score").textContent = isOver ? `Game over: ${score}` : score;
   element("play").textContent = isPlaying ? "Pause" : "Play";
-  // A checksum costs as much as a save.
+  // A checksum reads the whole world.
   element("fingerprint").textContent = isPlaying ? "Playing" : call("fingerprint");
 }
 
@@ -88,6 +88,13 @@ const buttons = {
   },
 };
 for (const [id, action] of Object.entries(buttons)) element(id).addEventListener("click", () => act(action));
+
+const picker = /** @type {HTMLInputElement} */ (element("open"));
+picker.addEventListener("change", async () => {
+  const bytes = await picker.files?.[0]?.arrayBuffer();
+  picker.value = "";
+  if (bytes) act(() => call("restore", new Uint8Array(bytes)));
+});
 
 canvas.addEventListener("click", ({ offsetX, offsetY }) => {
   const tile = canvas.clientWidth / MAP_WIDTH;

@@ -1,4 +1,4 @@
-//! What JavaScript calls. Only numbers can cross, so text goes both ways through one buffer.
+//! What JavaScript calls. Only numbers can cross, so text and saves go both ways through one buffer.
 
 use std::cell::RefCell;
 
@@ -9,10 +9,10 @@ thread_local! {
     static TEXT: RefCell<Vec<u8>> = RefCell::default();
 }
 
-/// Gives `work` the buffer's text, leaves its answer or its error there, and says which it was.
-fn call<E: ToString>(work: impl FnOnce(&mut App, &str) -> Result<String, E>) -> bool {
+/// Gives `work` the buffer's bytes, leaves its answer or its error there, and says which it was.
+fn call<E: ToString>(work: impl FnOnce(&mut App, &[u8]) -> Result<String, E>) -> bool {
     let argument = TEXT.take();
-    let answer = APP.with_borrow_mut(|app| work(app, &String::from_utf8_lossy(&argument)));
+    let answer = APP.with_borrow_mut(|app| work(app, &argument));
     let is_ok = answer.is_ok();
     TEXT.set(answer.unwrap_or_else(|error| error.to_string()).into());
     is_ok
@@ -54,7 +54,10 @@ extern "C" fn fingerprint() -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn build() -> bool {
-    call(|app, plot| app.build(plot).map(|()| format!("Built on {plot}")))
+    call(|app, plot| {
+        let plot = String::from_utf8_lossy(plot);
+        app.build(&plot).map(|()| format!("Built on {plot}"))
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -49,8 +49,9 @@ impl App {
             .map_err(|error| error.to_string())
     }
 
-    pub fn restore(&mut self, save: &str) -> Result<(), SceneError> {
-        self.world.restore_scene(&Scene::parse(save)?)?;
+    pub fn restore(&mut self, save: &[u8]) -> Result<(), SceneError> {
+        self.world
+            .restore_scene(&Scene::from_bytes("save", save)?)?;
         self.undo.clear();
         Ok(())
     }

@@ -1,5 +1,5 @@
 //! The same game with no browser: `web TICKS [PLOT...]` builds on the plots, plays, and prints the
-//! checksum.
+//! checksum. If the variable `SAVE` names a file, the game is saved there, for the page to open.
 
 use std::error::Error;
 
@@ -17,6 +17,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     for _ in 0..ticks {
         app.world.update(game::STEP);
+    }
+    if let Some(path) = std::env::var_os("SAVE") {
+        ecs_scene::SceneExt::save_binary(&app.world, path)?;
     }
     println!("{}", app.fingerprint()?);
     Ok(())

@@ -23,7 +23,7 @@ pub fn crates() -> Outcome {
     print_cost(
         "Crates that `ecs-scene` brings, itself included",
         crates.len() as f64,
-        37.0,
+        39.0,
     );
     println!("\n{}", Vec::from_iter(crates).join(", "));
     Ok(())

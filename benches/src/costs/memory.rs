@@ -27,6 +27,11 @@ pub fn memory() {
         snapshot_share(),
         1.1,
     );
+    print_cost(
+        "Bytes of a binary save, over hecs with lz4_flex",
+        crate::races::save_size_ratio(),
+        0.85,
+    );
 }
 
 /// Arrays double, so at a power of two they have no spare capacity. The difference between two

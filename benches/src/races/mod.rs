@@ -13,6 +13,7 @@ mod parallel;
 mod prefabs;
 mod reactions;
 mod runner;
+mod saves;
 mod scenes;
 mod snapshots;
 mod sparse;
@@ -27,6 +28,7 @@ use serde::{Deserialize, Serialize};
 
 use runner::input;
 pub use runner::{chart, print_lap, run};
+pub use saves::save_size_ratio;
 
 const ENTITIES: usize = 100_000;
 
@@ -114,6 +116,7 @@ fn all() -> Vec<Race> {
     races.extend(sparse::races());
     races.extend(callbacks::races());
     races.extend(scenes::races());
+    races.extend(saves::races());
     races.extend(prefabs::races());
     races.extend(hierarchy::races());
     races.extend(snapshots::races());

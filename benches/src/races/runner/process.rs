@@ -15,10 +15,10 @@ static INPUTS: OnceLock<PathBuf> = OnceLock::new();
 
 /// A file that the laps of a run share. It is written in the round that does not count, so the
 /// work of making it leaves nothing in the heap of those that do.
-pub(in crate::races) fn input(name: &str, text: impl FnOnce() -> String) -> PathBuf {
+pub(in crate::races) fn input<T: AsRef<[u8]>>(name: &str, contents: impl FnOnce() -> T) -> PathBuf {
     let path = INPUTS.get().expect("only a lap has inputs").join(name);
     if !path.exists() {
-        fs::write(&path, text()).unwrap();
+        fs::write(&path, contents()).unwrap();
     }
     path
 }

@@ -88,6 +88,13 @@ fn read_ours(file: &Path) -> World {
     world
 }
 
+pub(super) const NESTED_ENTITIES: usize = nested::Typed::ENTITIES;
+
+/// Named entities with strings, lists and references.
+pub(super) fn nested_world() -> World {
+    read_ours(&input(nested::Typed::FILE, scene_text::<nested::Typed>))
+}
+
 fn write_ours(world: &World) -> String {
     world.to_json().unwrap()
 }

@@ -26,7 +26,6 @@ fn level(health: i32) -> Scene {
 fn healths(world: &World) -> Vec<i32> {
     world
         .query::<&HealthComponent>()
-        .into_iter()
         .map(|it| it.current)
         .collect()
 }
@@ -177,4 +176,23 @@ fn a_text_comes_back_from_its_bytes() {
     let scene = Scene::from_bytes("level.sav", level(4).to_bytes().unwrap()).unwrap();
     assert_eq!(scene.to_json().unwrap(), level(4).to_json().unwrap());
     assert_eq!(healths(&restored(&scene)), [4, 4]);
+}
+
+#[test]
+fn a_rollback_leaves_no_handle_of_a_dropped_spawn_in_a_skipped_field() {
+    let mut world = load(r#""A": { "components": { "Lamp": {} } }"#);
+    let (snapshot, glow) = (
+        world.snapshot().unwrap(),
+        get::<LampComponent>(&world, "A").glow,
+    );
+    let undone: [fn(&mut World); 3] = [
+        |world| _ = world.remove_entity(id(world, "A")),
+        |world| _ = world.stream_out([id(world, "A")]).unwrap(),
+        |world| _ = world.restore_scene(&binary(world)).unwrap(),
+    ];
+    for change in undone {
+        change(&mut world);
+        world.rollback(&snapshot).unwrap();
+        assert_eq!(get::<LampComponent>(&world, "A").glow, glow);
+    }
 }

@@ -9,14 +9,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::copy::WorldCopy;
 use crate::dispatch::{
     Cause, ComponentRemoved, EntityActivated, EntityDeactivated, EntityDestroyed, EntityRemoved,
     TagAdded, TagRemoved,
 };
-use crate::entity::{Entity, Hierarchy, Slots, SparseMap, Tags};
+use crate::entity::{Entity, EntityMapper, Hierarchy, Slots, SparseMap, Tags};
 use crate::panic::PendingPanic;
 use crate::query::Filter;
 use crate::storage::{ComponentType, STORED, SetRows, with_sparse_types};
@@ -98,6 +98,15 @@ struct EntityChange {
     staying: Vec<ComponentType>,
 }
 
+impl EntityChange {
+    fn coming(&self) -> impl Iterator<Item = ComponentType> {
+        self.after
+            .iter()
+            .flat_map(|it| without(&it.types, &self.staying))
+            .copied()
+    }
+}
+
 /// Those of `items` that `others` lacks.
 fn without<'a, T: PartialEq>(items: &'a [T], others: &'a [T]) -> impl Iterator<Item = &'a T> {
     items.iter().filter(|item| !others.contains(item))
@@ -129,11 +138,18 @@ impl World {
         if !changes.is_empty() {
             self.bus.expect_returning(&copy.listeners);
 
+            let first = attached.len();
             for change in &changes {
-                self.after_rollback(change, &mut attached);
+                let coming = change.coming().filter(|it| it.info().hooks.is_some());
+                attached.extend(coming.map(|component| (change.entity, component)));
             }
+            let held = self.held_entities(&attached[first..]);
+            changes
+                .iter()
+                .for_each(|change| self.after_rollback(change));
+            let unmade = self.unmade_entities(&attached[first..], held);
             self.drop_queue();
-            self.catching(|world| world.undo_callbacks(copy, &attached));
+            self.catching(|world| world.undo_callbacks(copy, &attached, &unmade));
             self.catching(restore_resources);
         }
         attached.retain(|it| it.1.info().may_have_skipped);
@@ -311,20 +327,13 @@ impl World {
         }
     }
 
-    fn after_rollback(
-        &mut self,
-        change: &EntityChange,
-        attached: &mut Vec<(Entity, ComponentType)>,
-    ) {
+    fn after_rollback(&mut self, change: &EntityChange) {
         let (entity, cause) = (change.entity, CAUSE);
         let EntityChange { before, after, .. } = change;
         let Some(after) = after else {
             return self.deliver(EntityRemoved { entity, cause });
         };
 
-        let coming = || without(&after.types, &change.staying).copied();
-        let hooked = coming().filter(|component| component.info().hooks.is_some());
-        attached.extend(hooked.map(|component| (entity, component)));
         let Some(before) = before else {
             return self.notify_spawn(entity, &after.types, cause, false);
         };
@@ -349,17 +358,71 @@ impl World {
                 self.notify_enabled(entity, *component, enabled);
             }
         }
-        coming().for_each(|component| self.attach(entity, component, cause));
+        change
+            .coming()
+            .for_each(|component| self.attach(entity, component, cause));
         self.notify_filters(entity, false, &|filter, _, _| {
             (!before.matches(filter) && after.matches(filter)).then_some(true)
         });
     }
 
+    /// The entities in each of these values, if it has skipped fields.
+    fn held_entities(&mut self, values: &[(Entity, ComponentType)]) -> Vec<Vec<Entity>> {
+        let mut all = vec![Vec::new(); values.len()];
+        for (&(entity, component), held) in values
+            .iter()
+            .zip(&mut all)
+            .filter(|it| it.0.1.info().may_have_skipped)
+        {
+            self.catching(|world| {
+                component
+                    .value_type()
+                    .for_each_entity(world, entity, |it| held.push(it))
+            });
+        }
+        all
+    }
+
+    /// For each entity that a hook has queued and put in its value, the one that it has replaced of those `held`
+    /// before. The spawn is dropped, so its handle will be a stranger's.
+    fn unmade_entities(
+        &mut self,
+        values: &[(Entity, ComponentType)],
+        held: Vec<Vec<Entity>>,
+    ) -> HashMap<Entity, Entity> {
+        let mut unmade = HashMap::default();
+        for (before, after) in held
+            .into_iter()
+            .zip(self.held_entities(values))
+            .filter(|it| it.0 != it.1)
+        {
+            let queued = after
+                .iter()
+                .copied()
+                .filter(|&it| self.storage.slots.is_reserved(it) && !self.is_absent(it));
+            let kept = HashSet::from_iter(after.iter().copied());
+            let replaced = before.into_iter().filter(|it| !kept.contains(it));
+            unmade.extend(queued.zip(replaced.chain(std::iter::repeat(Entity::NONE))));
+        }
+        unmade
+    }
+
     /// A component that has just been attached keeps its skipped fields: they are where its hook
     /// puts what it has acquired.
-    fn undo_callbacks(&mut self, copy: &WorldCopy, attached: &[(Entity, ComponentType)]) {
-        let mut values = self.storage.prepare_rollback(&copy.storage);
-        self.storage.keep_skipped(&mut values, attached);
+    fn undo_callbacks(
+        &mut self,
+        copy: &WorldCopy,
+        attached: &[(Entity, ComponentType)],
+        unmade: &HashMap<Entity, Entity>,
+    ) {
+        let map = |entity| unmade.get(&entity).copied().unwrap_or(entity);
+        let (mut values, mut mapper) = (
+            self.storage.prepare_rollback(&copy.storage),
+            EntityMapper::new(&map),
+        );
+        mapper.is_identity = unmade.is_empty();
+        self.storage
+            .keep_skipped(&mut values, attached, &mut mapper);
         self.apply_copy(copy, values);
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::columns::Columns as _;
 use super::component::clone;
 use super::{AnyComponent, BoxedValue, Store};
+use crate::entity::EntityMapper;
 use crate::entity::Location;
 use crate::panic::PendingPanic;
 
@@ -55,7 +56,13 @@ pub trait CloneableStore {
     );
 
     /// Exchanges the skipped fields of a stored value and of the nth of `values`.
-    fn swap_skipped(&mut self, location: Location, values: &mut BoxedValue, nth: usize);
+    fn swap_skipped(
+        &mut self,
+        location: Location,
+        values: &mut BoxedValue,
+        nth: usize,
+        mapper: &mut EntityMapper,
+    );
 }
 
 const OWN_TYPE: &str = "a store is given values of its own type";
@@ -124,7 +131,13 @@ impl<C: AnyComponent> CloneableStore for Store<C> {
         }
     }
 
-    fn swap_skipped(&mut self, location: Location, values: &mut BoxedValue, nth: usize) {
+    fn swap_skipped(
+        &mut self,
+        location: Location,
+        values: &mut BoxedValue,
+        nth: usize,
+        mapper: &mut EntityMapper,
+    ) {
         if const { C::SWAP_SKIPPED.is_some() }
             && let Some(swap) = C::SWAP_SKIPPED
         {
@@ -132,6 +145,9 @@ impl<C: AnyComponent> CloneableStore for Store<C> {
             let mut stored = self.swap_remove(location);
             swap(&mut stored, &mut values[nth]);
             self.put_back(location, stored);
+            if let Some(map) = const { C::MAP_ENTITIES }.filter(|_| !mapper.is_identity) {
+                map(&mut values[nth], mapper);
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     AnyStore, BoxedValue, CloneableStore, ColumnCopy, ComponentType, ReaderId, STORED, SetRows,
     Storage, Table, Tables,
 };
-use crate::entity::{Entity, Location, Slots};
+use crate::entity::{Entity, EntityMapper, Location, Slots};
 use crate::panic::PendingPanic;
 
 /// For one type, the copy that each column equals, but for the rows that are marked.
@@ -281,12 +281,13 @@ impl Storage {
         &mut self,
         rollback: &mut Rollback,
         values: &[(Entity, ComponentType)],
+        mapper: &mut EntityMapper,
     ) {
         for &(entity, component) in values {
             let location = self.location(entity, component);
             if let Some((edit, nth)) = rollback.find(component, location) {
                 let values = &mut rollback.edits[edit].values;
-                cloneable(self.ensure_store(component)).swap_skipped(location, values, nth);
+                cloneable(self.ensure_store(component)).swap_skipped(location, values, nth, mapper);
             }
         }
         self.clear_marks();

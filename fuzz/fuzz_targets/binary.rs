@@ -125,14 +125,15 @@ fn files(input: &[u8]) -> [Vec<u8>; 2] {
 
 /// A refusal must leave the world as it was.
 fn attempt(world: &mut World, load: impl FnOnce(&mut World) -> Result<SceneInstance, SceneError>) {
-    let before = world.to_bytes().ok();
+    let state = |world: &World| (world.checksum().ok(), world.entities());
+    let before = state(world);
     if let Err(error) = load(world) {
         assert!(
             !error
                 .to_string()
                 .contains(|it: char| it.is_control() && it != '\n')
         );
-        assert_eq!(world.to_bytes().ok(), before);
+        assert_eq!(state(world), before);
     }
 }
 

@@ -100,6 +100,7 @@ test("components and tags are added, switched and removed", async (t) => {
   await button("Remove tag plot").click();
   await field("Active").click();
   await eventually(async () => (await save()).entities.Hill, {
+    instanceOf: "Plot",
     active: false,
     tags: ["high"],
     components: { HitPoints: { current: 0, max: 9, _enabled: false }, Location: { x: 10, y: 4 } },

@@ -44,7 +44,7 @@ async function open(t) {
   await page.goto(`http://127.0.0.1:${/** @type {AddressInfo} */ (server.address()).port}/`);
 
   /** @param {string} name */
-  const press = (name) => page.getByRole("button", { name }).click();
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
   const fingerprint = () => page.locator("#fingerprint", { hasText: "checksum" }).innerText();
   await fingerprint();
   return {

@@ -90,7 +90,6 @@ fn breed(world: &mut World) {
     let mix = world.resource::<MixResource>().unwrap().mix;
     match world
         .query::<(Entity, &CellComponent)>()
-        .into_iter()
         .next()
         .map(|it| it.0)
     {
@@ -324,12 +323,10 @@ impl Game {
         let serials = |all: Vec<Entity>| Vec::from_iter(all.into_iter().map(|it| self.serial(it)));
         let cells = world
             .query::<(Entity, &CellComponent)>()
-            .into_iter()
             .map(|it| it.0)
             .collect();
         let sparks = world
             .query::<(Entity, &SparkComponent)>()
-            .into_iter()
             .map(|it| it.0)
             .collect();
         let orders = [cells, sparks, by_handle, world.entities()].map(serials);

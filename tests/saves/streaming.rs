@@ -175,7 +175,7 @@ fn a_part_with_a_mistake_changes_nothing_and_is_still_awaited() {
 fn a_listener_may_destroy_what_is_returning() {
     let (mut world, part) = without_cave();
     let cave = id(&world, "Cave");
-    world.on(move |_: &ecs_scene::SceneLoaderEvents, ctx| _ = ctx.remove_entity(cave));
+    world.on(move |_: &ecs_scene::SceneLoaderEvents, ctx| ctx.remove_entity(cave));
     world.instantiate(&part).unwrap();
     assert_eq!((world.len(), world.find("Cave/Bat")), (5, None));
 }
@@ -234,4 +234,75 @@ fn rounds_of_streaming_take_no_more_memory() {
     };
     rounds(50);
     assert!(rounds(1000).bytes_current < 30_000);
+}
+
+#[test]
+fn a_hook_that_panics_loses_nothing() {
+    #[derive(Component)]
+    struct TrapComponent;
+    impl Lifecycle for TrapComponent {
+        fn on_detach(&mut self, ctx: &mut HookContext<Self>) {
+            assert_ne!(ctx.cause(), Cause::Unloaded);
+        }
+    }
+
+    let mut world = load(VALLEY);
+    world.add(id(&world, "Cave/Bat"), TrapComponent).unwrap();
+    let (before, cave) = (entities(&world), id(&world, "Cave"));
+    assert!(
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.stream_out([cave])))
+            .is_err()
+    );
+    assert_eq!(entities(&world), before);
+}
+
+#[derive(Event)]
+struct Poke {
+    entity: Entity,
+}
+
+/// It keeps a child, and counts the pokes of its owner.
+#[derive(Component, Default)]
+struct KeeperComponent {
+    pet: Entity,
+}
+
+impl Lifecycle for KeeperComponent {
+    fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
+        if ctx.cause() != Cause::Restored {
+            self.pet = ctx.spawn(HealthComponent { current: 7 });
+            ctx.set_parent(self.pet, ctx.owner());
+        }
+        ctx.on_entity(ctx.owner(), |_: &Poke, ctx| {
+            *ctx.resource_mut::<u32>().unwrap() += 1
+        });
+    }
+
+    fn on_detach(&mut self, ctx: &mut HookContext<Self>) {
+        ctx.remove_entity(self.pet);
+    }
+}
+
+#[test]
+fn what_a_hook_removes_as_it_leaves_comes_back_and_each_listener_hears_once() {
+    let mut world = World::new();
+    world.insert_resource(0_u32);
+    let entity = world.spawn(KeeperComponent::default());
+    world.on_entity(entity, |_: &Poke, ctx| {
+        *ctx.resource_mut::<u32>().unwrap() += 10
+    });
+    let part = world.stream_out([entity]).unwrap();
+    world.instantiate(&part).unwrap();
+    let pet = world.get::<KeeperComponent>(entity).unwrap().pet;
+    assert_eq!(
+        world.get::<HealthComponent>(pet),
+        Some(&HealthComponent { current: 7 })
+    );
+    world.emit(Poke { entity });
+    assert_eq!(world.resource::<u32>(), Some(&11));
+
+    world.stream_out([entity]).unwrap();
+    assert!(world.remove_entity(entity));
+    world.emit(Poke { entity });
+    assert_eq!(world.resource::<u32>(), Some(&11));
 }

@@ -314,11 +314,13 @@ fn released_slots_are_listed_and_open_whole() {
     assert_whole_with_hierarchy(&only_slot("0a22963", 1_798_520_026_414));
 }
 
+type Integers = ((u8, u16, u32, u64), (i8, i16, i32, i64), (u128, i128));
+
 /// A type that is stored as bytes, with every kind of encoding.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[component(sparse)]
 struct VaultComponent {
-    integers: ((u8, u16, u32, u64), (i8, i16, i32, i64), (u128, i128)),
+    integers: Integers,
     others: (f32, f64, char, bool),
     loot: Vec<Loot>,
     prefab: Option<PrefabRef>,

@@ -311,6 +311,28 @@ impl<W> Bus<W> {
         self.unsubscribe_all(&ended, panic);
     }
 
+    /// Ends the listeners about any of these entities that a component of one of them has made.
+    pub(crate) fn unsubscribe_among(
+        &mut self,
+        entities: &foldhash::HashSet<Entity>,
+        panic: &mut PendingPanic,
+    ) {
+        let channels = self.channels.iter().filter(|it| !it.about.is_empty());
+        let lists =
+            channels.flat_map(|channel| entities.iter().filter_map(|it| channel.about.get(it)));
+        let mut ended = Vec::from_iter(lists.flat_map(|it| it.entries()).copied());
+        ended.retain(|it| {
+            let origin = self.listeners[it.slot as usize]
+                .as_ref()
+                .and_then(|it| it.origin);
+            origin.is_some_and(
+                |it| matches!(it.maker, Owner::Component(maker, _) if entities.contains(&maker)),
+            )
+        });
+        ended.sort_unstable_by_key(|it| it.slot);
+        self.unsubscribe_all(&ended, panic);
+    }
+
     fn unsubscribe_all(&mut self, subscriptions: &[Subscription], panic: &mut PendingPanic) {
         for &subscription in subscriptions {
             self.unsubscribe(subscription, panic);

@@ -5,6 +5,7 @@ mod columns;
 mod commit;
 mod copy;
 mod entity_json;
+mod exact_import;
 mod export;
 mod generated_keys;
 mod import;

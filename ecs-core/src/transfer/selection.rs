@@ -104,6 +104,9 @@ impl Selection {
     /// Makes its entities absent, until the part with this name returns. The world must not have changed since the export.
     pub fn stream_out(self, world: &mut World, name: &str) {
         world.stream_out_now(name, &self.roots, self.part);
+        let was_set = std::mem::replace(&mut world.is_streaming_out, true);
+        world.catching(World::flush);
+        world.is_streaming_out = was_set;
         world.flush();
     }
 }

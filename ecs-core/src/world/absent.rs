@@ -88,6 +88,10 @@ impl World {
                 }
             }
         }
+        if self.bus.has_entity_listeners() {
+            // The hooks will make those again.
+            self.bus.unsubscribe_among(&members, &mut self.panic);
+        }
     }
 
     /// Makes absent an entity whose components are detached, or were never attached.

@@ -101,6 +101,8 @@ pub struct World {
     pub(crate) tags: Shareable<Tags>,
     pub(crate) hierarchy: Shareable<Hierarchy>,
     pub(crate) absent: Shareable<Absent>,
+    /// While it is set, an absent entity dies only with its parent: `on_detach` often removes what `on_attach` made.
+    pub(crate) is_streaming_out: bool,
     /// The components of each entity that are disabled.
     pub(crate) disabled: Shareable<SparseMap<Vec<ComponentType>>>,
     pub(crate) resources: Resources,
@@ -204,6 +206,7 @@ impl World {
             tags: Shareable::default(),
             hierarchy: Shareable::default(),
             absent: Shareable::default(),
+            is_streaming_out: false,
             disabled: Shareable::default(),
             resources: Resources::default(),
             states: StateChanges::default(),

@@ -92,7 +92,7 @@ impl World {
     #[inline]
     pub(crate) fn destroy_now(&mut self, entity: Entity, cause: Cause) -> bool {
         let Some(location) = self.storage.slots.locate(entity) else {
-            let is_absent = self.is_absent(entity);
+            let is_absent = self.is_absent(entity) && !self.is_streaming_out;
             if is_absent {
                 self.destroy_family(entity, cause);
             }
@@ -242,6 +242,9 @@ impl World {
             self.hierarchy.forget(entity);
         }
         self.forget_contents(entity);
+        if self.bus.has_entity_listeners() {
+            self.despawned.push(entity);
+        }
     }
 
     /// Forgets all that an absent entity does not keep.
@@ -264,9 +267,6 @@ impl World {
             .is_some_and(Option::is_some)
         {
             self.unknown.of_entities.take(entity);
-        }
-        if self.bus.has_entity_listeners() {
-            self.despawned.push(entity);
         }
     }
 

@@ -53,6 +53,7 @@ impl Recorder {
                 id: Id(entity),
                 name: subject().map(str::to_owned),
                 alive: ctx.is_alive(entity),
+                absent: ctx.is_absent(entity),
             }),
             payload: (event.to_json(ctx).ok()).filter(|json| json.len() <= MAX_PAYLOAD),
         });

@@ -29,6 +29,8 @@ pub(super) struct Label {
     pub id: Id,
     pub name: Option<String>,
     pub alive: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub absent: bool,
 }
 
 impl Label {
@@ -37,6 +39,7 @@ impl Label {
             id: Id(entity),
             name: world.name(entity).map(str::to_owned),
             alive: world.is_alive(entity),
+            absent: world.is_absent(entity),
         }
     }
 }

@@ -228,10 +228,13 @@ fn edit_resources(stage: &mut Stage, scene: &Scene, loaded: &LoadedScene, mut be
 fn report_lost(stage: &mut Stage, scene: &Scene, nth: usize, lost: &str) {
     let node = &scene.index().entities[nth];
     let (key, span) = (scene.text_of(node.key), node.key.span());
-    let message = format!(
-        "the edit of {} is not applied: {lost} cannot be found",
-        quoted(key)
-    );
+    let is_absent = stage.import.world().is_absent(stage.entities[nth]);
+    let why = if is_absent {
+        "it is streamed out".to_owned()
+    } else {
+        format!("{lost} cannot be found")
+    };
+    let message = format!("the edit of {} is not applied: {why}", quoted(key));
     let help =
         "the game has destroyed it or streamed it out, or the restored save does not have it";
     let note = Problem::warning(span, message).with_path(clipped(key));

@@ -1,5 +1,7 @@
 //! Some entities with their descendants as a scene: a copy for any world, or a part that will return to this one.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use ecs_core::reflect::Problem;
 use ecs_core::scene_support::{Export, Selection, parts_streamed};
 use ecs_core::{Entity, World};
@@ -8,6 +10,7 @@ use twox_hash::XxHash3_128;
 use super::format::Format;
 use super::text::Draft;
 use crate::diagnostic::{SceneError, SceneErrorKind, Source};
+use crate::load::SceneLoader;
 use crate::parse::{PartKeys, SaveState, Scene};
 
 /// Holds the place of a part's name while its checksum is taken.
@@ -22,7 +25,13 @@ pub(crate) fn stream_out(world: &mut World, roots: Vec<Entity>) -> Result<Scene,
     let name = format!("{:032x}", XxHash3_128::oneshot(json.as_bytes()));
     let key = |name| format!(r#""name": "{name}""#);
     let part = Scene::parse(json.replacen(&key(BLANK_NAME), &key(&name), 1))?;
-    selection.stream_out(world, &name);
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| selection.stream_out(world, &name))) {
+        // The caller will not get the part, which has the only copy.
+        _ = catch_unwind(AssertUnwindSafe(|| {
+            SceneLoader::new().instantiate(&part, world)
+        }));
+        resume_unwind(panic);
+    }
     Ok(part)
 }
 

@@ -12,26 +12,26 @@ use crate::entity::Entity;
 use crate::transfer::generated_keys::{free_numbers, number_of};
 
 /// Stands for a slot that has no entity, and for an entity that has no number.
-pub(super) const NONE: u32 = u32::MAX;
+pub(crate) const NONE: u32 = u32::MAX;
 
 /// The entities of a binary save. Their values are checked as they are read.
 pub struct SavedColumns {
-    pub(super) directory: Directory,
+    pub(crate) directory: Directory,
     blocks: Vec<Block>,
     /// For each type, unless it is stored as JSON or not at all.
-    pub(super) encodings: Vec<Option<Encoding>>,
+    pub(crate) encodings: Vec<Option<Encoding>>,
     /// The slot of each row, group by group, and the row of each slot.
-    pub(super) slots: Vec<u32>,
-    pub(super) rows: Vec<u32>,
+    pub(crate) slots: Vec<u32>,
+    pub(crate) rows: Vec<u32>,
     /// For each group its first row, and where its values are in the column of each of its types.
-    pub(super) places: Vec<(usize, Vec<Range<usize>>)>,
+    pub(crate) places: Vec<(usize, Vec<Range<usize>>)>,
     /// The slots in creation order, unless that is the order of the rows.
     by_age: Option<Vec<u32>>,
     keys: OnceLock<Keys>,
 }
 
 /// The keys that a JSON save of the same world has.
-pub(super) struct Keys {
+pub(crate) struct Keys {
     /// An index into the directory's names followed by its pinned keys.
     texts: HashMap<u32, usize>,
     pinned: HashMap<String, u32>,
@@ -248,7 +248,7 @@ impl SavedColumns {
         )
     }
 
-    pub(super) fn row(&self, slot: u32) -> Option<usize> {
+    pub(crate) fn row(&self, slot: u32) -> Option<usize> {
         self.rows
             .get(slot as usize)
             .filter(|&&it| it != NONE)
@@ -256,34 +256,34 @@ impl SavedColumns {
     }
 
     /// The number of the group that has a row.
-    pub(super) fn group_of(&self, row: usize) -> usize {
+    pub(crate) fn group_of(&self, row: usize) -> usize {
         self.places.partition_point(|it| it.0 <= row) - 1
     }
 
-    pub(super) fn generations(&self) -> impl ExactSizeIterator<Item = u32> {
+    pub(crate) fn generations(&self) -> impl ExactSizeIterator<Item = u32> {
         self.blocks[1].numbers()
     }
 
     /// The handle that the entity in a slot had.
     #[inline]
-    pub(super) fn entity(&self, slot: u32) -> Entity {
+    pub(crate) fn entity(&self, slot: u32) -> Entity {
         Entity::new(
             slot,
             u32::from_le_bytes(self.blocks[1].bytes.as_chunks().0[slot as usize]),
         )
     }
 
-    pub(super) fn free(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn free(&self) -> impl Iterator<Item = u32> {
         self.blocks[2].sums()
     }
 
     /// For each row, a number that is higher for a later entity.
-    pub(super) fn orders(&self) -> impl ExactSizeIterator<Item = u32> {
+    pub(crate) fn orders(&self) -> impl ExactSizeIterator<Item = u32> {
         self.blocks[4].sums()
     }
 
     /// The slots of the live entities, table by table, and perhaps then the absent ones. They are not checked.
-    pub(super) fn table_rows(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn table_rows(&self) -> impl Iterator<Item = u32> {
         self.blocks[if self.blocks[5].bytes.is_empty() {
             3
         } else {
@@ -292,11 +292,11 @@ impl SavedColumns {
         .sums()
     }
 
-    pub(super) fn column(&self, number: usize) -> &[u8] {
+    pub(crate) fn column(&self, number: usize) -> &[u8] {
         &self.blocks[FIXED_BLOCKS + number].bytes
     }
 
-    pub(super) fn by_age(&self) -> &[u32] {
+    pub(crate) fn by_age(&self) -> &[u32] {
         self.by_age.as_deref().unwrap_or(&self.slots)
     }
 
@@ -336,7 +336,7 @@ impl SavedColumns {
     }
 
     /// The key of the entity in a slot, and whether that is its name.
-    pub(super) fn key(&self, slot: u32) -> (String, bool) {
+    pub(crate) fn key(&self, slot: u32) -> (String, bool) {
         let (keys, Directory { names, pinned, .. }) = (self.keys(), &self.directory);
         match keys.texts.get(&slot) {
             Some(&nth) => (
@@ -352,7 +352,7 @@ impl SavedColumns {
     }
 
     /// The slot of the unnamed entity with this key.
-    pub(super) fn unnamed(&self, key: &str) -> Option<u32> {
+    pub(crate) fn unnamed(&self, key: &str) -> Option<u32> {
         let number = number_of(key);
         let keys = (number.is_some() || !self.directory.pinned.is_empty()).then(|| self.keys())?;
         let numbered = || {

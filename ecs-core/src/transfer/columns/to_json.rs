@@ -1,6 +1,7 @@
 //! From a binary save to the JSON save of the same world, with none of the program's types.
 
 use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashSet};
 
@@ -281,12 +282,12 @@ impl<'a> Converter<'a> {
             .iter()
             .zip(&wanted)
             .any(|(group, &is_wanted)| is_wanted && group.rows > 0);
-        let (mut cells, lists) = (
-            HashMap::default(),
-            has_any
-                .then(|| Lists::of(saved, self.plan.is_none()))
-                .unwrap_or_default(),
-        );
+        let lists = if has_any {
+            Lists::of(saved, self.plan.is_none())
+        } else {
+            Lists::default()
+        };
+        let mut cells = HashMap::default();
         reader.begin_object()?;
         self.writer.begin_object();
         for &slot in saved.by_age().iter().take_while(|_| has_any) {
@@ -313,8 +314,8 @@ impl<'a> Converter<'a> {
                 reader.begin_object()?;
                 self.copy_members(reader, 0)?;
             } else {
-                if !cells.contains_key(&group) {
-                    cells.insert(group, self.cells(group)?);
+                if let Entry::Vacant(entry) = cells.entry(group) {
+                    entry.insert(self.cells(group)?);
                 }
                 let values = cells[&group]
                     .iter()

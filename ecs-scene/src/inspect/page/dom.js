@@ -82,7 +82,8 @@ export function entityLink() {
     update(label) {
       element.value = label?.id ?? "";
       element.disabled = !label?.alive;
-      setText(element, !label ? "none" : label.alive ? nameOf(label) : `${nameOf(label)} (destroyed)`);
+      const fate = label?.absent ? "streamed out" : "destroyed";
+      setText(element, !label ? "none" : label.alive ? nameOf(label) : `${nameOf(label)} (${fate})`);
     },
   };
 }

@@ -139,9 +139,9 @@ export class EntityTree {
     return {
       element,
       update: (row) => {
-        if (row.alive) {
+        if (row.alive || row.absent) {
           setText(name, nameOf(row));
-          setText(summary, row.summary);
+          setText(summary, row.absent ? "streamed out" : row.summary);
         }
         element.ariaLabel = name.textContent;
         element.ariaLevel = String(row.depth + 1);

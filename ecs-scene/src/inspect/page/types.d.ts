@@ -43,6 +43,7 @@ export interface Label {
   id: string;
   name: string | null;
   alive: boolean;
+  absent?: true;
 }
 
 export interface Row extends Label {

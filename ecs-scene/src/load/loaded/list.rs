@@ -15,6 +15,9 @@ use crate::prefab::{Expanded, Sources};
 /// What instances have in common that only their copy numbers tell apart.
 type Kind = (Option<String>, Arc<str>, Option<Hash>);
 
+/// The text, the prefix and the entities of a scene.
+type Instance = (Arc<Expanded>, Arc<str>, Arc<[Entity]>);
+
 fn kind_of(scene: &LoadedScene) -> Kind {
     (
         scene.listing.name.clone(),
@@ -66,8 +69,8 @@ impl LoadedScenes {
         scenes
     }
 
-    /// The text, the prefix and the entities of each instance in which a child has a former name.
-    pub fn with_former_keys(&self) -> Vec<(Arc<Expanded>, Arc<str>, Arc<[Entity]>)> {
+    /// Each instance in which a child has a former name.
+    pub fn with_former_keys(&self) -> Vec<Instance> {
         let all = self
             .by_id
             .values()

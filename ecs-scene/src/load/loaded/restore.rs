@@ -148,7 +148,7 @@ impl SavedScenes {
             .iter_mut()
             .filter(|it| it.is_save && !it.is_selection && it.name == self.file.name)
         {
-            save.find_again(|_| false, &find);
+            save.find_again(|_| false, find);
             (save.presence, save.listing.resources) = (Presence::Unlisted, Vec::new());
         }
         instances.into_iter().for_each(|scene| after.insert(scene));

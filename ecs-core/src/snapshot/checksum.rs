@@ -233,14 +233,7 @@ impl Checksum<'_> {
                     ranks.export.children(entity).map(rank_bytes),
                 );
             }
-            for of in world
-                .disabled
-                .get(entity)
-                .into_iter()
-                .flatten()
-                .map(|it| it.value_type())
-                .filter(|it| !it.is_transient())
-            {
+            for of in ranks.export.disabled(entity) {
                 self.add(about(rank, kind("disabled", of.name())), &[]);
             }
             if !world.is_active_in_hierarchy(entity) {

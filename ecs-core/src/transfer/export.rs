@@ -176,6 +176,14 @@ impl<'w> Export<'w> {
         self.versions.contains_key(component) || self.used_names.contains(component)
     }
 
+    /// The saved components of an entity that are disabled.
+    pub(crate) fn disabled(&self, entity: Entity) -> impl Iterator<Item = ValueType> {
+        let types = self.world.disabled.get(entity).into_iter().flatten();
+        types
+            .map(|it| it.value_type())
+            .filter(|it| !it.is_transient())
+    }
+
     /// The entities that have unknown data, in creation order.
     pub fn with_unknown_data(&self) -> &[Entity] {
         &self.with_unknown

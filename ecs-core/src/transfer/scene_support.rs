@@ -161,3 +161,8 @@ pub fn awaited_part(world: &World, name: &str) -> Option<Arc<AwaitedPart>> {
 pub fn parts_streamed(world: &World) -> u32 {
     world.absent.streamed
 }
+
+/// Whether an entity is alive, or will be when its part returns.
+pub fn exists(world: &World, entity: Entity) -> bool {
+    world.is_member(entity)
+}

@@ -1,12 +1,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ecs_core::scene_support::{change_scenes, unload, world_id};
+use ecs_core::scene_support::{change_scenes, exists, unload, world_id};
 use ecs_core::{Entity, World};
 
 use super::SceneLoader;
 use super::expand::unload_patches;
-use super::loaded::{LoadedScene, LoadedScenes, exists};
+use super::loaded::{LoadedScene, LoadedScenes};
 use crate::diagnostic::Diagnostic;
 use crate::parse::Scene;
 use crate::prefab::Expanded;

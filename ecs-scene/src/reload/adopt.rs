@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use ecs_core::World;
 use ecs_core::reflect::Problem;
-use ecs_core::scene_support::{ImportMode, scenes};
+use ecs_core::scene_support::{ImportMode, exists, scenes};
 use foldhash::HashSet;
 
 use crate::diagnostic::{Diagnostic, SceneError, quoted};
 use crate::load::expand::Purpose;
-use crate::load::loaded::{LoadedScene, LoadedScenes, exists, next_id};
+use crate::load::loaded::{LoadedScene, LoadedScenes, next_id};
 use crate::load::parents::Parents;
 use crate::load::stage::Stage;
 use crate::load::{SceneInstance, SceneLoader};

@@ -218,17 +218,9 @@ impl ColumnWriter {
                 let word = self.word(prefab);
                 self.directory.prefabs.push((slot(entity), word));
             }
-            for of in world
-                .disabled
-                .get(entity)
-                .into_iter()
-                .flatten()
-                .map(|it| it.value_type())
-            {
+            for of in export.disabled(entity) {
                 let number = self.number(of);
-                self.directory
-                    .disabled
-                    .extend((!of.is_transient()).then_some((slot(entity), number)));
+                self.directory.disabled.push((slot(entity), number));
             }
         }
         Ok(())

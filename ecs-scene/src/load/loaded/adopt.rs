@@ -2,11 +2,11 @@
 
 use std::cell::LazyCell;
 
-use ecs_core::scene_support::{is_absent, scenes};
+use ecs_core::scene_support::{exists, is_absent, scenes};
 use ecs_core::{Entity, World};
 use foldhash::{HashMap, HashSet};
 
-use super::entry::{LoadedScene, Metadata, Presence, exists};
+use super::entry::{LoadedScene, Metadata, Presence};
 use super::list::LoadedScenes;
 use crate::parse::Scene;
 

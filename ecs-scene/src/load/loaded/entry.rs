@@ -377,8 +377,3 @@ pub(super) fn name_in(metadata: &[(String, Raw)]) -> Option<String> {
     let (_, name) = metadata.iter().find(|it| it.0 == "name")?;
     Reader::new(name.as_str()).string().ok().map(String::from)
 }
-
-/// Whether an entity is alive, or will be when its part returns.
-pub(crate) fn exists(world: &World, entity: Entity) -> bool {
-    world.is_alive(entity) || world.is_absent(entity)
-}

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ecs_core::reflect::{Raw, ValueType};
-use ecs_core::scene_support::SceneState;
+use ecs_core::scene_support::{SceneState, exists};
 use ecs_core::{Entity, World};
 use foldhash::{HashMap, HashSet};
 
-use super::entry::{LoadedScene, Metadata, Presence, by_key, exists, name_in, next_id};
+use super::entry::{LoadedScene, Metadata, Presence, by_key, name_in, next_id};
 use crate::parse::Hash;
 use crate::prefab::{Expanded, Sources};
 

@@ -16,7 +16,7 @@ mod records;
 mod resources;
 mod restore;
 
-pub(crate) use entry::{LoadedScene, exists, next_id};
+pub(crate) use entry::{LoadedScene, next_id};
 pub(crate) use list::LoadedScenes;
 pub(crate) use resources::GivenResources;
 pub(crate) use restore::SavedScenes;

@@ -190,8 +190,10 @@ fn a_level_keeps_its_entities_while_they_are_away() {
     let mut world = World::new();
     let mut instance = world.instantiate(&level(1)).unwrap();
     let part = world.stream_out(world.entities()).unwrap();
-    world.reload(&mut instance, &level(2)).unwrap();
-    assert_says(&instance.warnings()[0], "streamed it out");
+    assert_says(
+        &world.reload(&mut instance, &level(3)).unwrap_err(),
+        "streamed it out",
+    );
     world.restore_scene(&binary(&world)).unwrap();
     let orc = world.instantiate(&part).unwrap().entities()[0];
     world.reload(&mut instance, &level(3)).unwrap();
@@ -305,4 +307,33 @@ fn what_a_hook_removes_as_it_leaves_comes_back_and_each_listener_hears_once() {
     assert!(world.remove_entity(entity));
     world.emit(Poke { entity });
     assert_eq!(world.resource::<u32>(), Some(&11));
+}
+
+#[test]
+fn a_reload_adds_a_child_to_an_absent_entity() {
+    let level = |more: &str| {
+        parse(&format!(
+            r#"{{ "formatVersion": 2, "entities": {{ "Cave": {{}} {more} }} }}"#
+        ))
+    };
+    let mut world = World::new();
+    let mut instance = world.instantiate(&level("")).unwrap();
+    let part = world.stream_out(world.find("Cave")).unwrap();
+    world
+        .reload(&mut instance, &level(r#", "Bat": { "parent": "Cave" }"#))
+        .unwrap();
+    world.instantiate(&part).unwrap();
+    assert!(instance.warnings().is_empty());
+    assert_eq!(world.parent(id(&world, "Bat")), world.find("Cave"));
+}
+
+#[test]
+fn an_entity_is_not_taken_without_its_absent_descendants() {
+    let (mut world, part) = without_cave();
+    assert_says(
+        &world.take_entity(id(&world, "Hill")).err().unwrap(),
+        "streamed out",
+    );
+    world.instantiate(&part).unwrap();
+    assert_eq!(entities(&world), entities(&load(VALLEY)));
 }

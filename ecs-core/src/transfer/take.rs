@@ -20,10 +20,13 @@ impl World {
     ///
     /// # Errors
     ///
-    /// If the entity is dead.
+    /// If the entity is dead, or a descendant is [absent](Self::is_absent).
     pub fn take_entity(&mut self, entity: Entity) -> Result<EntityBatch, WorldError> {
         if !self.is_alive(entity) {
             return Err(WorldError::DeadEntity { entity });
+        }
+        if let Some(entity) = self.descendants(entity).find(|&it| self.is_absent(it)) {
+            return Err(WorldError::AbsentDescendant { entity });
         }
         let mut taking = Taking::default();
         (taking.batch.world, taking.batch.is_taken) = (Some(self.id), true);

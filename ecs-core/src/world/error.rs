@@ -28,6 +28,14 @@ pub enum WorldError {
         entity: Entity,
     },
 
+    /// An entity that was to be taken has a descendant whose data is in a part.
+    #[error("the descendant {entity} is streamed out; instantiate its part first")]
+    #[non_exhaustive]
+    AbsentDescendant {
+        /// That descendant.
+        entity: Entity,
+    },
+
     /// The entity lacks the component that was to be changed.
     #[error("the entity {entity} has no {component}; add one first")]
     #[non_exhaustive]

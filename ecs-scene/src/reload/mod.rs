@@ -14,7 +14,7 @@ use contents::{Contents, SceneValues};
 use ecs_core::World;
 use ecs_core::reflect::Problem;
 use ecs_core::scene_support::{
-    ImportMode, PrefabChanges, absent_entity, change_scenes, scenes, set_prefab, world_id,
+    ImportMode, PrefabChanges, absent_entity, change_scenes, exists, scenes, set_prefab, world_id,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -97,7 +97,7 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
         old_contents(world, &loader, &old, &loaded, content.seen.clone());
     let parents = Parents::new(scene);
     let kept = |nth: usize| matches[nth].map(|old_nth| entities[old_nth]);
-    let orphans = parents.orphans(|nth| kept(nth).map(|entity| world.is_alive(entity)));
+    let orphans = parents.orphans(|nth| kept(nth).map(|entity| exists(world, entity)));
 
     let mut stage = Stage::new(&loader, scene, world, ImportMode::Load);
     stage.check_against(&mut content);
@@ -122,14 +122,18 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
             continue;
         };
         let (entity, before) = (entities[old_nth], &before[old_nth]);
-        if old.prefab_of(old_nth) != scene.prefab_of(nth) {
+        let has_other_prefab = old.prefab_of(old_nth) != scene.prefab_of(nth);
+        if has_other_prefab {
             let prefab = scene.prefab_of(nth).map(Arc::from);
             stage
                 .import
                 .before_hooks(move |world| set_prefab(world, entity, prefab.as_ref()));
         }
         let after = Contents::of(&mut stage, scene, nth, Some(before));
-        if after.edit(&mut stage.import, entity, before) && !stage.import.world().is_alive(entity) {
+        let is_edited = after.edit(&mut stage.import, entity, before);
+        if (is_edited || has_other_prefab) && stage.import.world().is_absent(entity) {
+            refuse_absent(&mut stage, scene, nth);
+        } else if is_edited && !stage.import.world().is_alive(entity) {
             report_lost(&mut stage, scene, nth, "the entity");
         }
     }
@@ -143,7 +147,7 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
     }
     for nth in 0..nodes.len() {
         let is_dead = |nth: usize| {
-            orphans.contains(&nth) || kept(nth).is_some_and(|it| !stage.import.world().is_alive(it))
+            orphans.contains(&nth) || kept(nth).is_some_and(|it| !exists(stage.import.world(), it))
         };
         let is_placed =
             orphans.contains(&nth) || !is_dead(nth) && changed.binary_search(&nth).is_ok();
@@ -228,17 +232,26 @@ fn edit_resources(stage: &mut Stage, scene: &Scene, loaded: &LoadedScene, mut be
 fn report_lost(stage: &mut Stage, scene: &Scene, nth: usize, lost: &str) {
     let node = &scene.index().entities[nth];
     let (key, span) = (scene.text_of(node.key), node.key.span());
-    let is_absent = stage.import.world().is_absent(stage.entities[nth]);
-    let why = if is_absent {
-        "it is streamed out".to_owned()
-    } else {
-        format!("{lost} cannot be found")
-    };
-    let message = format!("the edit of {} is not applied: {why}", quoted(key));
-    let help =
-        "the game has destroyed it or streamed it out, or the restored save does not have it";
+    let message = format!(
+        "the edit of {} is not applied: {lost} cannot be found",
+        quoted(key)
+    );
+    let help = "the game has destroyed it, or the restored save does not have it";
     let note = Problem::warning(span, message).with_path(clipped(key));
     stage.notes.push(note.with_help(help.to_owned()));
+}
+
+/// Its data is in its part, and no later reload would bring the edit again.
+#[cold]
+fn refuse_absent(stage: &mut Stage, scene: &Expanded, nth: usize) {
+    let (key, span) = (scene.key(nth), scene.index().entities[nth].key.span());
+    let message = format!("cannot edit {}: the game has streamed it out", quoted(key));
+    let help = "instantiate its part, and reload again".to_owned();
+    stage.problems.push(
+        Problem::error(span, message)
+            .with_path(clipped(key))
+            .with_help(help),
+    );
 }
 
 /// The number that each entity had before the edit, and the numbers of those that it deletes.

@@ -135,6 +135,7 @@ pub mod __private {
     };
     pub use crate::reflect::definition::{Bytes, Definition, Json, Migrated, Saved, migrated};
     pub use crate::reflect::events::EventSubmission;
+    pub use crate::reflect::geometry::{Geometry, Number};
     pub use crate::reflect::registry::GenericResource;
     pub use crate::reflect::thread_probe::{NotThreadSafe, ThreadProbe};
     pub use crate::reflect::value_info::{Erased, ValueInfo};

@@ -123,6 +123,8 @@ pub struct Options {
     /// The name of a variant of `OnDead`.
     pub on_dead: Option<Ident>,
     pub requires: Vec<Type>,
+    /// The two fields that `position` stands for.
+    pub position: Option<[Member; 2]>,
     pub version: Option<u32>,
     pub migrate: Option<ExprPath>,
     pub migrate_entity: Option<ExprPath>,

@@ -289,6 +289,10 @@ impl<W> Bus<W> {
         Some(listener)
     }
 
+    pub(crate) fn has_listeners_of(&self, owner: Owner) -> bool {
+        self.owned.get(&owner).is_some_and(|it| !it.is_empty())
+    }
+
     #[inline]
     pub(crate) fn unsubscribe_owner(&mut self, owner: Owner, panic: &mut PendingPanic) {
         if !self.owned.is_empty()

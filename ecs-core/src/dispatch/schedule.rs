@@ -120,6 +120,9 @@ pub(crate) struct Schedule<S> {
     /// Lives for as long as a tool wants the systems' times.
     pub(crate) timing: Weak<()>,
     pub(crate) updating: bool,
+    /// How many updates and fixed steps there have been, for tools to show.
+    pub(crate) updates: u64,
+    pub(crate) steps: u64,
 }
 
 impl<S> Schedule<S> {
@@ -138,6 +141,8 @@ impl<S> Schedule<S> {
             unmeasured: [0; 2],
             timing: Weak::new(),
             updating: false,
+            updates: 0,
+            steps: 0,
         }
     }
 

@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 use super::problem::Problem;
 use super::reader::Reader;
 
-/// One value in a text.
+/// One value in a JSON text, with its place there.
 #[derive(Clone, Copy)]
-pub(crate) struct Node<'t> {
+pub struct Node<'t> {
     pub(crate) source: &'t str,
     pub(crate) start: usize,
     pub(crate) end: usize,
@@ -38,11 +38,81 @@ impl<'t> Node<'t> {
         Self { source, start, end }
     }
 
-    /// The one value of a text that anybody may have typed.
-    pub(crate) fn parse(source: &'t str) -> Result<Self, Problem> {
+    /// The one value of a text, which may have comments and trailing commas.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not one value.
+    pub fn parse(source: &'t str) -> Result<Self, Problem> {
         let mut reader = Reader::new(source);
         let span = reader.skip()?;
         reader.end().map(|()| Self::new(source).part(span))
+    }
+
+    /// The value that starts at an offset of a text, if a sound one does.
+    pub fn at(source: &'t str, offset: usize) -> Option<Self> {
+        source.get(offset..)?;
+        Some(Self::new(source).part(Reader::at(source, offset).skip().ok()?))
+    }
+
+    /// Its bytes in the whole text.
+    pub fn span(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// Its value, if it is a string.
+    pub fn string(self) -> Option<Cow<'t, str>> {
+        Reader::at(self.source, self.start).string().ok()
+    }
+
+    /// The member with this key, or the item with this index.
+    pub fn get(self, key: &str) -> Option<Self> {
+        let members = self.members().ok()?;
+        let member = match self.is_array() {
+            true => members.get(key.parse::<usize>().ok()?),
+            false => members.iter().find(|it| self.has_key(it, key)),
+        };
+        Some(self.value(member?))
+    }
+
+    /// The value at the end of a path of keys and indices.
+    pub fn follow(self, path: &[impl AsRef<str>]) -> Option<Self> {
+        path.iter()
+            .try_fold(self, |node, key| node.get(key.as_ref()))
+    }
+
+    /// The bytes of each key with its quotes, and of its value. An item of an array has an empty key.
+    pub fn spans(self) -> Vec<[Range<usize>; 2]> {
+        let members = self.members().unwrap_or_default().into_iter();
+        members.map(|it| [it.key, it.value]).collect()
+    }
+
+    /// Whether two values differ only in spaces, comments, the order of keys and the spelling of numbers and strings.
+    pub fn is_same(self, other: Node) -> bool {
+        if self.text() == other.text() {
+            return true;
+        }
+        let (mut ours, mut theirs) = (self.children(), other.children());
+        if self.is_object() && other.is_object() {
+            ours.sort_by(|a, b| a.0.cmp(&b.0));
+            theirs.sort_by(|a, b| a.0.cmp(&b.0));
+        } else if !(self.is_array() && other.is_array()) {
+            // Past 2^53, one float stands for several integers.
+            let number = |it: Node| {
+                it.text()
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|it| it.abs() < 9e15)
+                    .map(f64::to_bits)
+            };
+            return number(self).is_some_and(|it| number(other) == Some(it))
+                || self.string().is_some_and(|it| other.string() == Some(it));
+        }
+        ours.len() == theirs.len()
+            && ours
+                .iter()
+                .zip(&theirs)
+                .all(|(a, b)| a.0 == b.0 && a.1.is_same(b.1))
     }
 
     /// Another span of the same text.
@@ -51,18 +121,21 @@ impl<'t> Node<'t> {
         Self { start, end, ..self }
     }
 
+    /// As it is written.
     #[inline]
-    pub(crate) fn text(self) -> &'t str {
+    pub fn text(self) -> &'t str {
         &self.source[self.start..self.end]
     }
 
+    /// Whether it is an object.
     #[inline]
-    pub(crate) fn is_object(self) -> bool {
+    pub fn is_object(self) -> bool {
         self.source.as_bytes().get(self.start) == Some(&b'{')
     }
 
+    /// Whether it is an array.
     #[inline]
-    pub(crate) fn is_array(self) -> bool {
+    pub fn is_array(self) -> bool {
         self.source.as_bytes().get(self.start) == Some(&b'[')
     }
 
@@ -111,8 +184,8 @@ impl<'t> Node<'t> {
         self.part(member.value.clone())
     }
 
-    /// The keys and values of a text that is known to be sound.
-    pub(crate) fn children(self) -> Vec<(Cow<'t, str>, Self)> {
+    /// The keys and values of an object, or the items of an array under empty keys.
+    pub fn children(self) -> Vec<(Cow<'t, str>, Self)> {
         let members = self.members().unwrap_or_default();
         let child = |member| (self.key(member), self.value(member));
         members.iter().map(child).collect()

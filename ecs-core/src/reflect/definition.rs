@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::geometry::Geometry;
 use crate::codec::Encoder;
 use crate::codec::binary::{ByteReader, ByteWriter, Damaged};
 use crate::codec::data::{AsComponent, AsResource, Codec, SwapFn};
@@ -39,6 +40,8 @@ pub struct Definition<T: 'static, R: Role<T>> {
     pub entities: Option<Walker<T>>,
     /// Absent if the type is transient.
     pub json: Option<Json<T, R>>,
+    /// Absent unless it says `position` or `radius`.
+    pub geometry: Option<&'static Geometry>,
 }
 
 /// How a type goes to and from JSON.

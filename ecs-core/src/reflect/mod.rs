@@ -9,7 +9,7 @@
 //! | [`EntityBatch`] | Entities outside a world |
 //! | [`systems`], [`step`] | A world's systems, and one update while it is paused |
 //! | [`slot_count`], [`entity_in_slot`] | A walk over the entities that can be spread over many frames |
-//! | [`Reader`], [`Writer`] | JSON text, with positions and exact numbers |
+//! | [`Node`], [`Reader`], [`Writer`] | JSON text, with positions and exact numbers |
 //!
 //! The JSON of a [`ValueType`] is **exact**: it has every field, unknown ones too, and no `_enabled`.
 //! A reference is U+0001 and then the handle, as in `"\u0001#12v0"`, even if its entity has a name or
@@ -38,6 +38,7 @@
 
 pub(crate) mod definition;
 pub(crate) mod events;
+pub(crate) mod geometry;
 mod named;
 pub(crate) mod references;
 pub(crate) mod registry;
@@ -55,6 +56,9 @@ pub use value_type::ValueType;
 
 pub use crate::codec::patch::{Operation, Patch, Patched, Piece};
 pub use crate::entity::{EntityMapper, MapEntities};
-pub use crate::json::{Kind, MAX_DEPTH, Problem, Raw, Reader, Tree, Writer};
-pub use crate::system::info::{SystemInfo, set_system_enabled, step, systems, time_systems};
+pub use crate::json::{Kind, MAX_DEPTH, Node, Problem, Raw, Reader, Tree, Writer};
+pub use crate::system::info::{
+    SystemInfo, set_system_enabled, step, step_count, step_once, systems, time_systems,
+    update_count,
+};
 pub use crate::world::{EntityBatch, UnknownData, UnknownValue};

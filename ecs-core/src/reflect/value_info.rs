@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use foldhash::HashMap;
 
 use super::definition::{Json, Migrate, Role, Saved};
+use super::geometry::Geometry;
 use crate::codec::binary::{ByteReader, ByteWriter, Damaged, Encoding};
 use crate::codec::data::TextChange;
 use crate::codec::schema::{Schema, Shape};
@@ -58,6 +59,7 @@ pub struct ValueInfo {
     pub(crate) may_refer: bool,
     pub(super) component: Option<fn() -> ComponentType>,
     pub(super) schema: fn() -> Schema,
+    pub(super) geometry: Option<&'static Geometry>,
     pub(crate) new_buffer: fn() -> BoxedValue,
     /// Adds a value to a [`Buffer`]. `None` if it has added an error to the problems.
     pub(crate) decode: Decode,
@@ -96,6 +98,7 @@ impl<T: Saved<R>, R: Role<T>> Erased<T, R> {
         may_refer: T::DEFINITION.json.is_some() && T::DEFINITION.entities.is_some(),
         component: R::COMPONENT,
         schema: Self::schema,
+        geometry: T::DEFINITION.geometry,
         new_buffer: || Box::new(Buffer::<T>::new()),
         decode: Self::decode,
         encode: Self::encode,

@@ -91,6 +91,25 @@ impl ValueType {
             .clone()
     }
 
+    /// The two fields that `#[component(position)]` stands for, as a file names them.
+    pub fn position_fields(self) -> Option<[&'static str; 2]> {
+        self.0.geometry?.position
+    }
+
+    /// Their values, if the entity has the component.
+    pub fn position(self, world: &World, entity: Entity) -> Option<[f64; 2]> {
+        let number = self.0.geometry.filter(|it| it.position.is_some())?.number;
+        Some([number(world, entity, 0)?, number(world, entity, 1)?])
+    }
+
+    /// The values of the fields that say `radius`, if the entity has the component.
+    pub fn radii(self, world: &World, entity: Entity) -> impl Iterator<Item = f64> {
+        self.0.geometry.into_iter().flat_map(move |it| {
+            let first = it.position.map_or(0, |it| it.len());
+            (first..first + it.radii).map_while(move |nth| (it.number)(world, entity, nth))
+        })
+    }
+
     /// Whether the world has the value.
     pub fn is_in(self, world: &World, entity: Entity) -> bool {
         match self.component() {

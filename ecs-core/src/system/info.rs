@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::dispatch::SystemKey;
+use super::update::Update;
+use crate::dispatch::{Owner, SystemKey};
 use crate::world::World;
 
 /// One of a world's systems.
@@ -15,6 +16,8 @@ pub struct SystemInfo {
     pub name: String,
     /// Whether it is enabled.
     pub enabled: bool,
+    /// Whether it has listeners that hear events while it is disabled.
+    pub keeps_listening: bool,
     /// Its own time in the last update, fixed steps included, while timing is on.
     pub time: Option<Duration>,
 }
@@ -23,11 +26,13 @@ pub struct SystemInfo {
 pub fn systems(world: &mut World) -> Vec<SystemInfo> {
     let (ids, timing) = (world.schedule().ids(), world.schedule().is_timed());
     let describe = |id: SystemKey| {
+        let listens = world.bus.has_listeners_of(Owner::System(id));
         let entry = world.schedule().entry(id)?;
         Some(SystemInfo {
             id: id.0,
             name: entry.settings.label.clone(),
             enabled: entry.enabled.value,
+            keeps_listening: listens && entry.settings.shared_switch.is_none(),
             time: timing.then_some(entry.time),
         })
     };
@@ -54,5 +59,21 @@ pub fn time_systems(world: &mut World) -> Arc<()> {
 /// Runs one update in which the paused systems run too. The world stays paused, and `is_paused` says so.
 #[track_caller]
 pub fn step(world: &mut World, dt: f32) {
-    world.update_or_step(dt, true);
+    world.update_or_step(dt, Update::DespitePause);
+}
+
+/// Like [`step`], for exactly one fixed step. The time scale does not apply.
+#[track_caller]
+pub fn step_once(world: &mut World) {
+    world.update_or_step(world.fixed_step(), Update::OneStep);
+}
+
+/// How many updates the world has begun. No rollback or restore changes it.
+pub fn update_count(world: &mut World) -> u64 {
+    world.schedule().updates
+}
+
+/// How many fixed steps those updates had, apart from any during a pause.
+pub fn step_count(world: &mut World) -> u64 {
+    world.schedule().steps
 }

@@ -7,6 +7,15 @@ use super::Scheduled;
 use crate::dispatch::{Pass, Timer, UpdateEnded, UpdateStarted};
 use crate::world::{Stages, World};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Update {
+    Plain,
+    /// The paused systems run too.
+    DespitePause,
+    /// The same for one fixed step, whatever the time scale and the remainder.
+    OneStep,
+}
+
 impl World {
     /// Runs the systems' `on_fixed_update` once for each whole fixed step that has passed, and then
     /// their `on_update`. `dt` is in seconds.
@@ -19,11 +28,11 @@ impl World {
     /// parameters clash, or a resource that it takes is missing; the other systems still run.
     #[track_caller]
     pub fn update(&mut self, dt: f32) {
-        self.update_or_step(dt, false);
+        self.update_or_step(dt, Update::Plain);
     }
 
     #[track_caller]
-    pub(super) fn update_or_step(&mut self, dt: f32, overlooks_pause: bool) {
+    pub(super) fn update_or_step(&mut self, dt: f32, kind: Update) {
         let schedule = self.schedule();
         assert!(
             !schedule.updating,
@@ -44,9 +53,14 @@ impl World {
             schedule.reset_times();
         }
         schedule.updating = true;
+        schedule.updates += 1;
         let count = schedule.entries.len();
-        self.clock.held = overlooks_pause.then_some(false);
-        let scale = self.time_scale();
+        self.clock.held = (kind != Update::Plain).then_some(false);
+        let scale = if kind == Update::OneStep {
+            1.0
+        } else {
+            self.time_scale()
+        };
         let mut dt = dt * scale;
         self.as_the_game(|stages| {
             stages.run(|world| {
@@ -54,7 +68,16 @@ impl World {
                 world.deliver(UpdateStarted { dt });
             });
             let clock = &mut stages.world().clock;
-            let steps = clock.fixed.advance(dt.into(), clock.is_resting());
+            let steps = match kind {
+                Update::OneStep => 1,
+                _ => clock.fixed.advance(dt.into(), clock.is_resting()),
+            };
+            let played = if clock.is_resting() {
+                0
+            } else {
+                steps.min(clock.fixed.catch_up_limit)
+            };
+            stages.world().schedule().steps += u64::from(played);
             if steps > 0 && stages.world().schedule().has_work(Pass::Fixed) {
                 dt += run_fixed_steps(stages, steps, scale, count);
             }

@@ -59,6 +59,11 @@ pub fn change_scenes<T: SceneState + Clone + Default, R>(
     result
 }
 
+/// Gives a world the prefabs of another, in the place of its own.
+pub fn share_prefabs(from: &World, to: &mut World) {
+    to.prefabs.clone_from(&from.prefabs);
+}
+
 /// Destroys those of a scene's entities that are still alive.
 pub fn unload(world: &mut World, entities: &[Entity]) {
     for &entity in entities {

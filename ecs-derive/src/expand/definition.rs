@@ -1,11 +1,12 @@
 //! What `#[derive(Component)]` and `#[derive(Resource)]` both say of a type.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::types::is_phantom;
 use super::{Target, defaults, entities, layout, option, read, swap, write};
-use crate::model::{Body, Item};
+use crate::model::{Body, Derive, Field, Item};
 use crate::naming::plain;
 
 /// The impl of `Saved`, and of `Default` if the derive writes that. A stub has no code in it.
@@ -15,15 +16,15 @@ pub fn implement(target: &Target, is_stub: bool) -> TokenStream {
     let (aliases, doc) = (layout::aliases(&item.options), &item.options.doc);
     let (version, clone) = (item.options.version.unwrap_or(1), clone(item));
     let code = |write: fn(&Item) -> TokenStream| if is_stub { option(None) } else { write(item) };
-    let [migrate, migrate_entity, entities, json] =
-        [migrate, migrate_entity, entities::walker, json].map(code);
+    let [migrate, migrate_entity, entities, json, geometry] =
+        [migrate, migrate_entity, entities::walker, json, geometry].map(code);
     let saved = target.implement(
         quote!(__p::Saved<__p::#role>),
         quote! {
             const DEFINITION: __p::Definition<Self, __p::#role> = __p::Definition {
                 name: #name, type_name: #type_name, aliases: #aliases, doc: #doc, version: #version,
                 migrate: #migrate, migrate_entity: #migrate_entity, clone: #clone,
-                entities: #entities, json: #json,
+                entities: #entities, json: #json, geometry: #geometry,
             };
         },
     );
@@ -50,6 +51,43 @@ fn migrate_entity(item: &Item) -> TokenStream {
             let __migrate: fn(::core::primitive::u32, &mut __root::Value) -> _ = #path;
             __p::Migrated::into_result(__migrate(__from, __value))
         })
+    }))
+}
+
+fn geometry(item: &Item) -> TokenStream {
+    let (Derive::Component, Body::Struct(fields)) = (item.derive, &item.body) else {
+        return option(None);
+    };
+    let members = item.options.position.iter().flatten();
+    let position = Vec::from_iter(
+        members.filter_map(|member| fields.all.iter().find(|it| it.member == *member)),
+    );
+    let radii = Vec::from_iter(fields.all.iter().filter(|it| it.options.has("radius")));
+    let numbers = position
+        .iter()
+        .chain(&radii)
+        .map(|Field { member, ty, .. }| {
+            // The block copies the field, which a packed struct needs.
+            let deref = item.has_columns().then(|| quote!(*));
+            let number = quote_spanned!(ty.span()=> <#ty as __p::Number>::to_f64);
+            quote!(#number({ #deref __this.#member }))
+        });
+    let names = position.iter().map(|it| &it.name.text);
+    let (names, count) = (
+        option((!position.is_empty()).then(|| quote!([#(#names),*]))),
+        radii.len(),
+    );
+    option((position.len() + count > 0).then(|| {
+        quote! {
+        &__p::Geometry {
+            position: #names,
+            radii: #count,
+            number: |__world, __entity, __nth| {
+                let __this = __world.get::<Self>(__entity)?;
+                [#(#numbers),*].get(__nth).copied()
+            },
+        }
+        }
     }))
 }
 

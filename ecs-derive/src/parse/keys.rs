@@ -20,8 +20,9 @@ impl Place {
 }
 
 /// The keys on a type that mean nothing to `Data`.
-pub const COMPONENT_ONLY: [&str; 13] = [
+pub const COMPONENT_ONLY: [&str; 14] = [
     "requires",
+    "position",
     "index",
     "name",
     "alias",
@@ -41,7 +42,7 @@ pub fn ours(attribute: Derive, place: Place) -> Vec<&'static str> {
     const SHARED: [&str; 3] = ["default", "rename_all", "crate"];
     match (attribute, place) {
         (Derive::Component, Place::Field) => {
-            [&ours(Derive::Data, place)[..], &["on_dead"]].concat()
+            [&ours(Derive::Data, place)[..], &["on_dead", "radius"]].concat()
         }
         (_, Place::Field) => vec!["default", "alias", "rename", "skip", "with"],
         (Derive::Event, Place::Variant) => vec!["name", "rename_all"],
@@ -119,7 +120,7 @@ pub fn unknown(key: &str, attribute: Derive, place: Place) -> String {
 fn usage(key: &str) -> String {
     match key {
         "serde" | "transient" | "columns" | "sparse" | "hooks" | "clone" | "skip" | "default"
-        | "index" | "state" => key.to_owned(),
+        | "index" | "state" | "position" | "radius" => key.to_owned(),
         "requires" => "requires(A, B)".to_owned(),
         _ => format!("{key} = {}", example(key)),
     }

@@ -4,7 +4,9 @@ use proc_macro2::{Span, TokenTree};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parse;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, Ident, Lit, LitInt, LitStr, Meta, Result, Token, Type, token};
+use syn::{
+    Attribute, Error, Expr, Ident, Lit, LitInt, LitStr, Member, Meta, Result, Token, Type, token,
+};
 
 use super::keys::{self, Place};
 use crate::errors::Errors;
@@ -130,6 +132,7 @@ fn read(options: &mut Options, key: &Ident, meta: &ParseNestedMeta, place: Place
         "migrate_entity" => options.migrate_entity = Some(path(key, meta)?),
         "crate" => options.root = Some(path(key, meta)?),
         "requires" => options.requires = types(key, meta)?,
+        "position" => options.position = Some(coordinates(key, meta)?),
         "version" => options.version = Some(version(&value(key, meta)?)?),
         "default" if place == Place::Field && meta.input.peek(Token![=]) => {
             options.default = Some(Fallback::Value(value(key, meta)?));
@@ -189,6 +192,26 @@ fn types(key: &Ident, meta: &ParseNestedMeta) -> Result<Vec<Type>> {
         .parse_terminated(Type::parse, Token![,])?
         .into_iter()
         .collect())
+}
+
+fn coordinates(key: &Ident, meta: &ParseNestedMeta) -> Result<[Member; 2]> {
+    if meta.input.is_empty() || meta.input.peek(Token![,]) {
+        return Ok(["x", "y"].map(|name| Ident::new(name, key.span()).into()));
+    }
+    let two_fields = || -> Result<Vec<Member>> {
+        let list;
+        syn::parenthesized!(list in meta.input);
+        Ok(Vec::from_iter(
+            list.parse_terminated(Member::parse, Token![,])?,
+        ))
+    };
+    let fields = two_fields().ok().and_then(|it| it.try_into().ok());
+    fields.ok_or_else(|| {
+        Error::new(
+            key.span(),
+            "write `position` for the fields `x` and `y`, or name two, as in `position(x, z)`",
+        )
+    })
 }
 
 fn version(number: &LitInt) -> Result<u32> {

@@ -4,6 +4,7 @@ mod system;
 
 use std::collections::HashSet;
 
+use quote::ToTokens;
 use syn::Type;
 use syn::spanned::Spanned;
 
@@ -108,6 +109,8 @@ errors.at(required.span(), format!("{} cannot require itself; remove it from the
         left_to_serde(item, errors);
     }
 
+    map_fields(item, errors);
+
     if let Some(key) = options.key("columns") {
         if !item.has_columns() {
             let message = "`columns` keeps an array for each named field of a struct; \
@@ -125,6 +128,32 @@ errors.at(required.span(), format!("{} cannot require itself; remove it from the
     }
 }
 
+fn map_fields(item: &Item, errors: &mut Errors) {
+    let Body::Struct(fields) = &item.body else {
+        let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
+        for key in fields
+            .filter_map(|it| it.options.key("radius"))
+            .chain(item.options.key("position"))
+        {
+            errors.at(
+                key.span(),
+                format!("`{key}` needs a field that every value has; use it in a struct"),
+            );
+        }
+        return;
+    };
+    for member in item.options.position.iter().flatten() {
+        if fields.all.iter().all(|field| field.member != *member) {
+            let message = format!(
+                "{} has no field `{}`; name its two coordinates, as in `position(x, z)`",
+                item.ident,
+                member.to_token_stream()
+            );
+            return errors.at(member.span(), message);
+        }
+    }
+}
+
 /// With `#[component(serde)]`, our keys about the format would be ignored in silence.
 fn left_to_serde(item: &Item, errors: &mut Errors) {
     let mut keys: Vec<_> = item.options.key("rename_all").into_iter().collect();
@@ -134,7 +163,7 @@ fn left_to_serde(item: &Item, errors: &mut Errors) {
     let writes_default = item.default_trigger().is_some();
     for field in item.field_groups().into_iter().flat_map(|group| &group.all) {
         let given = field.options.keys.iter();
-        keys.extend(given.filter(|key| !(writes_default && *key == "default")));
+        keys.extend(given.filter(|key| !(writes_default && *key == "default" || *key == "radius")));
     }
     for key in keys {
         let message = format!(

@@ -125,6 +125,16 @@ pub(crate) fn field_index(record: &shape::Record, key: &str) -> Option<usize> {
     Some(record.fields[nth].alias_of.unwrap_or(nth))
 }
 
+impl Named for shape::Variant {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
+    }
+}
+
 /// Finds what `typed` means: a name, else an alias, else the only one that fits loosely.
 pub(crate) fn find<N: Named>(items: &[N], typed: &str) -> Option<usize> {
     let exact = items.iter().position(|item| item.name() == typed);

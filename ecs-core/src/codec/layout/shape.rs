@@ -92,6 +92,11 @@ impl Record {
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }
+
+    /// The field that a key of a file means, under any spelling that loads.
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        Some(&self.fields[super::field_index(self, key)?])
+    }
 }
 
 /// A field of a struct, a variant or a tuple.
@@ -167,6 +172,11 @@ impl Enum {
     /// The variants, in order.
     pub fn variants(&self) -> &[Variant] {
         &self.variants
+    }
+
+    /// The variant that a name in a file means, under any spelling that loads.
+    pub fn variant(&self, name: &str) -> Option<&Variant> {
+        Some(&self.variants[super::find(&self.variants, name)?])
     }
 }
 

@@ -33,13 +33,16 @@
 //! |---|---|
 //! | `watch` | `SceneWatcher`, which reloads a scene when its file is saved |
 //! | `cli` | `cli()` and `Cli`: commands that check and run scenes with your components |
-//! | `inspect` | `Inspector`, a web page that shows a running world and edits it; not on WebAssembly |
+//! | `edit` | `SceneEditor`, which changes scene files and keeps their comments and layout |
+//! | `inspect` | `Inspector`, a web page that shows a running world and edits its level; not on WebAssembly |
 //! | `rayon`, `bytemuck` | the features of `ecs-core` with these names |
 
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod diagnostic;
+#[cfg(feature = "edit")]
+mod edit;
 #[cfg(all(feature = "inspect", not(target_family = "wasm")))]
 mod inspect;
 mod load;
@@ -71,6 +74,8 @@ pub use ecs_derive::{
     SceneBundle as Bundle, SceneComponent as Component, SceneData as Data, SceneEvent as Event,
     SceneQuery as Query, SceneResource as Resource, scene_system as system,
 };
+#[cfg(feature = "edit")]
+pub use edit::{Origin, Owner, SceneEditor};
 #[cfg(all(feature = "inspect", not(target_family = "wasm")))]
 pub use inspect::Inspector;
 pub use load::{SceneInstance, SceneLoader};
@@ -98,6 +103,8 @@ pub mod prelude {
         SceneQuery as Query, SceneResource as Resource, scene_system as system,
     };
 
+    #[cfg(feature = "edit")]
+    pub use crate::SceneEditor;
     pub use crate::{
         Diagnostic, SaveLoadEvents, SaveSlots, Scene, SceneError, SceneErrorKind, SceneExt,
         SceneInstance, SceneLoader,

@@ -3,6 +3,7 @@
 //! ```text
 //! cargo run --example towers        play, save in mid-wave, restore, roll back, and play again with a mod
 //! cargo run --example towers --features inspect -- run examples/towers/level.json --inspect
+//! cargo run --example towers --features inspect -- edit examples/towers/level.json
 //! cargo run --example towers -- --help
 //! ```
 

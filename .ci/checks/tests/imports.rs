@@ -22,8 +22,7 @@ const SCENE_LAYERS: &[&str] = &[
     "reload",
     "save",
     "world",
-    "slots",
-    "inspect",
+    "slots", "edit", "inspect",
     "tools",
 ];
 

@@ -23,6 +23,8 @@ pub enum SceneErrorKind {
     Newer,
     /// The world holds a value that could not be loaded again.
     Unsavable,
+    /// The file has changed on disk since an editor read it.
+    Changed,
 }
 
 /// Why a scene could not be read, loaded or saved: every problem that was found.

@@ -1,18 +1,24 @@
 //! The page's requests, and how each is shared between the two threads.
 
-use ecs_core::Value;
+use std::collections::BTreeSet;
+
+use ecs_core::{Value, World};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::Mutex;
 
 use super::catalog::catalog;
+use super::changes::Versions;
 use super::command::Outcome;
-use super::edit::{Control, Edit, Progress};
-use super::history::StepOrigin;
-use super::id::Id;
+use super::control::Control;
+use super::edit::Edit;
+use super::history::{Step, StepOrigin};
+use super::id::{Id, with_titles};
 use super::jobs::Game;
 use super::list::{Line, Row, Scan, position};
+use super::map::{MapRequest, MapScan};
 use super::refusal::{Refusal, Result};
+use super::session::{Mode, Session};
 use super::view::{View, ViewRequest};
 use crate::world::SceneExt;
 
@@ -26,7 +32,14 @@ const MAX_LISTS: usize = 16;
 #[serde(rename_all = "camelCase")]
 pub(super) enum Request {
     Catalog,
+    /// Those that can be spawned.
     Prefabs,
+    /// Those that the levels define.
+    Definitions,
+    /// The entity with a name.
+    Find(String),
+    Changes,
+    Map(MapRequest),
     Download,
     DownloadBinary,
     View(ViewRequest),
@@ -36,6 +49,8 @@ pub(super) enum Request {
         search: String,
         expanded: Vec<Id>,
         reveal: Option<Id>,
+        /// The entity whose line the answer tells, if it has one.
+        anchor: Option<Id>,
     },
     /// Part of the viewer's list.
     Rows {
@@ -81,6 +96,30 @@ impl Api {
                 game.run(|_, world| json!(Vec::from_iter(world.prefabs().map(|it| it.name()))))
                     .await?,
             ),
+            Request::Definitions => text(
+                game.run(|session, _| {
+                    let names = session
+                        .levels
+                        .all
+                        .iter()
+                        .flat_map(|it| it.editor.prefab_names());
+                    json!(BTreeSet::from_iter(names))
+                })
+                .await?,
+            ),
+            Request::Find(name) => text(game.run(move |_, world| world.find(&name).map(Id)).await?),
+            Request::Changes => text(
+                game.run(|session, _| Versions::of(&session.levels))
+                    .await?
+                    .compare(),
+            ),
+            Request::Map(request) => {
+                let mut scan = MapScan::new();
+                text(
+                    game.run_sliced(move |_, world| scan.advance(world, &request))
+                        .await?,
+                )
+            }
             Request::Download => Ok(game.run(|_, world| world.to_json()).await??),
             Request::View(request) => text(
                 game.run(|session, world| View::of(world, session, request))
@@ -91,24 +130,24 @@ impl Api {
                 search,
                 expanded,
                 reveal,
+                anchor,
             } => {
                 let expanded = expanded.iter().map(|id| id.0).collect();
                 let scan = Scan::new(&search, expanded, reveal.map(|id| id.0));
-                text(self.list(viewer, scan, reveal).await?)
+                text(self.list(viewer, scan, reveal.or(anchor)).await?)
             }
             Request::Rows {
                 viewer,
                 first,
                 count,
             } => text(self.rows(&viewer, first, count).await?),
-            Request::Control(control) => text(game.run(|_, world| control.apply(world)).await??),
+            Request::Control(control) => text(
+                game.run(|session, world| control.apply(world, session))
+                    .await??,
+            ),
             Request::Edit(edit) => {
                 let _turn = self.editing.lock().await;
-                let begun = game.run(|session, world| edit.begin(world, &mut session.history));
-                text(match begun.await?? {
-                    Progress::Done(outcome) => outcome,
-                    Progress::Planned(step) => self.take_step(StepOrigin::New(Some(step))).await?,
-                })
+                text(self.edit(edit).await?)
             }
             Request::Undo | Request::Redo => {
                 let _turn = self.editing.lock().await;
@@ -126,11 +165,54 @@ impl Api {
         Ok(("application/json", json?.into_bytes()))
     }
 
+    /// An edit is planned and made in one poll, unless it needs a search for referrers.
+    async fn edit(&self, edit: Edit) -> Result<Outcome> {
+        let (mut edit, mut scan) = (Some(edit), None);
+        let (mut source, mut planned) = (StepOrigin::New(None), (None, None));
+        let mut advance = move |session: &mut Session, world: &mut World| {
+            if let Some(mut edit) = edit.take() {
+                edit.relocate(world)?;
+                let plan = edit.plan(world, &session.levels, session.mode == Mode::Editing)?;
+                source = StepOrigin::New(plan.command.map(|command| Step {
+                    title: edit.title(world),
+                    command,
+                }));
+                planned = (plan.selection, plan.notice);
+            }
+            let Some(outcome) = session
+                .history
+                .advance(world, &mut session.levels, &mut source, &mut scan)
+                .transpose()?
+            else {
+                return Ok(None);
+            };
+            let select = outcome
+                .select
+                .or_else(|| planned.0.take()?.subject(&session.levels));
+            Ok(Some(Outcome {
+                select,
+                notice: planned.1.take().or(outcome.notice),
+                ..outcome
+            }))
+        };
+        self.game
+            .run_sliced(move |session, world| {
+                advance(session, world)
+                    .map_err(|it| with_titles(world, it))
+                    .transpose()
+            })
+            .await?
+    }
+
     async fn take_step(&self, mut source: StepOrigin) -> Result<Outcome> {
         let mut scan = None;
         (self.game)
             .run_sliced(move |session, world| {
-                session.history.advance(world, &mut source, &mut scan)
+                let done =
+                    session
+                        .history
+                        .advance(world, &mut session.levels, &mut source, &mut scan);
+                done.map(|it| it.map_err(|it| with_titles(world, it)))
             })
             .await?
     }

@@ -21,6 +21,7 @@ fn schema(of: ValueType) -> Value {
         "doc": schema.doc(),
         "transient": of.is_transient(),
         "state": of.is_state(),
+    "position": of.position_fields(),
         "requires": Value::from_iter(of.required().map(ComponentType::name)),
         "shape": shape(schema.shape()),
         "default": schema.default(),

@@ -5,12 +5,22 @@ use ecs_core::{Cause, Entity, World, WorldError};
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::id::{Id, alive, title};
+use super::id::{Subject, alive, title};
+use super::map::coordinates;
 use super::references::Successors;
 use super::refusal::{Refusal, Result};
 use super::target::Target;
+use crate::edit::level::{Levels, TextChange};
 
 pub(super) enum Command {
+    /// A change to a level's files, and the command that makes it in the world. Without one, a reload does.
+    Files(TextChange, Option<Box<Command>>),
+    /// The fields in which this value differs from the world's.
+    Write(Target, DynamicValue),
+    Create(Option<String>),
+    Duplicate(Entity),
+    Spawn(String, Option<[f64; 2]>),
+    Rename(Entity, Option<String>),
     /// What differs between two texts of a value.
     Value {
         target: Target,
@@ -48,8 +58,11 @@ pub(super) enum Command {
 /// What the page is told.
 #[derive(Default, Serialize)]
 pub(super) struct Outcome {
-    pub select: Option<Id>,
+    pub select: Option<Subject>,
     pub notice: Option<String>,
+    /// What an undo or a redo has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
 }
 
 impl Command {
@@ -61,7 +74,16 @@ impl Command {
                 world.descendants(root).chain([root]).collect()
             }
             Self::Revive { batch, .. } => batch.entities().iter().copied().collect(),
+            Self::Files(_, Some(inner)) => inner.subjects(world, successors),
             _ => HashSet::default(),
+        }
+    }
+
+    /// The value that it changes or adds.
+    fn target(&self) -> Option<Target> {
+        match self {
+            Self::Value { target, .. } | Self::Add { target, .. } => Some(*target),
+            _ => None,
         }
     }
 }
@@ -69,13 +91,50 @@ impl Command {
 pub(super) struct Executor<'a> {
     pub world: &'a mut World,
     pub successors: &'a mut Successors,
+    pub levels: &'a mut Levels,
     pub outcome: Outcome,
+    /// Sentences on what has changed beside the entity that the step is about.
+    pub changed: Vec<String>,
 }
 
 impl Executor<'_> {
     /// Returns the reverse, unless there is none.
     pub fn execute(&mut self, command: Command, referrers: &[Target]) -> Result<Option<Command>> {
         Ok(Some(match command {
+            Command::Files(change, inner) => self.files(change, inner, referrers)?,
+            Command::Write(target, value) => {
+                let before = target.read(self.world)?;
+                value.assign(self.world, target.entity, Cause::Added)?;
+                // The type spells the new value in its own way, and its hook may have changed it again.
+                let after = target.read(self.world).ok().filter(|it| *it != before);
+                return Ok(after.map(|from| Command::Value {
+                    target,
+                    from,
+                    to: before,
+                    game_wins: false,
+                }));
+            }
+            Command::Create(name) => {
+                let entity = match name {
+                    Some(name) => self.world.create_entity(name)?.id(),
+                    None => self.world.spawn(()),
+                };
+                self.created(entity)
+            }
+            Command::Duplicate(entity) => {
+                let copy = self.world.duplicate(entity)?;
+                self.created(copy)
+            }
+            Command::Spawn(prefab, place) => self.spawn(&prefab, place)?,
+            Command::Rename(entity, name) => {
+                let entity = self.entity(entity)?;
+                let old = self.world.name(entity).map(str::to_owned);
+                match name {
+                    Some(name) => self.world.set_name(entity, name)?,
+                    None => _ = self.world.remove_name(entity),
+                }
+                Command::Rename(entity, old)
+            }
             Command::Value {
                 target,
                 from,
@@ -111,7 +170,10 @@ impl Executor<'_> {
             } => {
                 let target = self.target(target)?;
                 if target.of.is_in(self.world, target.entity) {
-                    let owner = title(self.world, target.entity);
+                    let owner = target
+                        .of
+                        .component()
+                        .map_or("the world".to_owned(), |_| title(self.world, target.entity));
                     return Err(Refusal(format!("{owner} has a {} already", target.of)));
                 }
                 let mut value = self.parse(target, &json)?;
@@ -161,6 +223,62 @@ impl Executor<'_> {
             Command::Destroy(entity) => self.destroy(self.entity(entity)?, referrers)?,
             Command::Revive { batch, repairs } => self.revive(*batch, repairs, referrers)?,
         }))
+    }
+
+    fn files(
+        &mut self,
+        change: TextChange,
+        inner: Option<Box<Command>>,
+        referrers: &[Target],
+    ) -> Result<Command> {
+        let (is_new, change) = (change.is_new(), self.levels.check(self.world, change)?);
+        // If the game has made an undo impossible, the files still go back, and a reload does what it can.
+        let done = match inner.map(|it| self.execute(*it, referrers)) {
+            Some(Err(refusal)) if is_new => return Err(refusal),
+            done => done.and_then(Result::ok),
+        };
+        let latest = self.successors.table(self.world);
+        let (change, returned) =
+            self.levels
+                .commit(self.world, change, done.as_ref().map(|_| &latest as _))?;
+        returned
+            .iter()
+            .for_each(|&[old, new]| self.successors.record([old].into_iter(), &[new]));
+        Ok(Command::Files(
+            change,
+            done.map(|it| Box::new(it.unwrap_or(Command::Several(Vec::new())))),
+        ))
+    }
+
+    fn created(&mut self, entity: Entity) -> Command {
+        self.outcome.select = Some(Subject::Entity(entity));
+        Command::Destroy(entity)
+    }
+
+    fn spawn(&mut self, prefab: &str, place: Option<[f64; 2]>) -> Result<Command> {
+        let entity = self.world.spawn_prefab(prefab)?;
+        let placed = place.map(|place| {
+            let (of, fields) = coordinates(|it| it.is_in(self.world, entity), place)?;
+            let fields = Vec::from_iter(
+                fields
+                    .iter()
+                    .map(|(name, number)| format!("{name:?}:{number}")),
+            )
+            .join(",");
+            let set = if of.is_in(self.world, entity) {
+                World::set_named
+            } else {
+                World::add_named
+            };
+            Ok(set(
+                self.world,
+                entity,
+                of.name(),
+                &format!("{{{fields}}}"),
+            )?)
+        });
+        self.outcome.notice = placed.and_then(Result::err).map(|it: Refusal| it.0);
+        Ok(self.created(entity))
     }
 
     fn entity(&self, entity: Entity) -> Result<Entity> {
@@ -227,7 +345,7 @@ impl Executor<'_> {
             let before = self.successors.latest(self.world, before);
             self.world.move_before(entity, before);
         }
-        self.outcome.select = Some(Id(entity));
+        self.outcome.select = Some(Subject::Entity(entity));
         Ok(reverse)
     }
 
@@ -285,10 +403,33 @@ impl Executor<'_> {
             }
         }
         // What the game has removed or replaced since needs no repair, so a refusal is no failure.
+        let mut mended = Vec::new();
         for repair in repairs {
-            let _ = self.execute(repair, &[]);
+            let title = repair
+                .target()
+                .and_then(|it| self.target(it).ok())
+                .map(|it| it.title(self.world));
+            mended.extend(title.filter(|_| self.execute(repair, &[]).is_ok()));
         }
-        self.outcome.select = Some(Id(revived[0]));
+        self.outcome.select = Some(Subject::Entity(revived[0]));
+        let others = Vec::from_iter(revived[1..].iter().map(|&it| title(self.world, it)));
+        self.changed.extend(
+            [("Also back", others), ("Mended", mended)]
+                .into_iter()
+                .filter(|it| !it.1.is_empty())
+                .map(|(what, all)| listed(what, &all)),
+        );
         Ok(Command::Destroy(revived[0]))
     }
+}
+
+/// The first few of some names, as a sentence.
+fn listed(what: &str, names: &[String]) -> String {
+    let (shown, rest) = names.split_at(names.len().min(6));
+    let rest = if rest.is_empty() {
+        String::new()
+    } else {
+        format!(" and {} more", rest.len())
+    };
+    format!("{what}: {}{rest}.", shown.join(", "))
 }

@@ -1,57 +1,96 @@
 //! What the page may ask the game to do.
 
-use ecs_core::reflect::{self, Patch, Tree, set_system_enabled, step};
+use ecs_core::reflect::{self, Lookup, Node, Patch, Tree};
 use ecs_core::{ComponentType, Entity, World};
 use serde::Deserialize;
 
-use super::command::{Command, Outcome};
-use super::history::{History, Step};
-use super::id::{Id, alive, title};
+use super::command::Command;
+use super::id::{Id, Subject, alive, title};
+use super::items::relocated;
 use super::refusal::{Refusal, Result};
 use super::target::Target;
 
-/// A change to the world's content, which can be undone.
+/// A change to the content of the world and of its level, which can be undone. Where an `entity` is
+/// optional, none means the saved resources.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Edit {
-    /// Part of an entity's component, or with no entity of a saved resource.
+    /// Part of a component or a resource.
     Change {
-        entity: Option<Id>,
+        entity: Option<Subject>,
         name: String,
         path: Vec<String>,
         operation: Operation,
+        seen: Option<Seen>,
     },
+    /// Gives the level the value that a field has in the game.
+    Keep(Field),
+    /// The same for the prefab, in the place of an override.
+    Apply(Field),
+    /// Takes a field back to what the level says, or with `true` takes its override away.
+    Revert(Field, bool),
     Add {
-        entity: Id,
+        entity: Option<Subject>,
         name: String,
         json: String,
     },
     Remove {
-        entity: Id,
+        entity: Option<Subject>,
         name: String,
     },
     Enable {
-        entity: Id,
+        entity: Subject,
         name: String,
         on: bool,
     },
     Tag {
-        entity: Id,
+        entity: Subject,
         tag: String,
         on: bool,
     },
     Activate {
-        entity: Id,
+        entity: Subject,
         on: bool,
+    },
+    Rename {
+        entity: Subject,
+        name: String,
     },
     Reparent {
         entity: Id,
         parent: Option<Id>,
     },
-    Destroy(Id),
+    Destroy(Subject),
     Create(Option<String>),
     Duplicate(Id),
     Spawn(String),
+    /// Spawns a prefab at two numbers.
+    Place(String, [f64; 2]),
+    /// A prefab or a child of one, and what it inherits from.
+    CreatePrefab {
+        key: String,
+        base: Option<String>,
+    },
+    MakePrefab {
+        entity: Id,
+        name: String,
+    },
+    /// Gives up a level's unsaved changes.
+    Discard(usize),
+}
+
+#[derive(Deserialize)]
+pub(super) struct Field {
+    pub entity: Option<Subject>,
+    pub name: String,
+    pub path: Vec<String>,
+}
+
+/// The outermost list on a path, as the page showed it when the edit began.
+#[derive(Deserialize)]
+pub(super) struct Seen {
+    depth: usize,
+    json: String,
 }
 
 /// What to do at the end of a path. The values are JSON.
@@ -61,203 +100,233 @@ pub(super) enum Operation {
     Set(String),
     Insert(String),
     Remove,
+    /// Sets some of the fields there.
+    Fields(Vec<(String, String)>),
 }
 
-pub(super) enum Progress {
-    Done(Outcome),
-    /// The history is to take this step.
-    Planned(Step),
+impl Operation {
+    /// Each of its steps, with the whole path.
+    pub fn steps(&self, path: &[String]) -> Vec<(Vec<String>, reflect::Operation<'_>)> {
+        let operation = match self {
+            Self::Set(json) => reflect::Operation::Set(json),
+            Self::Insert(json) => reflect::Operation::Insert(json),
+            Self::Remove => reflect::Operation::Remove,
+            Self::Fields(fields) => {
+                let inner = |key: &String| Vec::from_iter(path.iter().chain([key]).cloned());
+                return fields
+                    .iter()
+                    .map(|(key, json)| (inner(key), reflect::Operation::Set(json)))
+                    .collect();
+            }
+        };
+        vec![(path.to_vec(), operation)]
+    }
+}
+
+impl Subject {
+    pub fn entity(&self) -> Option<Entity> {
+        match self {
+            Self::Entity(entity) => Some(*entity),
+            Self::Prefab(_) => None,
+        }
+    }
+}
+
+/// The entity of an edit, or `None` for the resources. A prefab has no place in the world.
+pub(super) fn owner(subject: Option<&Subject>) -> Option<Option<Entity>> {
+    subject.map_or(Some(None), |it| it.entity().map(Some))
+}
+
+/// The command that makes some changes to a value, once it is known that the type takes the result.
+pub(super) fn write(
+    world: &World,
+    target: Target,
+    steps: Vec<(Vec<String>, reflect::Operation)>,
+) -> Result<Command> {
+    let mut json = target.read(world)?;
+    for (path, operation) in steps {
+        json = Patch::at(&path, operation)?
+            .apply(&Tree::parse(&json)?)?
+            .as_str()
+            .to_owned();
+    }
+    Ok(Command::Write(target, target.of.parse(world, &json)?))
 }
 
 impl Edit {
-    /// Makes an edit whose reverse is known only afterwards, and plans any other.
-    pub fn begin(self, world: &mut World, history: &mut History) -> Result<Progress> {
-        let name_of = |entity| alive(world, entity).map(|entity| title(world, entity));
-        let (title, command) = match self {
+    pub fn title(&self, world: &World) -> String {
+        let name = |subject: &Subject| match subject {
+            Subject::Entity(entity) => title(world, *entity),
+            Subject::Prefab(key) => format!("the prefab {key}"),
+        };
+        let owner =
+            |subject: &Option<Subject>| subject.as_ref().map_or("the resources".to_owned(), name);
+        let field = |subject: &Option<Subject>, value: &String, path: &[String]| {
+            let key = |key: &String| {
+                key.strip_prefix('\u{1}')
+                    .and_then(Entity::from_handle_text)
+                    .map_or(key.clone(), |it| title(world, it))
+            };
+            Vec::from_iter(
+                subject
+                    .iter()
+                    .map(name)
+                    .chain([value].into_iter().chain(path).map(key)),
+            )
+            .join(".")
+        };
+        let switch = |on: &bool, verbs: [&'static str; 2]| verbs[usize::from(*on)];
+        match self {
+            Self::Change {
+                entity: Some(entity),
+                operation: Operation::Fields(_),
+                ..
+            } => format!("Move {}", name(entity)),
+            Self::Change {
+                entity, name, path, ..
+            } => format!("Edit {}", field(entity, name, path)),
+            Self::Keep(it) => format!("Keep {}", field(&it.entity, &it.name, &it.path)),
+            Self::Apply(it) => format!(
+                "Apply {} to its prefab",
+                field(&it.entity, &it.name, &it.path)
+            ),
+            Self::Revert(it, _) => format!("Revert {}", field(&it.entity, &it.name, &it.path)),
+            Self::Add { entity, name, .. } => format!("Add {name} to {}", owner(entity)),
+            Self::Remove { entity, name } => format!("Remove {name} from {}", owner(entity)),
+            Self::Enable {
+                entity,
+                name: value,
+                on,
+            } => format!(
+                "{} {}.{value}",
+                switch(on, ["Disable", "Enable"]),
+                name(entity)
+            ),
+            Self::Tag { entity, tag, on } => {
+                format!("{} {} as {tag}", switch(on, ["Untag", "Tag"]), name(entity))
+            }
+            Self::Activate { entity, on } => format!(
+                "{} {}",
+                switch(on, ["Deactivate", "Activate"]),
+                name(entity)
+            ),
+            Self::Rename { entity, .. } => format!("Rename {}", name(entity)),
+            Self::Reparent { entity, .. } => format!("Reparent {}", title(world, entity.0)),
+            Self::Destroy(entity) => format!("Destroy {}", name(entity)),
+            Self::Create(name) => format!("Create {}", name.as_deref().unwrap_or("an entity")),
+            Self::Duplicate(entity) => format!("Duplicate {}", title(world, entity.0)),
+            Self::Spawn(prefab) | Self::Place(prefab, _) => format!("Spawn {prefab}"),
+            Self::CreatePrefab { key: name, .. } | Self::MakePrefab { name, .. } => {
+                format!("Create the prefab {name}")
+            }
+            Self::Discard(_) => "Discard the changes".to_owned(),
+        }
+    }
+
+    /// Makes the path of a change lead to the item that the page showed, wherever that is by now.
+    pub fn relocate(&mut self, world: &World) -> Result<()> {
+        if let Self::Change {
+            entity,
+            name,
+            path,
+            operation,
+            seen: Some(seen),
+        } = self
+            && let Some(owner) = owner(entity.as_ref())
+            && let Some(above) = path.get(..seen.depth)
+        {
+            let target = Target::named(world, owner, name)?;
+            if let Some(now) = Node::parse(&target.read(world)?)?.follow(above) {
+                let inserts = matches!(operation, Operation::Insert(_));
+                *path = relocated(
+                    target.of,
+                    (path, seen.depth),
+                    inserts,
+                    Node::parse(&seen.json)?,
+                    now,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What it does to the world by itself. An edit that changes nothing has no command, whose undo would change something.
+    pub fn command(&self, world: &World) -> Result<Option<Command>> {
+        let living = |entity: Entity| alive(world, entity);
+        Ok(match self {
             Self::Change {
                 entity,
                 name,
                 path,
                 operation,
-            } => {
-                let target = Target::named(world, entity.map(|id| id.0), &name)?;
-                return change_value(world, history, target, &path, &operation);
-            }
-            Self::Add {
-                entity: Id(entity),
-                name,
-                json,
-            } => {
-                let target = Target {
-                    of: ComponentType::named(&name)?.value_type(),
-                    entity,
+                ..
+            } if let Some(owner) = owner(entity.as_ref()) => Some(write(
+                world,
+                Target::named(world, owner, name)?,
+                operation.steps(path),
+            )?),
+            Self::Add { entity, name, json } if let Some(owner) = owner(entity.as_ref()) => {
+                let unknown = || Refusal(format!("no saved resource is named {name:?}"));
+                let target = match owner {
+                    Some(entity) => Target {
+                        of: ComponentType::named(name)?.value_type(),
+                        entity: living(entity)?,
+                    },
+                    None => Target {
+                        of: Lookup::resource(name).found().ok_or_else(unknown)?,
+                        entity: Entity::NONE,
+                    },
                 };
-                let command = Command::Add {
+                target.of.parse(world, json)?;
+                Some(Command::Add {
                     target,
-                    json,
+                    json: json.clone(),
                     enabled: true,
-                };
-                (format!("Add {name} to {}", name_of(entity)?), command)
+                })
             }
-            Self::Remove {
-                entity: Id(entity),
-                name,
-            } => {
-                let command = Command::Remove(Target::named(world, Some(entity), &name)?);
-                (format!("Remove {name} from {}", name_of(entity)?), command)
+            Self::Remove { entity, name } if let Some(owner) = owner(entity.as_ref()) => {
+                Some(Command::Remove(Target::named(world, owner, name)?))
             }
-            Self::Enable {
-                entity: Id(entity),
-                name,
+            &Self::Enable {
+                entity: Subject::Entity(entity),
+                ref name,
                 on,
             } => {
-                let target = Target::named(world, Some(entity), &name)?;
-                let verb = if on { "Enable" } else { "Disable" };
-                let has_effect = target.is_enabled(world) != on;
-                let title = format!("{verb} {}.{name}", name_of(entity)?);
-                return Ok(planned_if(has_effect, title, Command::Enable(target, on)));
+                let target = Target::named(world, Some(entity), name)?;
+                (target.is_enabled(world) != on).then_some(Command::Enable(target, on))
             }
-            Self::Tag {
-                entity: Id(entity),
-                tag,
+            &Self::Tag {
+                entity: Subject::Entity(entity),
+                ref tag,
                 on,
-            } => {
-                let verb = if on { "Tag" } else { "Untag" };
-                let has_effect = world.has_tag(entity, &tag) != on;
-                let title = format!("{verb} {} as {tag}", name_of(entity)?);
-                return Ok(planned_if(has_effect, title, Command::Tag(entity, tag, on)));
-            }
-            Self::Activate {
-                entity: Id(entity),
+            } => (world.has_tag(living(entity)?, tag) != on)
+                .then(|| Command::Tag(entity, tag.clone(), on)),
+            &Self::Activate {
+                entity: Subject::Entity(entity),
                 on,
-            } => {
-                let verb = if on { "Activate" } else { "Deactivate" };
-                let title = format!("{verb} {}", name_of(entity)?);
-                let has_effect = world.is_active(entity) != on;
-                return Ok(planned_if(has_effect, title, Command::Activate(entity, on)));
-            }
-            Self::Reparent {
+            } => (world.is_active(living(entity)?) != on).then_some(Command::Activate(entity, on)),
+            &Self::Rename {
+                entity: Subject::Entity(entity),
+                ref name,
+            } => (world.name(living(entity)?) != Some(name))
+                .then(|| Command::Rename(entity, Some(name.clone()))),
+            &Self::Reparent {
                 entity: Id(entity),
                 parent,
             } => {
-                let (parent, before) = (parent.map(|id| id.0), None);
-                let title = format!("Reparent {}", name_of(entity)?);
-                let command = Command::Reparent {
+                let parent = parent.map(|id| id.0);
+                (world.parent(living(entity)?) != parent).then_some(Command::Reparent {
                     entity,
                     parent,
-                    before,
-                };
-                return Ok(planned_if(world.parent(entity) != parent, title, command));
+                    before: None,
+                })
             }
-            Self::Destroy(Id(entity)) => (
-                format!("Destroy {}", name_of(entity)?),
-                Command::Destroy(entity),
-            ),
-            Self::Create(name) => {
-                let entity = match name {
-                    Some(name) => world.create_entity(name)?.id(),
-                    None => world.spawn(()),
-                };
-                let title = format!("Create {}", title(world, entity));
-                return Ok(created(history, title, entity));
-            }
-            Self::Duplicate(Id(entity)) => {
-                let title = format!("Duplicate {}", name_of(entity)?);
-                return Ok(created(history, title, world.duplicate(entity)?));
-            }
-            Self::Spawn(prefab) => {
-                let title = format!("Spawn {prefab}");
-                return Ok(created(history, title, world.spawn_prefab(&prefab)?));
-            }
-        };
-        Ok(Progress::Planned(Step { title, command }))
-    }
-}
-
-/// An edit that changes nothing must leave no step, whose undo would change something.
-fn planned_if(has_effect: bool, title: String, command: Command) -> Progress {
-    match has_effect {
-        true => Progress::Planned(Step { title, command }),
-        false => Progress::Done(Outcome::default()),
-    }
-}
-
-fn created(history: &mut History, title: String, entity: Entity) -> Progress {
-    let command = Command::Destroy(entity);
-    history.record(Step { title, command });
-    Progress::Done(Outcome {
-        select: Some(Id(entity)),
-        notice: None,
-    })
-}
-
-fn change_value(
-    world: &mut World,
-    history: &mut History,
-    target: Target,
-    path: &[String],
-    operation: &Operation,
-) -> Result<Progress> {
-    let keys = path
-        .iter()
-        .map(|key| format!(".{}", key.trim_start_matches(char::is_control)));
-    let title = format!("Edit {}{}", target.title(world), keys.collect::<String>());
-    let before = target.read(world)?;
-    let operation = match operation {
-        Operation::Set(json) => reflect::Operation::Set(json),
-        Operation::Insert(json) => reflect::Operation::Insert(json),
-        Operation::Remove => reflect::Operation::Remove,
-    };
-    let patched = Patch::at(path, operation)?.apply(&Tree::parse(&before)?)?;
-    target.write(world, patched.as_str())?;
-    // The type spells the new value in its own way, and its hook may have changed it again.
-    if let Ok(after) = target.read(world)
-        && after != before
-    {
-        let command = Command::Value {
-            target,
-            from: after,
-            to: before,
-            game_wins: false,
-        };
-        history.record(Step { title, command });
-    }
-    Ok(Progress::Done(Outcome::default()))
-}
-
-/// A change to how the world runs, which is no part of the history.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) enum Control {
-    Pause(bool),
-    Step,
-    /// As it was typed.
-    TimeScale(String),
-    System {
-        system: u64,
-        on: bool,
-    },
-}
-
-impl Control {
-    pub fn apply(self, world: &mut World) -> Result<Outcome> {
-        match self {
-            Self::Pause(true) => world.pause(),
-            Self::Pause(false) => world.resume(),
-            Self::Step => {
-                world.pause();
-                step(world, world.fixed_step());
-            }
-            Self::TimeScale(text) => {
-                let scale = text
-                    .parse()
-                    .ok()
-                    .filter(|scale| (0.0..=1000.0).contains(scale));
-                let wrong = || Refusal("expected a number from 0 to 1000".into());
-                world.set_time_scale(scale.ok_or_else(wrong)?);
-            }
-            Self::System { system, on } => _ = set_system_enabled(world, system, on),
-        }
-        Ok(Outcome::default())
+            &Self::Destroy(Subject::Entity(entity)) => Some(Command::Destroy(living(entity)?)),
+            Self::Create(name) => Some(Command::Create(name.clone())),
+            Self::Duplicate(entity) => Some(Command::Duplicate(living(entity.0)?)),
+            Self::Spawn(prefab) => Some(Command::Spawn(prefab.clone(), None)),
+            Self::Place(prefab, place) => Some(Command::Spawn(prefab.clone(), Some(*place))),
+            _ => None,
+        })
     }
 }

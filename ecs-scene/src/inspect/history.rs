@@ -7,6 +7,7 @@ use ecs_core::World;
 use super::command::{Command, Executor, Outcome};
 use super::references::{ReferrerScan, Successors};
 use super::refusal::{Refusal, Result};
+use crate::edit::level::Levels;
 
 /// How many edits can be undone.
 const LENGTH: usize = 200;
@@ -37,8 +38,22 @@ impl History {
         [&self.undo, &self.redo].map(|steps| Some(steps.back()?.title.clone()))
     }
 
+    /// Keeps what is about the files, which a reload can carry to any world.
+    pub fn forget_world(&mut self) {
+        for steps in [&mut self.undo, &mut self.redo] {
+            steps.retain_mut(|step| match &mut step.command {
+                Command::Files(_, inner) => {
+                    *inner = None;
+                    true
+                }
+                _ => false,
+            });
+        }
+        self.successors = Successors::default();
+    }
+
     /// Notes an edit that has been made, by the step that reverses it.
-    pub fn record(&mut self, reverse: Step) {
+    fn record(&mut self, reverse: Step) {
         if self.undo.len() == LENGTH {
             self.undo.pop_front();
         }
@@ -52,6 +67,7 @@ impl History {
     pub fn advance(
         &mut self,
         world: &mut World,
+        levels: &mut Levels,
         source: &mut StepOrigin,
         scan: &mut Option<ReferrerScan>,
     ) -> Option<Result<Outcome>> {
@@ -74,9 +90,22 @@ impl History {
         let mut executor = Executor {
             world,
             successors: &mut self.successors,
+            levels,
             outcome: Outcome::default(),
+            changed: Vec::new(),
         };
-        let (reverse, outcome) = (executor.execute(command, &referrers), executor.outcome);
+        let (reverse, mut outcome) = (executor.execute(command, &referrers), executor.outcome);
+        if !matches!(source, StepOrigin::New(_)) {
+            let done = format!(
+                "{}: {title}.",
+                if matches!(source, StepOrigin::Undo) {
+                    "Undone"
+                } else {
+                    "Redone"
+                }
+            );
+            outcome.summary = Some([vec![done], executor.changed].concat().join(" "));
+        }
         match (reverse, source) {
             (Ok(None), _) => {}
             (Ok(Some(command)), StepOrigin::New(_)) => self.record(Step { title, command }),

@@ -129,6 +129,9 @@ pub(super) struct Row {
     #[serde(flatten)]
     label: Label,
     depth: u32,
+    parent: Option<Id>,
+    /// How much of its name is the path of that parent, in UTF-16 units.
+    inherited: usize,
     has_children: bool,
     active: bool,
     /// Its first tags and components.
@@ -147,9 +150,18 @@ impl Row {
             .take(2)
             .chain(names.take(4).map(|it| it as &str))
             .collect();
+        let path = world.parent(entity).and_then(|it| world.name(it));
+        let path = path.filter(|&it| {
+            world
+                .name(entity)
+                .and_then(|name| name.strip_prefix(it))
+                .is_some_and(|it| it.len() > 1 && it.starts_with('/'))
+        });
         Self {
             label: Label::of(world, entity),
             depth,
+            parent: world.parent(entity).map(Id),
+            inherited: path.map_or(0, |it| it.encode_utf16().count() + 1),
             has_children: world.children(entity).next().is_some(),
             active: world.is_active_in_hierarchy(entity),
             summary: words.join(", "),

@@ -5,13 +5,19 @@
 
 mod api;
 mod catalog;
+mod changes;
 mod command;
+mod control;
 mod edit;
 mod event_log;
 mod history;
 mod id;
+mod items;
 mod jobs;
 mod list;
+mod map;
+mod origins;
+mod record;
 mod references;
 mod refusal;
 mod search;
@@ -30,7 +36,7 @@ use session::Session;
 /// How many entities a job may look at in one poll.
 const SLICE: usize = 2048;
 
-/// Serves a web page that shows a running world, and edits it.
+/// Serves a web page that shows a running world, and edits it and the files of its level.
 ///
 /// ```
 /// use ecs_scene::prelude::*;
@@ -84,6 +90,29 @@ impl Inspector {
     pub fn poll(&mut self, world: &mut World) {
         self.session.forget_closed_pages();
         self.jobs.run(&mut self.session, world);
+    }
+}
+
+/// For the command `edit`, which makes a new world for each Play and Stop.
+#[cfg(feature = "cli")]
+impl Inspector {
+    pub(crate) fn set_playing(&mut self, plays: bool) {
+        self.session.mode = if plays {
+            session::Mode::Playing
+        } else {
+            session::Mode::Editing
+        };
+    }
+
+    /// Whether the page has pressed Play or Stop since the last call.
+    pub(crate) fn take_request(&mut self) -> Option<bool> {
+        self.session.wants_to_play.take()
+    }
+
+    /// The level in a file, with its unsaved changes.
+    pub(crate) fn edited(&self, level: &crate::Scene) -> Option<crate::Scene> {
+        let mut scenes = self.session.levels.all.iter().map(|it| it.editor.scene());
+        scenes.find(|it| it.on_disk == level.on_disk).cloned()
     }
 }
 

@@ -4,7 +4,6 @@
 //! is then given the new.
 
 use std::iter::successors;
-use std::mem::take;
 
 use ecs_core::reflect::{entity_in_slot, slot_count};
 use ecs_core::{Entity, World};
@@ -44,11 +43,12 @@ impl Successors {
     }
 }
 
-/// A search, a slice in each poll, for the values that refer to any of some entities.
+/// A search, a slice in each poll, for the values that refer to any of some entities, or to one that may die with them.
 pub(super) struct ReferrerScan {
     subjects: HashSet<Entity>,
     next_slot: usize,
-    found: Vec<Target>,
+    /// By the entity that they refer to.
+    referrers: HashMap<Entity, Vec<Target>>,
 }
 
 impl ReferrerScan {
@@ -56,7 +56,7 @@ impl ReferrerScan {
         Self {
             subjects,
             next_slot: 0,
-            found: Vec::new(),
+            referrers: HashMap::default(),
         }
     }
 
@@ -82,14 +82,33 @@ impl ReferrerScan {
         Target::resources()
             .into_iter()
             .for_each(|resource| self.examine(world, resource));
-        Some(take(&mut self.found))
+        let (mut pending, mut found, mut seen) = (
+            Vec::from_iter(self.subjects.iter().copied()),
+            Vec::new(),
+            HashSet::default(),
+        );
+        while let Some(entity) = pending.pop() {
+            let referrers = self.referrers.remove(&entity).unwrap_or_default();
+            let owners = referrers.iter().map(|it| it.entity);
+            pending.extend(
+                owners
+                    .chain(world.children(entity))
+                    .filter(|&it| self.subjects.insert(it)),
+            );
+            found.extend(
+                referrers
+                    .into_iter()
+                    .filter(|it| seen.insert((it.of, it.entity))),
+            );
+        }
+        Some(found)
     }
 
     fn examine(&mut self, world: &mut World, target: Target) {
-        let mut refers = false;
         (target.of).for_each_entity(world, target.entity, |it| {
-            refers |= self.subjects.contains(&it)
+            if it != Entity::NONE {
+                self.referrers.entry(it).or_default().push(target)
+            }
         });
-        self.found.extend(refers.then_some(target));
     }
 }

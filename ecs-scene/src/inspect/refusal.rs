@@ -3,7 +3,7 @@
 use ecs_core::WorldError;
 use ecs_core::reflect::Problem;
 
-use crate::diagnostic::SceneError;
+use crate::diagnostic::{SceneError, SceneErrorKind};
 
 /// The text that the page shows.
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +31,17 @@ impl From<Problem> for Refusal {
 
 impl From<SceneError> for Refusal {
     fn from(error: SceneError) -> Self {
-        Self(format!("{error:#}"))
+        // An editor's own refusal is about no place, and a value's path says more than the line of a text that is not kept.
+        let errors = error
+            .diagnostics()
+            .iter()
+            .filter(|it| it.is_error())
+            .take(10);
+        let lines = errors.map(|it| match error.kind() {
+            SceneErrorKind::Invalid => describe(it.parts().1),
+            _ => format!("{it:#}"),
+        });
+        Self(Vec::from_iter(lines).join("\n"))
     }
 }
 

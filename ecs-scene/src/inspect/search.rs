@@ -21,6 +21,15 @@ impl Word {
         })
     }
 
+    pub fn handle(&self) -> Option<Entity> {
+        Entity::from_handle_text(&self.text)
+    }
+
+    /// Nearly every such name ends in `Component`, so the word has to match from its start.
+    fn is_in_rust_name(&self, name: &str) -> bool {
+        name.to_lowercase().starts_with(&self.text)
+    }
+
     /// Whether it is part of `text`, in any letter case.
     pub fn is_in(&self, text: &str) -> bool {
         let word = self.text.as_bytes();
@@ -36,9 +45,11 @@ enum Scope {
     Name,
     Tag,
     Component,
+    Prefab,
 }
 
-const PREFIXES: [(&str, Scope); 4] = [
+const PREFIXES: [(&str, Scope); 5] = [
+    ("prefab:", Scope::Prefab),
     ("name:", Scope::Name),
     ("tag:", Scope::Tag),
     ("has:", Scope::Component),
@@ -60,7 +71,7 @@ impl Term {
         word.text.drain(..prefix.map_or(0, |it| it.0.len()));
         Self {
             scope: prefix.map(|it| it.1),
-            handle: Entity::from_handle_text(&word.text),
+            handle: word.handle(),
             types: HashMap::default(),
             word,
         }
@@ -70,17 +81,22 @@ impl Term {
         let (word, types) = (&self.word, &mut self.types);
         let looks_at = |scope| self.scope.is_none_or(|own| own == scope);
         let fits = |&component: &ComponentType| {
-            *(types.entry(component)).or_insert_with(|| word.is_in(component.name()))
+            *(types.entry(component)).or_insert_with(|| {
+                word.is_in(component.name())
+                    || word.is_in_rust_name(component.value_type().type_name())
+            })
         };
         self.handle == Some(entity)
             || looks_at(Scope::Name) && world.name(entity).is_some_and(|name| word.is_in(name))
             || looks_at(Scope::Tag) && world.tags(entity).any(|tag| word.is_in(tag))
+            || looks_at(Scope::Prefab)
+                && world.prefab_of(entity).is_some_and(|name| word.is_in(name))
             || looks_at(Scope::Component)
                 && (world.entity(entity)).is_some_and(|it| it.components().iter().any(fits))
     }
 }
 
-/// A search for entities by name, tag, component or handle.
+/// A search for entities by name, tag, component, prefab or handle.
 pub(super) struct Search(Vec<Term>);
 
 impl Search {

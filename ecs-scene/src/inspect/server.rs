@@ -3,9 +3,10 @@
 use std::convert::Infallible;
 use std::io;
 use std::net::Ipv4Addr;
-use std::sync::Arc;
+use std::pin::pin;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::{Body, Bytes, Incoming};
@@ -31,6 +32,9 @@ const MAX_CONNECTIONS: usize = 64;
 /// How long a client may take to send a request's head, and again its body.
 const READ_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// How long a client may take to read an answer.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(15);
+
 /// The page runs no script but its own files, turns no text into markup, and is in nobody's frame.
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; \
                       frame-ancestors 'none'; require-trusted-types-for 'script'";
@@ -45,9 +49,9 @@ macro_rules! files {
 const FILES: &[(&str, &str, &str)] = files! {
     "text/html; charset=utf-8": "index.html";
     "image/svg+xml": "icon.svg";
-    "text/css; charset=utf-8": "controls.css" "form.css" "icons.css" "layout.css";
-    "text/javascript; charset=utf-8": "activity.js" "api.js" "cards.js" "dialogs.js" "dom.js"
-        "entity.js" "fields.js" "form.js" "json.js" "main.js" "tree.js";
+    "text/css; charset=utf-8": "controls.css" "form.css" "icons.css" "layout.css" "level.css";
+    "text/javascript; charset=utf-8": "activity.js" "api.js" "cards.js" "changes.js" "dialogs.js" "dom.js"
+        "drawing.js" "entity.js" "fields.js" "form.js" "json.js" "main.js" "map.js" "origins.js" "prefabs.js" "tree.js";
 };
 
 type Request = hyper::Request<Incoming>;
@@ -115,12 +119,33 @@ async fn accept(listener: TcpListener, site: Arc<Site>) {
         };
         let site = site.clone();
         tokio::spawn(async move {
-            let service = service_fn(|request| site.respond(request));
+            // When the answer that is being written was ready. An idle connection is closed sooner.
+            let answered = Mutex::new(None);
+            let note = |time: Option<Instant>| {
+                *answered.lock().unwrap_or_else(PoisonError::into_inner) = time
+            };
+            let service = service_fn(|request| async {
+                note(None);
+                let response = site.respond(request).await;
+                note(Some(Instant::now()));
+                response
+            });
             let mut http = http1::Builder::new();
             http.timer(TokioTimer::new())
                 .header_read_timeout(READ_TIMEOUT);
-            if let Err(error) = http.serve_connection(TokioIo::new(stream), service).await {
-                log::debug!("a connection to the inspector ended: {error}");
+            let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
+            let is_late = || {
+                answered
+                    .lock()
+                    .is_ok_and(|it| it.is_some_and(|it| it.elapsed() > WRITE_TIMEOUT))
+            };
+            while !is_late() {
+                if let Ok(ended) = timeout(Duration::from_secs(1), &mut connection).await {
+                    ended.unwrap_or_else(|error| {
+                        log::debug!("a connection to the inspector ended: {error}")
+                    });
+                    break;
+                }
             }
             drop(permit);
         });
@@ -141,6 +166,11 @@ impl Site {
         };
         let mut response = Response::new(Full::new(body));
         *response.status_mut() = status;
+        if status == StatusCode::PERMANENT_REDIRECT
+            && let Ok(address) = format!("/{}/", self.token).parse()
+        {
+            response.headers_mut().insert(header::LOCATION, address);
+        }
         let headers = [
             (header::CONTENT_TYPE, kind),
             (header::CONTENT_SECURITY_POLICY, POLICY),
@@ -199,9 +229,14 @@ impl Site {
 
     /// Returns what follows the token.
     fn check_token<'a>(&self, path: &'a str) -> Result<&'a str, Failure> {
-        match path.strip_prefix('/').and_then(|path| path.split_once('/')) {
-            Some((token, rest)) if token.as_bytes().ct_eq(self.token.as_bytes()).into() => Ok(rest),
-            _ => {
+        let path = path.strip_prefix('/').unwrap_or(path);
+        let (token, rest) = path
+            .split_once('/')
+            .map_or((path, None), |it| (it.0, Some(it.1)));
+        match bool::from(token.as_bytes().ct_eq(self.token.as_bytes())) {
+            // The page's own addresses are relative to the last `/`.
+            true => rest.ok_or((StatusCode::PERMANENT_REDIRECT, String::new())),
+            false => {
                 let why =
                     "the token is missing or wrong; open the whole address that the game gave";
                 Err((StatusCode::FORBIDDEN, why.into()))

@@ -30,7 +30,7 @@ pub struct SceneInstance {
 }
 
 impl SceneInstance {
-    pub(super) fn new(
+    pub(crate) fn new(
         world: &World,
         loader: &SceneLoader,
         scene: &Arc<Expanded>,
@@ -114,7 +114,7 @@ impl SceneInstance {
                     std::mem::take(&mut self.warnings),
                     Arc::new(self.latest().clone()),
                 );
-                let mut loaded = LoadedScene::without_entities(&scene, &self.loader.prefix);
+                let mut loaded = LoadedScene::without_entities(&scene, &self.loader);
                 loaded.order = self.order;
                 loaded.find_resources(&scene, world);
                 *self = Self {

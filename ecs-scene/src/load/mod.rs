@@ -48,10 +48,10 @@ use crate::prefab::Expanded;
 /// ```
 #[derive(Clone, Debug)]
 pub struct SceneLoader {
-    strict: bool,
+    pub(crate) strict: bool,
     starts_systems: bool,
     pub(crate) prefix: String,
-    files: Files,
+    pub(crate) files: Files,
     pub(crate) max_file_size: u64,
 }
 
@@ -240,10 +240,7 @@ impl SceneLoader {
         if let Some(awaited) = returning {
             parts::receive(&mut stage, scene, &awaited);
         } else {
-            stage.add_all();
-            let parents = Parents::new(scene);
-            parents.refuse_cycles(&mut stage.problems);
-            parents.link(&mut stage, |_| true);
+            Parents::new(scene).stage_all(&mut stage);
         }
         let entities = stage.entities[..].into();
         self.commit(stage, (scene, entities), content, (order, mode))
@@ -259,7 +256,7 @@ impl SceneLoader {
     ) -> Result<SceneInstance, SceneError> {
         parts::await_parts(&mut stage, &scene.index().state);
         let warnings = stage.finish()?;
-        let mut loaded = LoadedScene::new(scene, &self.prefix, entities, stage.resources.clone());
+        let mut loaded = LoadedScene::new(scene, self, entities, stage.resources.clone());
         loaded.order = order;
         loaded.is_restored_save = mode == ImportMode::Restore && scene.index().is_save;
         let instance = SceneInstance::new(stage.import.world(), self, scene, &loaded, warnings);

@@ -169,6 +169,13 @@ impl<'s> Parents<'s> {
         found.collect()
     }
 
+    /// Makes all the entities of the scene new ones, in their hierarchy.
+    pub fn stage_all(&self, stage: &mut Stage) {
+        stage.add_all();
+        self.refuse_cycles(&mut stage.problems);
+        self.link(stage, |_| true);
+    }
+
     /// Gives the entities that are `new` their parents, in the order that siblings are to have.
     pub fn link(&self, stage: &mut Stage, is_new: impl Fn(usize) -> bool) {
         for nth in self.in_order().into_iter().filter(|&nth| is_new(nth)) {

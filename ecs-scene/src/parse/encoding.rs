@@ -1,18 +1,38 @@
 //! Turns the bytes that editors write into text.
 
 use ecs_core::reflect::Problem;
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source};
 
-pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Result<String, SceneError> {
-    // A scene starts with an ASCII character, which tells UTF-16 that has no byte-order mark.
-    let unmarked = match bytes[..] {
+/// A scene starts with an ASCII character, which tells UTF-16 that has no byte-order mark.
+fn unmarked(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
         [_, 0, ..] => UTF_16LE,
         [0, _, ..] => UTF_16BE,
         _ => UTF_8,
-    };
-    let (text, encoding, malformed) = unmarked.decode(&bytes);
+    }
+}
+
+/// A text in the encoding of `old`, with its byte-order mark. `None` unless `old` holds the text `expected`.
+#[cfg(feature = "edit")]
+pub(crate) fn encode_like(old: &[u8], expected: &str, text: &str) -> Option<Vec<u8>> {
+    let (encoding, mark) = Encoding::for_bom(old).unwrap_or((unmarked(old), 0));
+    let (mut bytes, units) = (old[..mark].to_vec(), text.encode_utf16());
+    // `encoding_rs` reads UTF-16, but does not write it.
+    if encoding == UTF_16LE {
+        bytes.extend(units.flat_map(u16::to_le_bytes));
+    } else if encoding == UTF_16BE {
+        bytes.extend(units.flat_map(u16::to_be_bytes));
+    } else {
+        bytes.extend(text.as_bytes());
+    }
+    (encoding.decode_without_bom_handling_and_without_replacement(&old[mark..])? == expected)
+        .then_some(bytes)
+}
+
+pub(super) fn decode(file: &str, bytes: Vec<u8>) -> Result<String, SceneError> {
+    let (text, encoding, malformed) = unmarked(&bytes).decode(&bytes);
     let fault = || {
         // This stops at the first bad bytes, and has the room that their replacement took.
         let mut valid = String::with_capacity(text.len() + 16);

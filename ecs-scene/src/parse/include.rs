@@ -60,8 +60,7 @@ impl Files {
             if !fs::metadata(path)?.is_file() {
                 return Err(io::Error::other("it is not a regular file"));
             }
-            let bytes = file::read(path, limit);
-            return Ok(bytes.and_then(|bytes| Scene::from_file(path, bytes, limit, Scan::Checked)));
+            return Ok(Scene::read_at_most(path, limit, Scan::Checked));
         };
         let name = path
             .to_string_lossy()
@@ -129,7 +128,8 @@ struct Open {
 }
 
 impl Includes {
-    fn read(root: &Scene, origin: &Files, limit: u64) -> Self {
+    /// One of the `known` takes the place of the file with its path.
+    fn read(root: &Scene, origin: &Files, limit: u64, known: &[Scene]) -> Self {
         let mut all = Self {
             origin: origin.clone(),
             files: Vec::new(),
@@ -187,7 +187,11 @@ impl Includes {
                     break;
                 }
                 None => {
-                    let added = all.add(root, path, limit, refusal);
+                    let read = match known.iter().find(|it| it.path.as_deref() == Some(&path)) {
+                        Some(scene) => Ok(Ok(scene.clone())),
+                        None => origin.read(&path, limit),
+                    };
+                    let added = all.add(root, path, read, refusal);
                     all.is_whole &= added.is_some();
                     met.insert(identity.clone(), added.as_ref().map(|_| open.len()));
                     let identity = Some(identity);
@@ -203,12 +207,12 @@ impl Includes {
         all
     }
 
-    /// Reads one file, and reports what is wrong with the part of it that is used.
+    /// Adds one file, and reports what is wrong with the part of it that is used.
     fn add(
         &mut self,
         root: &Scene,
         path: PathBuf,
-        limit: u64,
+        read: io::Result<Result<Scene, SceneError>>,
         refusal: impl Fn(String) -> Problem,
     ) -> Option<(Scene, usize)> {
         let last = self.files.last();
@@ -216,7 +220,7 @@ impl Includes {
             it.offset + it.source.text().len()
         });
         let mut shown = None;
-        let (source, scene) = match self.origin.read(&path, limit) {
+        let (source, scene) = match read {
             Err(error) => {
                 let help = format!("it was looked for at {}", path.display());
                 self.problems
@@ -295,8 +299,20 @@ impl Scene {
                 (Files::Function(_), Files::System) => false,
             });
         if !has_them && !self.index.includes.is_empty() {
-            self.includes = Some(Arc::new(Includes::read(&self, origin, limit)));
+            self.includes = Some(Arc::new(Includes::read(&self, origin, limit, &[])));
         }
+        self
+    }
+
+    /// The scene with its includes read anew, but for those that are `known`.
+    #[cfg(feature = "edit")]
+    pub(crate) fn with_known_includes(
+        mut self,
+        known: &[Scene],
+        origin: &Files,
+        limit: u64,
+    ) -> Self {
+        self.includes = Some(Arc::new(Includes::read(&self, origin, limit, known)));
         self
     }
 

@@ -27,6 +27,8 @@ pub(crate) use container::{damaged, pack};
 use document::ReadFailure;
 use ecs_core::reflect::{Raw, Reader};
 use ecs_core::scene_support::SavedColumns;
+#[cfg(feature = "edit")]
+pub(crate) use encoding::encode_like;
 pub(crate) use file::{folder_of, follow_links};
 use include::Includes;
 pub(crate) use include::{Files, shifted};
@@ -64,6 +66,9 @@ pub struct Scene {
     includes: Option<Arc<Includes>>,
     /// The path that it was read under, unless it came from a string.
     path: Option<Arc<Path>>,
+    /// The absolute path of the file that the text was read from.
+    #[cfg(feature = "edit")]
+    pub(crate) on_disk: Option<Arc<Path>>,
     /// That of the binary file which it came from.
     pub(crate) checksum: Option<u64>,
     columns: Option<Arc<SavedColumns>>,
@@ -125,16 +130,45 @@ impl Scene {
     }
 
     pub(crate) fn read_at_most(path: &Path, limit: u64, scan: Scan) -> Result<Self, SceneError> {
-        Self::from_file(path, file::read(path, limit)?, limit, scan)
+        let scene = Self::from_file(path, file::read(path, limit)?, limit, scan)?;
+        #[cfg(feature = "edit")]
+        let scene = Self {
+            on_disk: std::path::absolute(path).ok().map(Arc::from),
+            ..scene
+        };
+        Ok(scene)
+    }
+
+    /// Another text of the same file.
+    #[cfg(feature = "edit")]
+    pub(crate) fn with_text(&self, text: String) -> Result<Self, SceneError> {
+        self.with_source(Source::new(self.source.name(), text))
+    }
+
+    /// The path that it was read under, unless the working folder has changed since.
+    #[cfg(feature = "edit")]
+    pub(crate) fn path_to_read_again(&self) -> Option<&Path> {
+        let is_the_same =
+            |path: &&Path| std::path::absolute(path).ok().as_deref() == self.on_disk.as_deref();
+        self.path
+            .as_deref()
+            .filter(is_the_same)
+            .or(self.on_disk.as_deref())
+    }
+
+    fn with_source(&self, source: Arc<Source>) -> Result<Self, SceneError> {
+        let scene = Self::from_source(source, self.path.as_deref(), Scan::Checked)?;
+        #[cfg(feature = "edit")]
+        let scene = Self {
+            on_disk: self.on_disk.clone(),
+            ..scene
+        };
+        Ok(scene)
     }
 
     /// For a speculative scan, the checked one, unless the two are the same.
     pub(crate) fn rescanned(&self) -> Result<Option<Self>, SceneError> {
-        let checked = Self::from_source(
-            Arc::clone(&self.source),
-            self.path.as_deref(),
-            Scan::Checked,
-        )?;
+        let checked = self.with_source(Arc::clone(&self.source))?;
         Ok((checked.index.components != self.index.components).then_some(checked))
     }
 
@@ -182,6 +216,8 @@ impl Scene {
             index,
             includes: None,
             path,
+            #[cfg(feature = "edit")]
+            on_disk: None,
             checksum: None,
             columns: None,
         })

@@ -66,7 +66,7 @@ impl NewKeys {
         })
     }
 
-    pub(super) fn contains(self, key: &str) -> bool {
+    pub fn contains(self, key: &str) -> bool {
         self.0.contains(&key)
     }
 
@@ -78,7 +78,7 @@ impl NewKeys {
         }
     }
 
-    pub(super) fn unescape(self, key: &str) -> &str {
+    pub fn unescape(self, key: &str) -> &str {
         match key.strip_prefix('_') {
             Some(rest) if self.contains(rest.trim_start_matches('_')) => rest,
             _ => key,

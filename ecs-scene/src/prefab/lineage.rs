@@ -54,7 +54,7 @@ impl Lineage {
     }
 
     /// Whether it or one of its bases has or had the name.
-    pub(super) fn has(&self, name: &str) -> bool {
+    pub fn has(&self, name: &str) -> bool {
         let all = self.depths.lock().unwrap_or_else(PoisonError::into_inner);
         all.get(name).into_iter().flatten().any(|&depth| {
             let mut way = successors(Some(self), |it| {

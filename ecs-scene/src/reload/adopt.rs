@@ -45,7 +45,7 @@ impl SceneLoader {
         let scene = &*scene.in_text(self.max_file_size)?;
         let expand = |order| {
             let scene = Arc::new(self.expand(scene, world, order, Purpose::Adopt).0);
-            (LoadedScene::without_entities(&scene, &self.prefix), scene)
+            (LoadedScene::without_entities(&scene, self), scene)
         };
         let mut order = next_id();
         let (mut loaded, mut scene) = expand(order);

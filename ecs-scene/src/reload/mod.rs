@@ -178,7 +178,7 @@ fn apply(world: &mut World, instance: &mut SceneInstance, scene: &Scene) -> Resu
 
     let mut edited = LoadedScene::new(
         scene,
-        &loader.prefix,
+        &loader,
         stage.entities[..].into(),
         stage.resources.clone(),
     );

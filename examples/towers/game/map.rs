@@ -4,6 +4,7 @@ use ecs_scene::prelude::*;
 
 /// A place on the map, in tiles from its top left.
 #[derive(Component, Data, Clone, Copy, Default)]
+#[component(position)]
 pub struct LocationComponent {
     /// Tiles to the right.
     pub x: f32,

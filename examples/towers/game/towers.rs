@@ -34,6 +34,7 @@ pub struct GunComponent {
     /// How it picks a target.
     pub aim: Aim,
     /// How far it shoots, in tiles.
+    #[component(radius)]
     pub range: f32,
     /// Seconds between two shots.
     pub reload: f32,

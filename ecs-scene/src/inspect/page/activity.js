@@ -4,10 +4,10 @@ import { command } from "./api.js";
 import { byId, entityLink, h, keyed, setText, toggle } from "./dom.js";
 import { parse, print } from "./json.js";
 
-/** @import { Editor, LoggedEvent, SystemInfo } from "./types.js" */
+/** @import { Editor, LoggedEvent, SystemInfo, View } from "./types.js" */
 
-/** How many events the log keeps. */
-const LOG_LENGTH = 500;
+/** How many rows of each kind the log keeps, so that a frequent event pushes out no other. */
+const LOG_LENGTH = 300;
 
 /** @param {number} micros */
 function duration(micros) {
@@ -24,12 +24,13 @@ export function systemList() {
     const element = h("li", {}, control.element, h("span", { class: "label", title: name }, name), share, time);
     return {
       element,
-      update({ enabled, micros }) {
+      update({ enabled, listens, micros }) {
         control.update(enabled);
+        share.hidden = !enabled;
 
         element.classList.toggle("inactive", !enabled);
         share.style.setProperty("--share", `${total && (100 * (micros ?? 0)) / total}%`);
-        setText(time, !enabled ? "off" : micros ? duration(micros) : "–");
+        setText(time, !enabled ? (listens ? "off, but hears events" : "off") : micros ? duration(micros) : "–");
       },
     };
   };
@@ -53,7 +54,7 @@ export function systemList() {
 /**
  * The filter decides what the game records from now on, and which of the recorded events show.
  * @param {HTMLInputElement} filter
- * @returns {(events: LoggedEvent[], skipped: number) => void}
+ * @returns {(view: View, filter: string) => void} The filter is the one that the request has sent.
  */
 export function eventLog(filter) {
   const [list, scroller] = [byId("event-list"), byId("event-scroll")];
@@ -76,11 +77,13 @@ export function eventLog(filter) {
       .toLowerCase()
       .split(/\s+/)
       .filter((word) => word && word !== "-");
-    const text = item.dataset.text ?? "";
-    item.hidden = !words.every((word) => (word.startsWith("-") ? !text.includes(word.slice(1)) : text.includes(word)));
+    const { text, handle } = item.dataset;
+    const has = (/** @type {string} */ word) => text?.includes(word) || word === handle;
+    item.hidden =
+      text !== undefined && !words.every((word) => (word.startsWith("-") ? !has(word.slice(1)) : has(word)));
   }
   const showCount = () =>
-    setText(byId("event-count"), String(list.querySelectorAll("[data-text]:not([hidden])").length));
+    setText(byId("event-count"), String(list.querySelectorAll("[data-handle]:not([hidden])").length));
   filter.addEventListener("input", () => {
     list.querySelectorAll("li").forEach(applyFilter);
     follow();
@@ -88,41 +91,72 @@ export function eventLog(filter) {
   });
   byId("clear-events").addEventListener("click", () => {
     list.replaceChildren();
+    kinds.clear();
     showCount();
   });
 
   /** @param {LoggedEvent} event */
-  function entry({ update, name, subject, payload }) {
+  function entry({ update, name, subject, payload, problem }) {
     const head = h("div", {}, h("span", { class: "label" }, name));
     if (subject) {
       const link = entityLink();
       link.update({ ...subject, alive: true });
       head.append(link.element);
     }
-    const item = h(
-      "li",
-      {},
-      h("span", { class: "time", title: "Updates since the page opened" }, String(update)),
-      head,
-    );
+    const item = h("li", {}, h("span", { class: "time", title: "The number of the update" }, String(update)), head);
     const fields = parse(payload ?? "{}");
     if (subject && fields instanceof Map) fields.delete("entity");
     const text = print(fields);
-    if (text !== "{}") item.append(h("code", { title: text }, text));
+    if (text !== "{}") item.append(h("code", {}, text));
+    if (problem) item.append(h("code", { class: "dropped" }, `no payload: ${problem}`));
+    // A click unfolds a row that is cut short.
+    item.addEventListener("click", () => getSelection()?.isCollapsed !== false && item.classList.toggle("whole"));
+    item.dataset.handle = subject?.id ?? "";
     item.dataset.text = `${name} ${subject?.name ?? ""}`.toLowerCase();
     applyFilter(item);
     return item;
   }
 
-  return (events, skipped) => {
-    if (!events.length && !skipped) return;
-
-    list.append(...events.map(entry));
-    if (skipped)
-      list.append(
-        h("li", { class: "skipped" }, `${skipped.toLocaleString("en")} more were skipped; narrow the filter`),
+  /** @type {Map<string, HTMLElement[]>} */
+  const kinds = new Map();
+  /** @type {(kind: string, item: HTMLElement) => void} */
+  const append = (kind, item) => {
+    const items = kinds.get(kind) ?? [];
+    kinds.set(kind, items);
+    list.append(item);
+    if (items.push(item) <= LOG_LENGTH) return;
+    if (kind && !items[0].classList.contains("skipped")) {
+      const mark = h(
+        "li",
+        { class: "skipped", "data-text": items[0].dataset.text ?? "" },
+        `Earlier ${kind} events were dropped`,
       );
-    while (list.childElementCount > LOG_LENGTH) list.firstElementChild?.remove();
+      applyFilter(mark);
+      items[0].replaceWith(mark);
+      items[0] = mark;
+    } else {
+      items.splice(kind ? 1 : 0, 1)[0].remove();
+      if (kind) items[1].before(items[0]);
+    }
+  };
+  const gap = (/** @type {string} */ text) => append("", h("li", { class: "skipped" }, text));
+  /** @type {string | null} */
+  let recorded = null;
+
+  return ({ events, skippedEvents: skipped, isNewLog }, filter) => {
+    const count = list.childElementCount;
+    if (isNewLog && count) gap("Nothing was recorded for a while");
+    for (const event of events) append(event.name, entry(event));
+    if (skipped) gap(`${skipped.toLocaleString("en")} more were skipped; narrow the filter`);
+    if (recorded !== filter && count) {
+      if (list.lastElementChild?.classList.contains("filter")) list.lastElementChild.remove();
+      gap(filter.trim() ? `Recorded from here: ${filter}` : "All events are recorded from here");
+      list.lastElementChild?.classList.add("filter");
+    } else if (!events.length && !skipped && !isNewLog) {
+      recorded = filter;
+      return;
+    }
+    recorded = filter;
     follow();
     showCount();
   };

@@ -8,12 +8,15 @@ export class Refusal extends Error {}
 /** Tells this page's lists and log from those of another tab. */
 export const pageId = crypto.randomUUID();
 
-/** Raises `change` after each edit, and `select` (with an id as its detail) to show an entity. */
+/** Raises `change` after each edit, and `select` to show an entity or a prefab. */
 export const signals = new EventTarget();
 
-/** @param {string} id */
-export function select(id) {
-  signals.dispatchEvent(new CustomEvent("select", { detail: id }));
+/**
+ * @param {string} id
+ * @param {boolean} leavesView Whether a narrow window is to show its form in the place of the present view.
+ */
+export function select(id, leavesView = true) {
+  signals.dispatchEvent(new CustomEvent("select", { detail: { id, leavesView } }));
 }
 
 /**
@@ -40,19 +43,34 @@ export async function call(request, signal) {
 let lastEdit = Promise.resolve();
 
 /**
- * Makes an edit once those before it are done, so that they apply in the order given.
- * @param {unknown} request
+ * Does something once the edits before it are done, so that all apply in the order given.
+ * @template T
+ * @param {() => Promise<T>} action
  */
-export function edit(request) {
-  const done = lastEdit.then(async () => {
-    /** @type {Outcome} */
-    const outcome = await call(request);
-    if (outcome.select) select(outcome.select);
-    if (outcome.notice) notify(outcome.notice);
-    signals.dispatchEvent(new Event("change"));
-  });
+export function inTurn(action) {
+  const done = lastEdit.then(action);
   lastEdit = done.catch(() => {});
   return done;
+}
+
+/** How many edits the game has yet to answer. */
+export let pendingEdits = 0;
+
+/**
+ * @param {unknown} request Or a function that makes it when its turn has come.
+ * @param {() => void} [accepted] Runs before the next edit.
+ */
+export function edit(request, accepted) {
+  pendingEdits += 1;
+  return inTurn(async () => {
+    /** @type {Outcome} */
+    const outcome = await call(request instanceof Function ? request() : request).finally(() => (pendingEdits -= 1));
+    accepted?.();
+    if (outcome.select) select(outcome.select, document.body.dataset.view !== "map");
+    const news = [outcome.summary, outcome.notice].filter(Boolean).join(" ");
+    if (news) notify(news);
+    signals.dispatchEvent(new Event("change"));
+  });
 }
 
 /**
@@ -84,6 +102,23 @@ export function notify(text, kind = "info") {
   clearTimeout(noticeTimer);
   noticeTimer = window.setTimeout(() => notice.replaceChildren(), 7000);
 }
+
+let press = Promise.resolve();
+document.addEventListener(
+  "pointerdown",
+  ({ target }) => {
+    if (target instanceof HTMLCanvasElement) return;
+    press = new Promise((resolve) => {
+      const end = () => setTimeout(resolve);
+      for (const type of ["pointerup", "pointercancel"]) document.addEventListener(type, end, { once: true });
+      setTimeout(resolve, 2000);
+    });
+  },
+  true,
+);
+
+/** Waits for the end of a click, which is lost if what is under the pointer moves meanwhile. */
+export const clickEnded = () => press;
 
 /** Repeats a read of the game, with one at most under way. */
 export class Poller {

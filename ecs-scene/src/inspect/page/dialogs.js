@@ -43,12 +43,13 @@ function open(title, ...content) {
  * @param {HTMLInputElement | HTMLTextAreaElement} input
  * @param {string} verb
  * @param {(text: string) => Promise<unknown>} accept
- */
-export function ask(title, input, verb, accept) {
+ * @param {HTMLElement[]} others */
+export function ask(title, input, verb, accept, ...others) {
   const submit = h("button", { class: "primary" }, verb);
-  const { dialog, problem, conclude } = open(title, input);
+  const { dialog, problem, conclude } = open(title, input, ...others);
   dialog.append(submit);
   input.spellcheck = false;
+  if (input instanceof HTMLInputElement) input.select();
   submit.addEventListener("click", () => conclude(() => accept(input.value)));
   /** @type {HTMLElement} */ (input).addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -154,4 +155,21 @@ export async function pickPrefab(title, accept) {
   const names = await call("prefabs");
   const choices = names.map((name) => ({ name }));
   pickName(title, choices, "The loaded scenes define no prefabs.", accept);
+}
+
+/**
+ * Asks for a name.
+ * @param {string} title
+ * @param {string} name To start from.
+ * @param {string} verb
+ * @param {(name: string) => Promise<unknown>} accept
+ * @param {HTMLElement[]} others
+ */
+export function askName(title, name, verb, accept, ...others) {
+  const input = h("input", { "aria-label": "Name", placeholder: "Name", value: name, autocomplete: "off" });
+  const check = async (/** @type {string} */ name) => {
+    if (!name.trim()) throw new Refusal("type a name");
+    return accept(name.trim());
+  };
+  ask(title, input, verb, check, ...others);
 }

@@ -1,6 +1,6 @@
 // Building elements. Text from the game only ever becomes text nodes and attribute values.
 
-import { select } from "./api.js";
+import { notify, select } from "./api.js";
 
 /** @import { Editor, Label } from "./types.js" */
 
@@ -39,7 +39,8 @@ export function setText(node, text) {
  */
 export function button(icon, text, action) {
   const element = h("button", { type: "button", "data-icon": icon }, text);
-  element.addEventListener("click", action);
+  // The second click of two would remove whatever has taken the place of the first thing.
+  element.addEventListener("click", ({ detail }) => (detail > 1 && ["trash", "close"].includes(icon)) || action());
   return element;
 }
 
@@ -81,7 +82,7 @@ export function entityLink() {
     element,
     update(label) {
       element.value = label?.id ?? "";
-      element.disabled = !label?.alive;
+      element.disabled = !label?.alive || !label.id;
       const fate = label?.absent ? "streamed out" : "destroyed";
       setText(element, !label ? "none" : label.alive ? nameOf(label) : `${nameOf(label)} (${fate})`);
     },
@@ -108,11 +109,21 @@ export function help(doc) {
 }
 
 /**
- * Whether it holds text that has been typed and not yet accepted.
+ * Whether it holds text that has been typed, and neither accepted nor refused yet.
  * @param {Element} element
  */
 export function isBeingEdited(element) {
-  return element.querySelector(".dirty") !== null;
+  return element.querySelector(".dirty:not([aria-invalid])") !== null;
+}
+
+/**
+ * Takes an editor off the page. A refusal that it shows goes on as a notice.
+ * @param {Element} element
+ */
+export function dismiss(element) {
+  const problem = element.querySelector(".problem:not(:empty)")?.textContent;
+  if (problem) notify(problem, "error");
+  element.remove();
 }
 
 /**
@@ -135,7 +146,7 @@ export function keyed(element, create) {
           element.tabIndex = -1;
           element.focus({ preventScroll: true });
         }
-        editor.element.remove();
+        dismiss(editor.element);
         editors.delete(key);
       }
       let next = element.firstElementChild;
@@ -151,4 +162,12 @@ export function keyed(element, create) {
       }
     },
   };
+}
+
+/**
+ * Whether an id is that of a prefab or of its child.
+ * @param {string | null} id
+ */
+export function isPrefab(id) {
+  return id?.startsWith("prefab:") ?? false;
 }

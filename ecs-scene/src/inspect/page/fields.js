@@ -1,12 +1,11 @@
 // The editors of single values.
 
-import { explain } from "./api.js";
+import { clickEnded, explain, notify } from "./api.js";
 import { pickEntity, pickPrefab } from "./dialogs.js";
 import { entityLink, h, iconButton, setText, toggle } from "./dom.js";
 import { Digits, HANDLE, print, targets } from "./json.js";
 
-/** @import { Editor, Json } from "./types.js" */
-/** @typedef {(json: string) => Promise<unknown>} Assign */
+/** @import { Assign, Editor, Json } from "./types.js" */
 
 let problems = 0;
 
@@ -31,14 +30,11 @@ export function withProblem(control, ...others) {
      * @returns {Promise<boolean>} Whether the game accepted it.
      */
     async attempt(change) {
-      try {
-        await change;
-        show("");
-        return true;
-      } catch (error) {
-        show(explain(error));
-        return false;
-      }
+      const refusal = await change.then(() => "", explain);
+      await clickEnded();
+      show(refusal);
+      if (refusal && !control.isConnected) notify(refusal, "error");
+      return !refusal;
     },
   };
 }
@@ -47,13 +43,18 @@ export function withProblem(control, ...others) {
  * A box that follows the game's value until it is typed in. Enter or leaving it applies the text,
  * and Escape goes back to the value.
  * @param {HTMLInputElement | HTMLTextAreaElement} input
- * @param {(text: string) => Promise<unknown>} apply
+ * @param {Assign} assign
+ * @param {(typed: string, original: string) => string} toJson
  * @returns {Editor<string>}
  */
-function liveText(input, apply) {
+function liveText(input, assign, toJson) {
   const { element, attempt, clear } = withProblem(input);
+  const moved = h("p", { class: "moved" });
+  element.append(moved);
   input.spellcheck = false;
   input.autocomplete = "off";
+  /** The game's value when the box last showed it. */
+  let original = "";
   let live = "";
   // A value that the game keeps changing holds still under the caret.
   let held = false;
@@ -62,17 +63,24 @@ function liveText(input, apply) {
 
   const isDirty = () => input.classList.contains("dirty");
   function show() {
-    if (isDirty() || held || input.value === live) return;
-    input.value = live;
-    if (document.activeElement === input) input.select();
+    // A box has only LF.
+    const isShown = input.value === live.replace(/\r\n?/g, "\n");
+    if (!isDirty() && (isShown || !held)) {
+      original = live;
+      assign.pin?.();
+      if (!isShown) input.value = live;
+      if (!isShown && document.activeElement === input) input.select();
+    }
+    setText(moved, live === original ? "" : `The game now has ${live}`);
   }
   async function commit() {
     const text = input.value;
     if (!isDirty() || text === sent) return;
     sent = text;
-    if ((await attempt(apply(text))) && input.value === text) {
+    if ((await attempt(assign(toJson(text, original)))) && input.value === text) {
       input.classList.remove("dirty");
       held = false;
+      original = live = input instanceof HTMLTextAreaElement ? withLineEnds(text, original) : text;
     }
   }
 
@@ -80,6 +88,7 @@ function liveText(input, apply) {
   input.addEventListener("input", () => {
     input.classList.add("dirty");
     sent = null;
+    input.ariaInvalid = null;
   });
   input.addEventListener("blur", () => {
     held = false;
@@ -97,7 +106,8 @@ function liveText(input, apply) {
       clear();
       show();
     } else {
-      held = !(event.ctrlKey || event.metaKey);
+      // The result of an undo or a redo is to be seen.
+      held = !((event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key));
     }
   });
   return {
@@ -107,6 +117,21 @@ function liveText(input, apply) {
       show();
     },
   };
+}
+
+/**
+ * Gives a box's text the line ends of the value that it was. A new line gets that of its neighbour.
+ * @param {string} text
+ * @param {string} original
+ */
+function withLineEnds(text, original) {
+  const [ends, before, after] = [original.match(/\r\n?|\n/g) ?? [], original.split(/\r\n?|\n/), text.split("\n")];
+  const changed = after.findIndex((line, nth) => line !== before[nth]);
+  const endAfter = (/** @type {number} */ nth) => {
+    const old = changed < 0 || nth < changed ? nth : nth + before.length - after.length;
+    return ends[Math.max(0, Math.min(old, ends.length - 1))] ?? "\n";
+  };
+  return after.map((line, nth) => (nth ? endAfter(nth - 1) : "") + line).join("");
 }
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
@@ -132,7 +157,7 @@ function numberJson(typed) {
  */
 export function numberField(label, assign) {
   const input = h("input", { class: "number", "aria-label": label });
-  const { element, update } = liveText(input, (text) => assign(numberJson(text)));
+  const { element, update } = liveText(input, assign, numberJson);
   element.classList.add("narrow");
   return { element, update: (value) => update(value instanceof Digits ? value.text : String(value)) };
 }
@@ -144,7 +169,7 @@ export function numberField(label, assign) {
  */
 export function textField(label, assign) {
   const input = h("textarea", { rows: "1", "aria-label": label });
-  const { element, update } = liveText(input, (text) => assign(JSON.stringify(text)));
+  const { element, update } = liveText(input, assign, (text, original) => JSON.stringify(withLineEnds(text, original)));
   return { element, update: (value) => update(String(value)) };
 }
 
@@ -156,7 +181,7 @@ export function textField(label, assign) {
  */
 export function jsonField(label, assign) {
   const input = h("textarea", { rows: "1", class: "json", "aria-label": label, title: "JSON" });
-  const { element, update } = liveText(input, assign);
+  const { element, update } = liveText(input, assign, (text) => text);
   return { element, update: (value) => update(print(value)) };
 }
 
@@ -175,12 +200,19 @@ export function switchField(label, assign) {
  * A link to an entity, with buttons that choose another or none.
  * @param {string} label
  * @param {(id: string | null) => Promise<unknown>} assign
+ * @param {() => void} [pin]
  * @returns {Editor<import("./types.js").Label | null>}
  */
-export function entityField(label, assign) {
+export function entityField(label, assign, pin) {
   const link = entityLink();
-  const pick = iconButton("pick", `Choose ${label}`, () => pickEntity(`Choose ${label}`, assign));
-  const clear = iconButton("close", `Clear ${label}`, () => attempt(assign(null)));
+  const pick = iconButton("pick", `Choose ${label}`, () => {
+    pin?.();
+    pickEntity(`Choose ${label}`, assign);
+  });
+  const clear = iconButton("close", `Clear ${label}`, () => {
+    pin?.();
+    attempt(assign(null));
+  });
   const { element, attempt } = withProblem(link.element, pick, clear);
   return {
     element,
@@ -197,10 +229,15 @@ export function entityField(label, assign) {
  * @returns {Editor<Json>}
  */
 export function referenceField(label, assign) {
-  const { element, update } = entityField(label, (id) => assign(JSON.stringify(id && HANDLE + id)));
+  const { element, update } = entityField(label, (id) => assign(JSON.stringify(id && HANDLE + id)), assign.pin);
   return {
     element,
-    update: (value) => update((typeof value === "string" && targets.get(value.slice(1))) || null),
+    update(value) {
+      if (typeof value !== "string" || !value) update(null);
+      // A prefab has names, which mean an entity only in an instance.
+      else
+        update(value.startsWith(HANDLE) ? (targets.get(value.slice(1)) ?? null) : { id: "", name: value, alive: true });
+    },
   };
 }
 
@@ -212,8 +249,14 @@ export function referenceField(label, assign) {
  */
 export function prefabField(label, assign) {
   const name = h("output", { class: "chosen", "aria-label": label, "aria-live": "off" });
-  const choose = () => attempt(pickPrefab(`Choose ${label}`, (name) => assign(JSON.stringify(name))));
-  const clear = iconButton("close", `Clear ${label}`, () => attempt(assign('""')));
+  const choose = () => {
+    assign.pin?.();
+    attempt(pickPrefab(`Choose ${label}`, (name) => assign(JSON.stringify(name))));
+  };
+  const clear = iconButton("close", `Clear ${label}`, () => {
+    assign.pin?.();
+    attempt(assign('""'));
+  });
   const { element, attempt } = withProblem(name, iconButton("prefab", `Choose ${label}`, choose), clear);
   return {
     element,

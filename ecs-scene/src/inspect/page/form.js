@@ -1,12 +1,13 @@
 // A form for any value, made from its shape.
 
+import { Refusal } from "./api.js";
 import { ask, offer, pickEntity, pickPrefab } from "./dialogs.js";
-import { button, h, help, iconButton, isBeingEdited, keyed, setText, toggle } from "./dom.js";
+import { button, dismiss, h, help, iconButton, isBeingEdited, keyed, setText, toggle } from "./dom.js";
 import { jsonField, numberField, prefabField, referenceField, switchField, textField, withProblem } from "./fields.js";
 import { blanks, Digits, HANDLE, print, readable } from "./json.js";
 
-/** @import { Editor, Field, Form, Json, Path, Shape, Variant } from "./types.js" */
-/** @typedef {Form & { path: Path }} Place */
+/** @import { Assign, Editor, Field, Form, Json, Path, Shape, Shown, Variant } from "./types.js" */
+/** @typedef {Form & { path: Path, list?: number }} Place */
 
 /** How many more items of a list or a map each click shows. */
 const PAGE = 50;
@@ -24,8 +25,16 @@ const inside = (place, key) => ({ ...place, path: [...place.path, key] });
 /** @param {Place} place */
 const labelOf = (place) => [place.name, ...place.path.map(readable)].join(".");
 
-/** @param {Place} place */
-const assignTo = (place) => (/** @type {string} */ set) => place.change(place.path, { set });
+/**
+ * @param {Place} place
+ * @returns {Assign}
+ */
+function assignTo(place) {
+  /** @type {Shown | undefined} */
+  let shown;
+  const assign = (/** @type {string} */ set) => place.change(place.path, { set }, place.list, shown);
+  return Object.assign(assign, { pin: () => (shown = place.shown()) });
+}
 
 /**
  * The form of a whole component or resource.
@@ -59,6 +68,7 @@ function switching(kindOf, create) {
       const kind = kindOf(value);
       if (!current || current.kind !== kind) {
         if (isBeingEdited(element)) return;
+        if (current) dismiss(current.editor.element);
         current = { kind, editor: create(kind) };
         element.replaceChildren(current.editor.element);
       }
@@ -167,12 +177,19 @@ function entriesOf(value) {
  * @param {HTMLElement} name
  * @param {Editor<Json>} editor
  * @param {string} doc
- * @returns {Editor<Json>}
- */
-function row(name, editor, doc) {
+ * @param {Editor<void>} [origin]
+ * @returns {Editor<Json>} */
+function row(name, editor, doc, origin) {
   const element = h("div", { class: "row" }, name, h("div", { class: "value" }, editor.element));
   if (doc) element.append(help(doc));
-  return { element, update: editor.update };
+  if (origin) element.append(origin.element);
+  return {
+    element,
+    update(value) {
+      editor.update(value);
+      origin?.update();
+    },
+  };
 }
 
 /**
@@ -193,7 +210,8 @@ function record(fields, place) {
   const rows = keyed(h("div", { class: "rows" }), (key) => {
     const field = fields.find(({ name }) => name === key);
     const name = h("span", { class: "name", title: field?.type ?? "" }, key);
-    if (field) return row(name, editorOf(field.shape, inside(place, key)), field.doc);
+    if (field)
+      return row(name, editorOf(field.shape, inside(place, key)), field.doc, place.origin([...place.path, key]));
     name.append(" ", h("span", { class: "badge" }, "unknown"));
     return row(name, unknownValue(), "");
   });
@@ -319,19 +337,24 @@ function collection(keyShape, item, place) {
   /** @type {[string, Json][]} */
   let entries = [];
   let shown = PAGE;
+  if (!keyShape) place = { ...place, list: place.list ?? place.path.length };
 
   const rows = keyed(h("div", { class: keyShape ? "rows" : "rows list" }), (key) => {
     const at = inside(place, key);
     const editor = row(h("span", { class: "name" }, readable(key)), editorOf(item, at), "");
-    const remove = () => attempt(place.change(at.path, "remove"));
+    const remove = () => attempt(place.change(at.path, "remove", place.list));
     editor.element.append(iconButton("trash", `Remove ${labelOf(at)}`, remove));
     return editor;
   });
 
   /** @param {string} key */
-  const insertAt = (key) => (/** @type {string} */ insert) => place.change([...place.path, key], { insert });
+  const insertAt = (key) => (/** @type {string} */ insert) =>
+    place.change([...place.path, key], { insert }, place.list);
   /** @param {string} key */
-  const insertBlank = (key) => offer(`${label}.${readable(key)}`, blanks(item, place.named), insertAt(key));
+  async function insertBlank(key) {
+    if (entries.some(([taken]) => taken === key)) throw new Refusal("there is an item with that key already");
+    return offer(`${label}.${readable(key)}`, blanks(item, place.named), insertAt(key));
+  }
   const add = button("add", "Add", () => {
     const [title, end] = [`Add to ${label}`, String(entries.length)];
     if (keyShape?.kind === "entity") pickEntity(title, (id) => insertBlank(HANDLE + id));

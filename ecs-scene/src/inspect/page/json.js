@@ -40,16 +40,27 @@ export function parse(text) {
 /**
  * The text of a value for people to edit, with references by name.
  * @param {Json} value
- * @returns {string}
- */
-export function print(value) {
+ * @param {(text: string) => string} [text] Stands for each string.
+ * @returns {string} */
+export function print(value, text = readable) {
   if (value instanceof Digits) return value.text;
-  if (Array.isArray(value)) return `[${value.map(print).join(", ")}]`;
+  if (Array.isArray(value)) return `[${value.map((item) => print(item, text)).join(", ")}]`;
   if (value instanceof Map) {
-    const members = [...value].map(([key, item]) => `${print(key)}: ${print(item)}`);
+    const members = [...value].map(([key, item]) => `${print(key, text)}: ${print(item, text)}`);
     return members.length ? `{ ${members.join(", ")} }` : "{}";
   }
-  return JSON.stringify(typeof value === "string" ? readable(value) : value);
+  return JSON.stringify(typeof value === "string" ? text(value) : value);
+}
+
+/**
+ * The part of a value at the end of a path.
+ * @param {Json | undefined} value
+ * @param {string[]} path
+ */
+export function partOf(value, path) {
+  for (const key of path)
+    value = value instanceof Map ? value.get(key) : Array.isArray(value) ? value[Number(key)] : undefined;
+  return value;
 }
 
 /**

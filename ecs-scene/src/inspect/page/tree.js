@@ -22,6 +22,9 @@ export class EntityTree {
   #rows = [];
   #first = 0;
   #total = 0;
+  /** The line of the current entity, or the one that it had when it left the list. */
+  #line = -1;
+  #isListed = false;
   /** The search that the rows are for. */
   #listed = "";
   #fetches = 0;
@@ -71,26 +74,33 @@ export class EntityTree {
 
   /**
    * Marks an entity, and brings it into view.
-   * @param {string} id
-   */
+   * @param {string | null} id */
   reveal(id) {
-    this.#current = id;
-    this.#render();
+    this.#mark(id);
     this.#toReveal = id;
-    this.poller.restart();
+    return this.poller.restart();
   }
 
   /** @param {AbortSignal} signal */
   async #relist(signal) {
-    const [search, reveal] = [this.#search.value, this.#toReveal];
+    const [search, reveal, anchor] = [this.#search.value, this.#toReveal, this.#current];
     this.element.ariaBusy = String(search !== this.#listed);
-    const list = { viewer: pageId + this.#name, search, expanded: [...this.#expanded], reveal };
+    const list = { viewer: pageId + this.#name, search, expanded: [...this.#expanded], reveal, anchor };
     /** @type {{ total: number, revealed: number | null, ancestors: string[] }} */
     const { total, revealed, ancestors } = await call({ list }, signal);
     for (const id of ancestors) this.#expanded.add(id);
+    const { scrollTop, clientHeight } = this.element;
+    const offset = this.#line * ROW_HEIGHT - scrollTop;
     this.#extent.style.height = `${total * ROW_HEIGHT}px`;
-    if (search !== this.#listed) this.element.scrollTop = 0;
-    if (revealed !== null) this.#scrollTo(revealed);
+    if (search !== this.#listed) [this.element.scrollTop, this.#line] = [0, -1];
+    if (anchor === this.#current) {
+      // The current row keeps its place on the screen, whatever comes and goes above it.
+      const wasInView = this.#isListed && this.#line >= 0 && offset > -ROW_HEIGHT && offset < clientHeight;
+      if (revealed !== null && wasInView && revealed !== this.#line)
+        this.element.scrollTop = revealed * ROW_HEIGHT - offset;
+      [this.#line, this.#isListed] = [revealed ?? this.#line, revealed !== null];
+    }
+    if (revealed !== null && reveal) this.#scrollTo(revealed);
     if (this.#toReveal === reveal) this.#toReveal = null;
     this.#listed = search;
     await this.#fetchRows();
@@ -99,7 +109,7 @@ export class EntityTree {
     const isSearch = search.trim() !== "";
     this.#handlers.count?.(isSearch ? total : null);
     const empty = isSearch
-      ? emptyState("No match", "Search by name, tag:name or has:Component.")
+      ? emptyState("No match", "Search by name, tag:name, has:Component or prefab:Name.")
       : emptyState("The world is empty", "Entities appear here as they are created.");
     if (total) this.#empty.replaceChildren();
     else if (this.#empty.textContent !== empty.textContent) this.#empty.replaceChildren(empty);
@@ -113,6 +123,13 @@ export class EntityTree {
     const { total, rows } = await call({ rows: { viewer: pageId + this.#name, first, count } });
     if (fetch < this.#shownFetch) return;
     [this.#shownFetch, this.#first, this.#total, this.#rows] = [fetch, first, total, rows];
+    this.#render();
+  }
+
+  /** @param {string | null} id */
+  #mark(id) {
+    const nth = this.#rows.findIndex((row) => row.id === id);
+    [this.#current, this.#line, this.#isListed] = [id, nth < 0 ? -1 : this.#first + nth, nth >= 0];
     this.#render();
   }
 
@@ -132,23 +149,22 @@ export class EntityTree {
     const element = h("div", { role: "treeitem", id: this.#name + id }, arrow, name, summary);
     element.addEventListener("click", (event) => {
       if (event.target === arrow && element.ariaExpanded) return this.#expand(id, !this.#expanded.has(id));
-      this.#current = id;
-      this.#render();
+      this.#mark(id);
       this.#handlers.choose(id);
     });
     return {
       element,
       update: (row) => {
-        if (row.alive || row.absent) {
-          setText(name, nameOf(row));
-          setText(summary, row.absent ? "streamed out" : row.summary);
+        if (row.alive || row.absent || !name.textContent) {
+          setText(name, nameOf(row).slice(this.#listed.trim() ? 0 : row.inherited));
+          element.title = element.ariaLabel = nameOf(row);
+          element.classList.toggle("unnamed", !row.name);
         }
-        element.ariaLabel = name.textContent;
+        setText(summary, row.absent ? "streamed out" : row.alive ? row.summary : "destroyed");
         element.ariaLevel = String(row.depth + 1);
         element.ariaSelected = String(id === this.#current);
         element.ariaExpanded = row.hasChildren && !this.#listed.trim() ? String(this.#expanded.has(id)) : null;
         element.classList.toggle("inactive", !row.active);
-        element.classList.toggle("unnamed", !row.name);
         element.style.setProperty("--depth", String(Math.min(row.depth, 12)));
       },
     };
@@ -178,8 +194,7 @@ export class EntityTree {
     if (!this.#rows[index - this.#first]) await this.#fetchRows();
     const row = this.#rows[index - this.#first];
     if (!row) return;
-    this.#current = row.id;
-    this.#render();
+    this.#mark(row.id);
     this.#handlers.move?.(row.id);
   }
 
@@ -197,19 +212,29 @@ export class EntityTree {
       Enter: (_, row) => row && this.#handlers.choose(row.id),
       ArrowRight: (index, row) =>
         row?.hasChildren && (this.#expanded.has(row.id) ? this.#moveTo(index + 1) : this.#expand(row.id, true)),
-      ArrowLeft: (index, row) => {
-        if (!row) return;
-        if (row.hasChildren && this.#expanded.has(row.id)) return this.#expand(row.id, false);
-        const parent = this.#rows.slice(0, index - this.#first).findLastIndex(({ depth }) => depth < row.depth);
-        return row.depth > 0 && this.#moveTo(this.#first + Math.max(parent, 0));
+      ArrowLeft: async (_, row) => {
+        if (row?.hasChildren && this.#expanded.has(row.id)) return this.#expand(row.id, false);
+        if (!row?.parent || !row.depth) return;
+        this.#handlers.move?.(row.parent);
+        await this.reveal(row.parent);
       },
     };
     const action = actions[event.key];
     if (!action) return;
     event.preventDefault();
     const act = async () => {
-      const nth = this.#rows.findIndex((row) => row.id === this.#current);
-      const index = nth >= 0 ? this.#first + nth : Math.ceil(this.element.scrollTop / ROW_HEIGHT) - 1;
+      const find = () => this.#rows.findIndex((row) => row.id === this.#current);
+      if (find() < 0 && this.#isListed) {
+        this.#scrollTo(this.#line);
+        await this.#fetchRows();
+      }
+      const nth = find();
+      // What followed an entity that has died is on its line now.
+      const gap =
+        this.#line >= 0
+          ? this.#line - Number(event.key === "ArrowDown")
+          : Math.ceil(this.element.scrollTop / ROW_HEIGHT) - 1;
+      const index = nth >= 0 ? this.#first + nth : gap;
       await action(index, this.#rows[nth]);
     };
     this.#keys = this.#keys.then(act).catch(() => {});

@@ -1,4 +1,4 @@
-// What the game sends. An entity's `id` is its handle, such as "#12v0".
+// What the game sends. An entity's `id` is its handle, such as "#12v0", and a prefab's is "prefab:Cannon/Gun".
 
 export type Shape =
   | { kind: "any" | "null" | "bool" | "float" | "string" | "entity" | "prefab" }
@@ -28,6 +28,8 @@ export interface Schema {
   doc: string;
   transient: boolean;
   state: boolean;
+  /** The fields that the map draws it at. */
+  position: [string, string] | null;
   requires: string[];
   shape: Shape;
   default: string | null;
@@ -48,6 +50,9 @@ export interface Label {
 
 export interface Row extends Label {
   depth: number;
+  parent: string | null;
+  /** How much of its name is the path of that parent. */
+  inherited: number;
   hasChildren: boolean;
   active: boolean;
   summary: string;
@@ -61,6 +66,75 @@ export interface Part {
   json?: string;
   problem?: string;
   enabled?: boolean;
+  origins?: Origin[];
+}
+
+export interface Place {
+  prefab: string | null;
+  file: string;
+  line: number;
+}
+
+/** Where the files write one part of a value. */
+export interface Origin {
+  path: Path;
+  place: Place | null;
+  isOwn: boolean;
+  /** What they say, if the game has another value. */
+  written: string | null;
+}
+
+export interface Source {
+  isSpawned: boolean;
+  place: Place | null;
+  counterpart: Label | null;
+}
+
+export interface Changes {
+  files: { level: number; name: string; diff: string; hasChangedOnDisk: boolean }[];
+  conflicts: string[];
+  problems: string[];
+}
+
+export type Point = [number, number];
+
+export interface Mark extends Label {
+  at: Point;
+  component: string;
+  kind: string;
+  active: boolean;
+  radii: number[];
+  isSelected: boolean;
+}
+
+export interface Line extends Label {
+  component: string;
+  field: string;
+  of: string;
+  json: string;
+}
+
+export interface MapView {
+  extent: [Point, Point] | null;
+  count: number;
+  marks: Mark[];
+  lines: Line[];
+  gaps: number[];
+}
+
+/** What is drawn at the middle of the map, and how many pixels a unit takes. */
+export interface Camera {
+  centre: Point;
+  scale: number;
+}
+
+/** A mark, or a corner of a line, which a drag moves. */
+export interface Handle {
+  id: string;
+  at: Point;
+  component: string;
+  path: Path;
+  schema: Schema | undefined;
 }
 
 export interface Details extends Label {
@@ -69,12 +143,15 @@ export interface Details extends Label {
   parent: Label | null;
   tags: string[];
   parts: Part[];
+  source: Source | null;
+  children: Label[];
 }
 
 export interface SystemInfo {
   id: number;
   name: string;
   enabled: boolean;
+  listens: boolean;
   micros: number | null;
 }
 
@@ -83,9 +160,15 @@ export interface LoggedEvent {
   name: string;
   subject: Label | null;
   payload: string | null;
+  problem?: string;
 }
 
 export interface View {
+  world: number;
+  mode: "attached" | "editing" | "playing";
+  hasLevel: boolean;
+  revision: number;
+  steps: number;
   entities: number;
   paused: boolean;
   timeScale: string;
@@ -98,11 +181,13 @@ export interface View {
   systems: SystemInfo[];
   events: LoggedEvent[];
   skippedEvents: number;
+  isNewLog: boolean;
 }
 
 export interface Outcome {
   select?: string | null;
   notice?: string | null;
+  summary?: string;
 }
 
 export type Json = null | boolean | string | import("./json.js").Digits | Json[] | Map<string, Json>;
@@ -112,10 +197,23 @@ export type Path = string[];
 
 export type Operation = { set: string } | { insert: string } | "remove";
 
+/** A whole value as it was shown, and how many of the page's own edits that included. */
+export interface Shown {
+  value: Json;
+  edits: number;
+}
+
+/** Gives one place a value. `pin` ties it to the item of a list that is on show now. */
+export type Assign = ((json: string) => Promise<unknown>) & { pin?: () => void };
+
 /** What the editors of one value share. */
 export interface Form {
   name: string;
-  change(path: Path, operation: Operation): Promise<unknown>;
+  /** `list` is the length of the path of the outermost list. */
+  change(path: Path, operation: Operation, list?: number, shown?: Shown): Promise<unknown>;
+  shown(): Shown;
+  /** Says where the files write the part at a path, if it is one that they write whole. */
+  origin(path: Path): Editor<void>;
   /** The records and enums met so far, which a recursive shape names. */
   named: Map<string, Shape>;
 }

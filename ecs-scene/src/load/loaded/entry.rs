@@ -10,8 +10,11 @@ use ecs_core::scene_support::absent_entity;
 use ecs_core::{Entity, World};
 use foldhash::{HashMap, HashSet};
 
+#[cfg(feature = "edit")]
+use super::file::LevelFile;
 use super::outline::Outline;
 use super::resources::GivenResources;
+use crate::load::SceneLoader;
 use crate::parse::Hash;
 use crate::prefab::Expanded;
 
@@ -92,6 +95,9 @@ pub(crate) struct LoadedScene {
     /// One for each entity of `scene`. Some may be dead.
     pub entities: Arc<[Entity]>,
     pub resources: GivenResources,
+    /// Present if the latest version is a level that was read from a file.
+    #[cfg(feature = "edit")]
+    pub file: Option<LevelFile>,
     /// Whether it holds a game and not a level.
     pub is_restored_save: bool,
     pub(super) is_save: bool,
@@ -114,7 +120,7 @@ pub(crate) struct LoadedScene {
 impl LoadedScene {
     pub fn new(
         scene: &Arc<Expanded>,
-        prefix: &str,
+        loader: &SceneLoader,
         entities: Arc<[Entity]>,
         resources: GivenResources,
     ) -> Self {
@@ -150,7 +156,9 @@ impl LoadedScene {
             } else {
                 Presence::Listed
             },
-            prefix: prefix.into(),
+            prefix: loader.prefix.as_str().into(),
+            #[cfg(feature = "edit")]
+            file: LevelFile::of(scene, loader),
             outline: (!is_save).then(|| Arc::new(Outline::of(scene))),
             listing,
             metadata,
@@ -160,7 +168,7 @@ impl LoadedScene {
     }
 
     /// One whose entities are yet to be found.
-    pub fn without_entities(scene: &Arc<Expanded>, prefix: &str) -> Self {
+    pub fn without_entities(scene: &Arc<Expanded>, loader: &SceneLoader) -> Self {
         let key = |nth| {
             if scene.columns().is_some() {
                 scene.name_of(nth).unwrap_or_default()
@@ -169,7 +177,16 @@ impl LoadedScene {
             }
         };
         let absent = (0..scene.entity_count()).map(|nth| absent_entity(key(nth)));
-        Self::new(scene, prefix, absent.collect(), GivenResources::default())
+        Self::new(scene, loader, absent.collect(), GivenResources::default())
+    }
+
+    /// The latest version. If its instance has been dropped, it is read again, unless a file has changed since.
+    #[cfg(feature = "edit")]
+    pub fn version(&self, world: &World) -> Option<Arc<Expanded>> {
+        self.scene.upgrade().or_else(|| {
+            let scene = self.file.as_ref()?.read_again(world, self.order)?;
+            (Outline::of(&scene).id() == self.outline.as_ref()?.id()).then(|| Arc::new(scene))
+        })
     }
 
     /// Whether a save has told of it, and no instance has joined it.

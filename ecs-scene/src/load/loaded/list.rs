@@ -59,6 +59,15 @@ impl LoadedScenes {
         self.by_id.get_mut(&id)
     }
 
+    /// Those that are levels from files, in the order loaded.
+    #[cfg(feature = "edit")]
+    pub fn levels(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (&LoadedScene, &super::file::LevelFile)> {
+        let loaded = self.by_id.values().filter(|it| !it.is_cleared());
+        loaded.filter_map(|it| Some((it, it.file.as_ref()?)))
+    }
+
     pub(super) fn by_rank(&self) -> Vec<&LoadedScene> {
         let mut scenes = Vec::from_iter(
             self.by_id
@@ -214,6 +223,10 @@ impl LoadedScenes {
         }
         (scene.outline, scene.name, scene.is_save) = (edited.outline, edited.name, edited.is_save);
         scene.is_restored_save &= edited.is_restored_save;
+        #[cfg(feature = "edit")]
+        {
+            scene.file = edited.file;
+        }
         self.insert(scene);
     }
 

@@ -10,6 +10,8 @@
 
 mod adopt;
 mod entry;
+#[cfg(feature = "edit")]
+mod file;
 mod list;
 mod outline;
 mod records;

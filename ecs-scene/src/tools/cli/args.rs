@@ -19,6 +19,11 @@ pub(super) enum Command {
     },
     /// Load a scene or a save and update it, with no window
     Run(Run),
+    /// Open a level in the editor, with no system running
+    Edit {
+        /// A level; it is created if it is missing
+        file: PathBuf,
+    },
     /// Turn a binary save into JSON; this needs none of its types
     Convert {
         /// A binary save, save slot or part

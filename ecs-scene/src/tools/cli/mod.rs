@@ -3,6 +3,8 @@
 mod args;
 mod check;
 mod components;
+#[cfg(all(feature = "inspect", not(target_family = "wasm")))]
+mod edit;
 mod inspector;
 mod run;
 mod terminal;
@@ -21,7 +23,7 @@ use crate::load::{SceneInstance, SceneLoader};
 use crate::parse::Scene;
 use crate::tools::schema::SceneSchema;
 
-/// Runs the commands `check`, `components`, `schema`, `run` and `convert` on this program's components.
+/// Runs the commands `check`, `components`, `schema`, `run`, `edit` and `convert` on this program's components.
 ///
 /// The status is 0 for success, 1 for a file that is refused or cannot be written, and 2 for wrong
 /// arguments. [`Cli`] does the same with options.
@@ -99,6 +101,7 @@ impl Cli {
                 terminal.json(&SceneSchema::new().strict(strict).to_json())
             }
             Command::Run(args) => run::run(&self, &args, &mut terminal),
+            Command::Edit { file } => inspector::edit(&self, &file, &mut terminal),
             Command::Convert { file, out } => convert(&file, out.as_deref(), &mut terminal),
         }
         terminal.finish()

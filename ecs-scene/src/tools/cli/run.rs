@@ -16,7 +16,7 @@ use crate::parse::Scene;
 use crate::tools::watcher::SceneWatcher;
 use crate::world::SceneExt;
 
-const TICK: f32 = 1.0 / 60.0;
+pub(super) const TICK: f32 = 1.0 / 60.0;
 const DEFAULT_TICKS: u64 = 60;
 
 pub(super) fn run(cli: &Cli, args: &Run, terminal: &mut Terminal) {

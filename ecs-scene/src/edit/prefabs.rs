@@ -1,0 +1,191 @@
+//! Moving what an entity writes into a prefab.
+
+use ecs_core::reflect::{Lookup, Node};
+use ecs_core::scene_support::ENABLED_KEY;
+
+use super::fields::is_same;
+use super::references::rebased;
+use super::text::{New, spliced};
+use super::{Origin, Owner, Result, SceneEditor, joined, quote};
+use crate::diagnostic::quoted;
+
+impl SceneEditor {
+    /// Moves an override to the prefab that the entity is an instance of, in that prefab's file. For a child, that is
+    /// the prefab which gives its parent the child. A path into a list, a map or an enum moves all of that.
+    ///
+    /// # Errors
+    /// There is no such override, the prefab is in none of the level's files, or the entity's value would change.
+    pub fn apply_to_prefab<'a>(&mut self, owner: impl Into<Owner<'a>>, path: &str) -> Result {
+        let (owner, before) = (owner.into(), self.clone());
+        let (value, keys) = before.locate(owner, path)?;
+        let (site, guide) = (&value.site, value.guide());
+        let Some(((prefab, root), target)) = site.instance.as_ref().zip(site.counterpart()) else {
+            return Err(self.refusal(format!("{} is no instance of a prefab", quoted(&site.key))));
+        };
+        let Some(own) = value.own.filter(|_| value.is_written(&keys)) else {
+            return Err(self.refusal(format!(
+                "{} does not override {}",
+                quoted(&site.key),
+                quoted(path)
+            )));
+        };
+        let renaming = |name: &str| {
+            rebased(name, &site.key[..*root], prefab)
+                .filter(|_| before.find(site.kind.owner(name)).is_some())
+        };
+        let splices = value
+            .of
+            .map(|of| before.redirect(of, own, &renaming))
+            .unwrap_or_default();
+        let moved = spliced(&before.files[site.file].text.text, own.span(), splices);
+        let moved = Node::parse(&moved).map_err(|it| self.error(it))?;
+        let keys = &keys[..guide.unit(own, &keys)];
+        let (target, reached) = (Owner::Prefab(&target), guide.follow(moved, keys));
+        let path_of = |keys: &[String]| path_of(&value.name, keys);
+        self.batch(|editor| {
+            if keys.is_empty() && !editor.value(&editor.site(target)?, &value.name).is_given() {
+                editor.add_component(target, &value.name, moved.text())?;
+            } else {
+                for unit in reached.guide.units(reached.node, keys.to_vec()) {
+                    match guide.get(moved, &unit) {
+                        Some(flag) if unit == [ENABLED_KEY] => {
+                            editor.set_enabled(target, &value.name, flag.text() != "false")?
+                        }
+                        Some(part) if !guide.follow(moved, &unit).guide.merges(part) => {
+                            editor.set(target, &path_of(&unit), part.text())?
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            editor.revert(owner, &path_of(keys))?;
+            if is_same(&editor.locate(owner, path)?.0.json(), &value.json()) {
+                return Ok(());
+            }
+            let place = match editor.origin(owner, &path_of(keys)) {
+                Some(Origin::Prefab { file, line, .. }) => {
+                    format!(": it would come from {file}:{line}")
+                }
+                _ => String::new(),
+            };
+            Err(editor.refusal(format!(
+                "{} would have another value in the prefab {}{place}",
+                quoted(path),
+                quoted(prefab)
+            )))
+        })
+    }
+
+    /// Makes a prefab of an entity and its descendants, in the level's own file, and makes the entity an instance of it.
+    /// Descendants get names such as `Keep/Flag`. The entity's position stays its own.
+    ///
+    /// # Errors
+    /// The name is taken, the entity is an inherited child, or a reference would reach another entity.
+    pub fn make_prefab(&mut self, entity: &str, name: &str) -> Result {
+        let key = self.site(entity.into())?.key;
+        self.refuse_inherited(&self.site(entity.into())?, "made a prefab")?;
+        self.vacant(Owner::Prefab(name))?;
+        self.batch(|editor| {
+            editor.require_format(0, 2)?;
+            while let Some((child, Some(parent))) =
+                editor.family(&key).into_iter().find(|it| it.1.is_some())
+            {
+                editor.nest(&child, &parent)?;
+            }
+            let (site, before) = (editor.site(entity.into())?, editor.clone());
+            let written = before.text_of(&site, &|it| {
+                rebased(it, &key, name).filter(|_| before.find(it.into()).is_some())
+            });
+            let (path, text) = (joined(&[], &["prefabs", name]), &mut editor.files[0].text);
+            text.put(&path, New::Moved(&written));
+            text.put(&site.path, New::Json("{}"));
+            text.put(&site.at("prefab"), New::Json(&quote(name)));
+            for own in ["parent", "siblingIndex", "unnamed", "alias"] {
+                if let Some(value) = before.files[0]
+                    .text
+                    .find(&site.at(own))
+                    .filter(|_| own != "alias" || site.is_child() && text.format() > 2)
+                {
+                    text.delete(&joined(&path, &[own]), 2);
+                    text.put(&site.at(own), New::Json(value.text()));
+                }
+            }
+            for component in before.value_names(&site) {
+                let fields = Lookup::component(&component)
+                    .found()
+                    .and_then(|it| it.position_fields());
+                for path in fields
+                    .into_iter()
+                    .flatten()
+                    .map(|it| path_of(&component, &[it.to_owned()]))
+                {
+                    editor.refresh()?;
+                    before.get(entity, &path).map_or(Ok(()), |json| {
+                        editor.set(entity, &path, json.strip_suffix(".0").unwrap_or(&json))
+                    })?;
+                }
+            }
+            editor.refresh()?;
+            for (member, _) in before.family(&key) {
+                let (old, new) = (
+                    before.site((&member).into())?,
+                    editor.site((&member).into())?,
+                );
+                let differs = |it: &String| {
+                    !is_same(
+                        &before.value(&old, it).json(),
+                        &editor.value(&new, it).json(),
+                    )
+                };
+                if let Some(component) = before.value_names(&old).into_iter().find(differs) {
+                    return Err(editor.refusal(format!(
+                        "in the prefab, a name in {member}.{component} would mean another entity"
+                    )));
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Moves an entity that has a `parent` into that one's `children`.
+    fn nest(&mut self, child: &str, parent: &str) -> Result {
+        let name = child.rsplit('/').next().unwrap_or(child);
+        let key = [parent, "/", name].concat();
+        if key != child {
+            self.vacant((&key).into())?;
+            let family = self.family(child).into_iter();
+            self.rename_keys(
+                &family
+                    .filter_map(|it| Some((it.0.clone(), rebased(&it.0, child, &key)?)))
+                    .collect(),
+            )?;
+            self.refresh()?;
+        }
+        let (site, path) = (
+            self.site((&key).into())?,
+            joined(&self.site(parent.into())?.path, &["children", name]),
+        );
+        let (written, text) = (self.text_of(&site, &|_| None), &mut self.files[0].text);
+        text.delete(&site.path, 1);
+        text.put(&path, New::Moved(&written));
+        for key in ["parent", "siblingIndex"] {
+            text.delete(&joined(&path, &[key]), path.len());
+        }
+        self.refresh()
+    }
+}
+
+/// The text of a path, whatever its keys hold.
+pub(crate) fn path_of(name: &str, keys: &[String]) -> String {
+    let step = |key: &str| match key.is_empty() || key.contains(['.', '[']) {
+        true => format!("[{}]", quote(key)),
+        false => format!(".{key}"),
+    };
+    let path = String::from_iter(
+        [name]
+            .into_iter()
+            .chain(keys.iter().map(|it| &**it))
+            .map(step),
+    );
+    path.strip_prefix('.').unwrap_or(&path).to_owned()
+}

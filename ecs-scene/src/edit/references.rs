@@ -1,0 +1,200 @@
+//! Finding the names of entities in what a file writes, and giving them others.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use ecs_core::reflect::{Lookup, Node, ValueType};
+use ecs_core::scene_support::strings_in;
+use ecs_core::schema::Shape;
+use foldhash::{HashMap, HashSet};
+
+use super::guide::{Guide, unwrapped};
+use super::text::Splice;
+use super::{Result, SceneEditor, quote};
+use crate::diagnostic::quoted;
+use crate::parse::{ComponentNode, EntityNode, Scene};
+
+/// The new name for an old one, if it has one.
+pub(super) type Renaming<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// `key` with `new` in the place of `old`, if it is that or a path below it.
+pub(super) fn rebased(key: &str, old: &str, new: &str) -> Option<String> {
+    let rest = key
+        .strip_prefix(old)
+        .filter(|it| it.is_empty() || it.starts_with('/'))?;
+    Some([new, rest].concat())
+}
+
+impl SceneEditor {
+    /// Each string of a value that names an entity. Where the type hides its shape, its decoder tells.
+    pub(super) fn references_in(&self, of: ValueType, value: Node) -> Vec<(Range<usize>, String)> {
+        let decoded =
+            LazyCell::new(|| HashSet::from_iter(self.decode(of, value.text()).1.into_values()));
+        let (shape, mut found) = (of.shape(), Vec::new());
+        let mut pending = vec![(unwrapped(value), Guide::new(Some(&shape)))];
+        while let Some((node, guide)) = pending.pop() {
+            match guide.shape {
+                None => {}
+                Some(Shape::Entity) => {
+                    found.extend(node.string().map(|it| (node.span(), it.into_owned())))
+                }
+                Some(Shape::Any | Shape::Tagged) => {
+                    for (at, name) in strings_in(node.text(), 0)
+                        .into_iter()
+                        .filter(|it| decoded.contains(&*it.1))
+                    {
+                        let (span, start) = (
+                            Node::at(node.text(), at).map_or(at..at, Node::span),
+                            node.span().start,
+                        );
+                        found.push((start + span.start..start + span.end, name.into_owned()));
+                    }
+                }
+                Some(shape) => {
+                    let has_entity_keys = matches!(shape, Shape::Map { key, .. } if **key == Shape::Entity)
+                        && node.is_object();
+                    for (nth, ((key, value), [span, _])) in
+                        node.children().into_iter().zip(node.spans()).enumerate()
+                    {
+                        pending.push((
+                            value,
+                            guide.child(&if node.is_array() {
+                                nth.to_string().into()
+                            } else {
+                                key.clone()
+                            }),
+                        ));
+                        found.extend(has_entity_keys.then(|| (span, key.into_owned())));
+                    }
+                }
+            }
+        }
+        found.retain(|it| !it.1.is_empty());
+        found
+    }
+
+    pub(super) fn redirect(&self, of: ValueType, value: Node, renaming: Renaming) -> Vec<Splice> {
+        let references = self.references_in(of, value).into_iter();
+        references
+            .filter_map(|(span, name)| Some((span, quote(&renaming(&name)?))))
+            .collect()
+    }
+
+    fn redirect_all(
+        &self,
+        file: &Scene,
+        values: &[ComponentNode],
+        lookup: fn(&str) -> Lookup,
+        renaming: Renaming,
+    ) -> Vec<Splice> {
+        let known = values.iter().filter_map(|it| {
+            let text = file.source().text();
+            let value = text[it.value()]
+                .contains('"')
+                .then(|| Node::at(text, it.value().start))??;
+            Some(self.redirect(
+                lookup(&file.index().component_names[it.name()]).found()?,
+                value,
+                renaming,
+            ))
+        });
+        known.flatten().collect()
+    }
+
+    /// The changes to what an entity or a prefab writes, its children and its `parent` included.
+    pub(super) fn redirect_family(
+        &self,
+        file: &Scene,
+        root: &EntityNode,
+        renaming: Renaming,
+    ) -> Vec<Splice> {
+        let values = file
+            .index()
+            .family(root)
+            .map(|it| file.index().components_of(it));
+        let mut splices = Vec::from_iter(
+            values.flat_map(|it| self.redirect_all(file, it, Lookup::component, renaming)),
+        );
+        splices.extend(
+            root.parent()
+                .and_then(|it| Some((it.span(), quote(&renaming(file.text_of(it))?)))),
+        );
+        splices
+    }
+
+    /// Changes the keys at the top of `entities`, and each reference to them or their children in any file.
+    pub(super) fn rename_keys(&mut self, keys: &HashMap<String, String>) -> Result {
+        let former = self.scene.former_keys.clone();
+        let renaming = |name: &str| {
+            keys.get(name)
+                .or_else(|| keys.get(&former.present(name)?))
+                .cloned()
+        };
+        for nth in 0..self.files.len() {
+            let (file, mut splices) = (&self.files[nth].scene, Vec::new());
+            let index = file.index();
+            for node in index.prefabs.iter().chain(&index.patches) {
+                let Some(prefab) = self.resolved(file.text_of(node.key)) else {
+                    continue;
+                };
+                let (root, captured) = (&*prefab.template, std::cell::OnceCell::new());
+                let is_own = |name: &str| {
+                    let first = name.split('/').next().unwrap_or(name);
+                    root.lineage
+                        .as_ref()
+                        .is_some_and(|it| it.has(name) || it.has(first))
+                        || name
+                            .split('/')
+                            .try_fold(root, |parent, name| Some(parent.child(name)?.1))
+                            .is_some()
+                };
+                splices.extend(self.redirect_family(file, node, &|name| {
+                    renaming(name).filter(|_| !is_own(name)).inspect(|new| {
+                        if is_own(new) {
+                            _ = captured.set(new.clone())
+                        }
+                    })
+                }));
+                if let Some(name) = captured.get() {
+                    let (prefab, name) = (quoted(&prefab.names[0]), quoted(name));
+                    return Err(self.refusal(format!("the prefab {prefab} refers to the entity, and there {name} means a part of the prefab")));
+                }
+            }
+            // Only the prefabs and patches of an include count.
+            if nth == 0 {
+                splices.extend(self.redirect_all(
+                    file,
+                    &index.resources,
+                    Lookup::resource,
+                    &renaming,
+                ));
+                for node in &index.entities {
+                    splices.extend(
+                        keys.get(file.text_of(node.key))
+                            .map(|new| (node.key.span(), quote(new))),
+                    );
+                    splices.extend(self.redirect_family(file, node, &renaming));
+                }
+            }
+            self.files[nth].splice(splices);
+        }
+        keys.iter()
+            .for_each(|(old, new)| self.note_rename(old, new));
+        Ok(())
+    }
+
+    pub(super) fn note_rename(&mut self, old: &str, new: &str) {
+        let earlier = Vec::from_iter(
+            self.renames
+                .iter()
+                .filter(|it| it.1 == old)
+                .map(|it| it.0.clone()),
+        );
+        self.renames.extend(
+            earlier
+                .into_iter()
+                .chain([old.to_owned()])
+                .map(|it| (it, new.to_owned())),
+        );
+    }
+}

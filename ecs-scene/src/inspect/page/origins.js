@@ -1,0 +1,55 @@
+// Where the files write a field, and what can be done about it.
+
+import { command } from "./api.js";
+import { h, isPrefab, setText } from "./dom.js";
+
+/** @import { Editor, Origin, Path, Place, Source } from "./types.js" */
+
+/** @param {Place} place */
+export function fileAndLine({ file, line }) {
+  return `${file.split(/[/\\]/).at(-1)}:${line}`;
+}
+
+/**
+ * @param {string | null} entity `null` for a resource.
+ * @param {string} name
+ * @param {Path} path
+ * @param {() => { origin: Origin | undefined, source: Source | null }} latest
+ * @returns {Editor<void>}
+ */
+export function originLine(entity, name, path, latest) {
+  const [label, field] = [[name, ...path].join("."), { entity, name, path }];
+  /** @type {(text: string, title: string, edit: () => unknown) => HTMLButtonElement} */
+  const action = (text, title, edit) => {
+    const element = h("button", { type: "button", class: "link", title, "aria-label": title }, text);
+    element.addEventListener("click", ({ detail }) => detail > 1 || command({ edit: edit() }));
+    return element;
+  };
+  const keep = action("Keep", `Keep ${label} in the level`, () => ({ keep: field }));
+  const apply = action("Apply to prefab", `Apply ${label} to the prefab`, () => ({ apply: field }));
+  const revert = action("Revert", `Revert ${label}`, () => ({ revert: [field, latest().origin?.written === null] }));
+  const [where, change] = [h("span", { class: "where" }), h("span", { class: "change" })];
+  const element = h("div", { class: "origin", "data-field": label }, where, change, keep, apply, revert);
+  return {
+    element,
+    update() {
+      const { origin, source } = latest();
+      element.hidden = !origin;
+      if (!origin) return;
+      const { place, isOwn, written } = origin;
+      const overrides = isOwn && Boolean(source?.counterpart);
+      const own = overrides ? "override" : isPrefab(entity) ? "here" : "level";
+      const nowhere = entity ? "default" : "not in the level";
+      setText(where, place ? `${isOwn ? own : place.prefab}, ${fileAndLine(place)}` : nowhere);
+      where.title = place ? `${place.file}:${place.line}` : "";
+      setText(change, written === null ? "" : `game changed it from ${written}`);
+      change.title = change.textContent ?? "";
+      element.classList.toggle("own", overrides);
+      keep.hidden = written === null || Boolean(source?.isSpawned);
+      apply.hidden = !source?.counterpart || !(isOwn || written !== null);
+      apply.title = `Apply ${label} to the prefab ${source?.counterpart?.name}`;
+      revert.hidden = written === "nothing" || (!isOwn && written === null);
+      revert.title = written === null ? "Take it out of the file" : `Go back to ${written}`;
+    },
+  };
+}

@@ -1,0 +1,230 @@
+//! Setting, reverting and applying fields, and where they come from.
+
+use ecs_scene::prelude::*;
+use ecs_scene::reflect::Operation;
+use ecs_scene::{Origin, Owner};
+use serde_json::json;
+
+use crate::support::{LEVEL, PREFABS, project};
+
+#[test]
+fn a_written_field_changes_in_its_place_under_any_spelling() {
+    let mut it = project(LEVEL);
+    it.editor
+        .set("Bastion/Gun", "Gun.shot.damage", "35")
+        .unwrap();
+    it.editor.set("Road", "route.points[1].x", "9.5").unwrap();
+    it.editor
+        .set("Flag", "GunComponent.LABEL", r#""é""#)
+        .unwrap();
+    it.editor
+        .set(Owner::Prefab("Cannon/Gun"), "Gun.range", "6")
+        .unwrap();
+    let level = LEVEL
+        .replace("30", "35")
+        .replace(r#""x": 8"#, r#""x": 9.5"#)
+        .replace(r#""label": "Bastion""#, r#""label": "é""#);
+    assert_eq!(it.saved("level.json"), level);
+    assert_eq!(
+        it.saved("prefabs.json"),
+        PREFABS.replace(r#""reach": 5"#, r#""reach": 6"#)
+    );
+}
+
+#[test]
+fn a_new_override_takes_one_line_and_its_revert_none() {
+    let mut it = project(LEVEL);
+    it.editor.set("Watch/Gun", "Gun.range", "7").unwrap();
+    let line = r#""Watch": { "prefab": "Archer", "children": { "Gun": { "components": { "Gun": { "range": 7 } } } } }, // on the hill"#;
+    assert_eq!(it.new_lines(), [line]);
+    it.editor = SceneEditor::open(it.path("level.json")).unwrap();
+    it.editor.revert("Watch/Gun", "Gun.range").unwrap();
+    assert_eq!(it.saved("level.json"), LEVEL);
+}
+
+#[test]
+fn a_nested_field_keeps_the_defaults_of_its_neighbours() {
+    let mut it = project(LEVEL);
+    it.editor.set("Flag", "Gun.shot.damage", "0").unwrap();
+    assert_eq!(
+        it.loaded()["entities"]["Flag"]["components"]["Gun"]["shot"],
+        json!({ "damage": 0, "speed": 9 })
+    );
+    it.editor.revert("Flag", "Gun.shot.damage").unwrap();
+    assert_eq!(it.saved("level.json"), LEVEL);
+}
+
+#[test]
+fn an_inherited_map_is_copied_with_the_names_of_the_instance() {
+    let mut it = project(LEVEL);
+    it.editor.set("Watch", "Route.grudges.Flag", "3").unwrap();
+    it.editor
+        .set("Watch", r#"Route.costs["a.b"]"#, "1")
+        .unwrap();
+    let route = &it.loaded()["entities"]["Watch"]["components"]["Route"];
+    assert_eq!(
+        route["grudges"],
+        json!({ "Watch/Gun": 1, "Road": 2, "Flag": 3 })
+    );
+    assert_eq!(route["costs"], json!({ "a.b": 1 }));
+
+    it.editor
+        .apply_to_prefab("Watch", "Route.grudges.Flag")
+        .unwrap();
+    assert_eq!(
+        it.loaded()["entities"]["Bastion"]["components"]["Route"]["grudges"],
+        json!({ "Bastion/Gun": 1, "Road": 2, "Flag": 3 })
+    );
+}
+
+#[test]
+fn a_whole_list_changes_only_where_it_differs() {
+    let mut it = project(LEVEL);
+    it.editor
+        .set(
+            "Road",
+            "Route.points",
+            r#"[{"x":0.0,"y":3.0},{"x":4,"y":4},{"x":8.0,"y":3.0}]"#,
+        )
+        .unwrap();
+    assert_eq!(it.new_lines(), [r#"{ "x": 4, "y": 4 },"#]);
+    it.editor
+        .change("Road", "Route.points.1", Operation::Remove)
+        .unwrap();
+    assert_eq!(it.saved("level.json"), LEVEL);
+}
+
+#[test]
+fn an_override_moves_to_the_prefab_of_the_instance() {
+    let mut it = project(LEVEL);
+    it.editor
+        .apply_to_prefab("Bastion/Gun", "Gun.shot.damage")
+        .unwrap();
+    assert_eq!(
+        it.saved("prefabs.json"),
+        PREFABS.replace(r#""reach": 5"#, r#""reach": 5, "shot": { "damage": 30 }"#)
+    );
+    assert_eq!(it.new_lines(), [r#""prefab": "Cannon""#]);
+    assert_eq!(it.editor.get("Watch/Gun", "Gun.shot.damage").unwrap(), "8");
+    assert!(
+        it.refusal(|it| it.apply_to_prefab("Bastion/Gun", "Gun.range"))
+            .contains("does not override")
+    );
+    assert!(
+        it.refusal(|it| it.apply_to_prefab("Flag", "Gun.label"))
+            .contains("no instance")
+    );
+}
+
+#[test]
+fn an_override_that_a_patch_would_undo_is_not_applied() {
+    let level = LEVEL.replace(r#""formatVersion": 2,"#, r#""formatVersion": 3, "patches": { "Archer": { "components": { "Price": { "gold": 1 } } } },"#);
+    let mut it = project(&level);
+    it.editor.set("Watch", "Price.gold", "2").unwrap();
+    assert!(
+        it.refusal(|it| it.apply_to_prefab("Watch", "Price.gold"))
+            .contains("level.json:2")
+    );
+}
+
+#[test]
+fn an_origin_has_its_file_and_line() {
+    let it = project(LEVEL);
+    let file = |name| it.path(name).to_string_lossy().into_owned();
+    let prefab = |name: &str, line| {
+        Some(Origin::Prefab {
+            name: name.into(),
+            file: file("prefabs.json"),
+            line,
+        })
+    };
+    let origin = |path| it.editor.origin("Bastion/Gun", path);
+    assert_eq!(
+        origin("Gun.shot.damage"),
+        Some(Origin::Entity {
+            file: file("level.json"),
+            line: 20
+        })
+    );
+    assert_eq!(
+        [
+            origin("Gun.shot.speed"),
+            origin("Gun.target"),
+            origin("Gun.range")
+        ],
+        [prefab("Bow", 4), prefab("Archer", 9), prefab("Cannon", 11)]
+    );
+    assert_eq!(
+        [origin("Gun.aim"), origin("Gun.nothing"), origin("Price")],
+        [Some(Origin::Default), None, None]
+    );
+    assert_eq!(
+        it.editor.origin(Owner::Prefab("Cannon"), "Price.gold"),
+        prefab("Archer", 8)
+    );
+}
+
+#[test]
+fn an_edit_that_would_not_load_is_refused_with_its_cause() {
+    let mut it = project(LEVEL);
+    for (owner, path, json, cause) in [
+        (
+            "Watch/Gun",
+            "Gun.shot.damage",
+            "-1",
+            "Watch/Gun.Gun.shot.damage",
+        ),
+        (
+            "Watch/Gun",
+            "Gun.target",
+            r#""Nobody""#,
+            "no entity is named",
+        ),
+        ("Watch/Gun", "Gun.range", "1, \"aim\": 2", "Gun.range"),
+        ("Watch/Gun", "Gun.rang", "1", r#""range""#),
+        ("Watch/Gun", "Gnu.range", "1", r#""Gun""#),
+        ("Wacth", "Gun.range", "1", r#""Watch""#),
+        ("Road", "Route.points.7.x", "1", "leads to no part"),
+        ("Road", "Route..x", "1", "is no path"),
+        ("Road", "Route.costs", &"[".repeat(99_999), "nest"),
+    ] {
+        let message = it.refusal(|it| it.set(owner, path, json));
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_disabled_enum_keeps_its_flag() {
+    let mut it = project(r#"{ "entities": { "A": { "components": { "Aim": "first" } } } }"#);
+    it.editor.set_enabled("A", "Aim", false).unwrap();
+    it.editor
+        .set("A", "Aim", r#"{ "near": { "within": 1, "of": "A" } }"#)
+        .unwrap();
+    it.editor.set("A", "Aim.near.within", "2").unwrap();
+    it.editor.rename("A", "B").unwrap();
+    let mut world = World::new();
+    let entity = world.instantiate(it.editor.scene()).unwrap().entities()[0];
+    assert!(
+        matches!(world.get::<crate::support::Aim>(entity), Some(&crate::support::Aim::Near { within: 2, of }) if of == entity)
+    );
+    assert!(!world.is_enabled::<crate::support::Aim>(entity));
+}
+
+#[test]
+fn unknown_data_is_edited_by_its_exact_keys_and_no_hook_runs() {
+    let level = r#"{ "entities": { "A": { "components": { "Bomb": {}, "Mesh": { "id": 12345678901234567890123, "at": [1, 2] } } } } }"#;
+    let mut it = project(level);
+    it.editor.set("A", "Mesh.at.1", "3").unwrap();
+    assert_eq!(it.saved("level.json"), level.replace("2]", "3]"));
+}
+
+#[test]
+fn a_value_in_an_older_version_is_not_edited() {
+    let mut it = project(
+        r#"{ "componentVersions": { "Aged": 1 }, "entities": { "A": { "components": { "Aged": { "size": 2 } } } } }"#,
+    );
+    assert!(
+        it.refusal(|it| it.set("A", "Aged.size", "5"))
+            .contains("version 1")
+    );
+}

@@ -39,5 +39,6 @@ pages! {
 
 #[cfg(feature = "inspect")]
 pages! {
+    editing: "editing.md",
     inspector: "inspector.md",
 }

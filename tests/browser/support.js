@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -18,7 +18,7 @@ import { chromium } from "playwright-core";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** Long enough for a debug build on a busy machine. Only a failing test waits it out. */
-const TIMEOUT = 30_000;
+const TIMEOUT = Number(process.env.T ?? 30_000);
 
 export const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
@@ -29,15 +29,17 @@ after(() => browser.close());
 /**
  * @param {TestContext} t
  * @param {string} example
- * @param {string | object} level A path from the root of the repository, or a scene.
- * @param {BrowserContextOptions} [options]
+ * @param {string | object | null} level A path from the root of the repository, of which the game gets a copy; a scene; or no file.
+ * @param {BrowserContextOptions & { command?: "edit", flags?: string[] }} [options]
  */
-export async function inspect(t, example, level, options) {
+export async function inspect(t, example, level, { command, flags = [], ...options } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "inspector-"));
-  const file = typeof level === "string" ? resolve(root, level) : join(folder, "level.json");
-  if (typeof level !== "string") writeFileSync(file, JSON.stringify(level));
+  const file = typeof level === "string" ? basename(level) : "level.json";
+  if (typeof level === "string") cpSync(dirname(resolve(root, level)), folder, { recursive: true });
+  else if (level) writeFileSync(join(folder, file), JSON.stringify(level));
   const program = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/examples", example);
-  const game = spawn(program, ["run", file, "--inspect"], { stdio: ["ignore", "pipe", "inherit"] });
+  const words = command ? [command, file] : ["run", file, "--inspect", ...flags];
+  const game = spawn(program, words, { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
   const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, ...options });
   /** @type {string[]} */
   const errors = [];
@@ -60,10 +62,32 @@ export async function inspect(t, example, level, options) {
   assert.ok(url, "the game printed no address");
   game.stdout.resume();
   await page.goto(url);
-  await page.locator("#state", { hasText: "Running" }).waitFor();
+  await page.locator("#state", { hasText: command ? "Editing" : "Running" }).waitFor();
 
   /** @param {string} name */
   const button = (name) => page.getByRole("button", { name, exact: true });
+  /** @param {string} name */
+  const read = (name = file) => readFileSync(join(folder, name), "utf8");
+  /**
+   * Where a point of the world is on the screen.
+   * @param {number} x
+   * @param {number} y
+   * @returns {Promise<[number, number]>}
+   */
+  const pixel = (x, y) =>
+    page.locator("canvas").evaluate(
+      (canvas, [x, y]) => {
+        const [box, [left, top, scale]] = [
+          canvas.getBoundingClientRect(),
+          (canvas.dataset.camera ?? "").split(" ").map(Number),
+        ];
+        return /** @type {[number, number]} */ ([
+          box.x + box.width / 2 + (x - left) * scale,
+          box.y + box.height / 2 + (y - top) * scale,
+        ]);
+      },
+      [x, y],
+    );
   /** @param {string} name */
   const field = (name) => page.getByLabel(name, { exact: true });
   /** @param {string} name */
@@ -80,6 +104,36 @@ export async function inspect(t, example, level, options) {
     field,
     row,
     download,
+    program,
+    folder,
+    read,
+    pixel,
+    /** @type {(text: string, name?: string) => void} */
+    write: (text, name = file) => writeFileSync(join(folder, name), text),
+    /** Presses Save, and waits until nothing is unsaved. */
+    async saveLevel() {
+      await button("Save").click();
+      await button("Save").and(page.locator(":disabled")).waitFor();
+    },
+    /**
+     * Answers the dialog that asks for a name.
+     * @param {string} name
+     */
+    async name(name) {
+      await field("Name").fill(name);
+      await page.keyboard.press("Enter");
+      await page.getByRole("dialog").waitFor({ state: "detached" });
+    },
+    /** @type {(prefab: string, x: number, y: number) => Promise<void>} */
+    async drop(prefab, x, y) {
+      const [[left, top], box] = [await pixel(x, y), await page.locator("canvas").boundingBox()];
+      await button(`Place ${prefab}`).dragTo(page.locator("canvas"), {
+        targetPosition: { x: left - (box?.x ?? 0), y: top - (box?.y ?? 0) },
+      });
+      await page.locator("#entity .heading", { hasText: `an instance of ${prefab}` }).waitFor();
+    },
+    /** @param {string} field */
+    origin: (field) => page.locator(`.origin[data-field="${field}"]`),
     save: async () => JSON.parse(await download()),
     /** @param {string} name */
     async select(name) {
@@ -123,6 +177,17 @@ export async function eventually(read, expected) {
       if (Date.now() > deadline) throw error;
     }
   }
+}
+
+/**
+ * The lines that differ between two texts with as many.
+ * @param {string} before
+ * @param {string} after
+ */
+export function changedLines(before, after) {
+  const [old, lines] = [before.split("\n"), after.split("\n")];
+  assert.equal(lines.length, old.length);
+  return lines.filter((line, nth) => line !== old[nth]).map((line) => line.trim());
 }
 
 /**

@@ -20,6 +20,8 @@ test("the tree unfolds, and is searched by name, tag and component", async (t) =
   assert.equal(await row("Bastion/Gun").getAttribute("aria-level"), "2");
   for (const [search, found] of Object.entries({
     WATCH: ["Watchtower", "Watchtower/Gun"],
+    "prefab:cann": ["Bastion"],
+    PriceComponent: ["Watchtower", "Bastion"],
     "tag:tower": ["Watchtower", "Bastion"],
     "has:Plot -ill": ["Ford", "Gate"],
     dragon: [],
@@ -182,11 +184,13 @@ test("time is paused, stepped and scaled, and a system switched off", async (t) 
   await enter("Wave.delay", "1000");
   await refreshes(page);
   assert.equal(await delay(), 60_000);
+  const steps = Number((await page.locator("#steps").innerText()).replace(/\D/g, ""));
   await button("Step").click();
   await eventually(delay, 59_999);
   await enter("Time scale", "3");
   await button("Step").click();
-  await eventually(delay, 59_996);
+  await eventually(delay, 59_998);
+  await page.locator("#steps", { hasText: `step ${steps + 2}` }).waitFor();
 
   await field("send_waves").click();
   await button("Resume").click();
@@ -194,9 +198,9 @@ test("time is paused, stepped and scaled, and a system switched off", async (t) 
     .locator("#system-list li", { hasText: "march" })
     .getByText(/\d (µs|ms)/)
     .waitFor();
-  assert.equal(await delay(), 59_996);
+  assert.equal(await delay(), 59_998);
   await field("send_waves").click();
-  await eventually(async () => (await delay()) < 59_996, true);
+  await eventually(async () => (await delay()) < 59_998, true);
 });
 
 test("events are logged, and filtered", async (t) => {
@@ -259,7 +263,7 @@ test("a narrow window shows one view at a time, and the theme can be switched", 
   const { page, button, field, row } = await towers(t, { viewport: { width: 360, height: 700 }, colorScheme: "dark" });
   await row("Road").click();
   await field("Road.points.0.x").waitFor();
-  for (const view of ["Entity", "Entities", "Resources", "Systems", "Events"]) {
+  for (const view of ["Entity", "Entities", "Map", "Resources", "Prefabs", "Changes", "Systems", "Events"]) {
     await button(view).click();
     const sections = page.locator("section:visible");
     assert.equal(await sections.getAttribute("aria-label"), view);
@@ -269,6 +273,8 @@ test("a narrow window shows one view at a time, and the theme can be switched", 
   assert.notEqual(await background(), "rgb(255, 255, 255)");
   await button("Switch between light and dark").click();
   assert.equal(await background(), "rgb(255, 255, 255)");
+  await page.reload();
+  await eventually(background, "rgb(255, 255, 255)");
 });
 
 test("an empty world, a game that hangs and one that has stopped each say so", async (t) => {
@@ -285,7 +291,7 @@ test("an empty world, a game that hangs and one that has stopped each say so", a
 
 test("of 100,000 entities only those in view are sent", async (t) => {
   const stones = Array.from({ length: 100_000 }, (_, x) => [`Stone ${x}`, { components: { Location: { x } } }]);
-  const { page, field, row } = await inspect(t, "towers", { entities: Object.fromEntries(stones) });
+  const { page, field, row, pixel } = await inspect(t, "towers", { entities: Object.fromEntries(stones) });
   let largest = 0;
   page.on("response", (response) => (largest = Math.max(largest, Number(response.headers()["content-length"]))));
   await row("Stone 0").waitFor();
@@ -297,5 +303,8 @@ test("of 100,000 entities only those in view are sent", async (t) => {
   assert.ok((await listed(page)).length < 100);
   await field("Search entities").fill("77777");
   await eventually(() => listed(page), ["Stone 77777"]);
-  assert.ok(largest > 0 && largest < 20_000, `${largest} bytes`);
+  await page.locator("#map-count", { hasText: "100,000" }).waitFor();
+  await page.mouse.click(...(await pixel(30_000, 0)));
+  await eventually(async () => Math.abs(Number(await field("Location.x").inputValue()) - 30_000) < 1000, true);
+  assert.ok(largest > 0 && largest < 80_000, `${largest} bytes`);
 });

@@ -194,3 +194,14 @@ fn the_time_scale_takes_only_sane_numbers() {
     }
     assert_eq!(game.world.time_scale(), 0.25);
 }
+
+#[test]
+fn a_refusal_names_its_entities() {
+    let mut game = Game::new();
+    let refusal = game
+        .refusal(json!({ "reparent": { "entity": game.id("Camp"), "parent": game.id("Sword") } }));
+    assert!(
+        refusal.contains("Camp") && !refusal.contains('#'),
+        "{refusal}"
+    );
+}

@@ -175,3 +175,40 @@ fn dropping_the_inspector_ends_a_waiting_request() {
     let _ = waiting.read_to_end(&mut answer);
     assert!(answer.is_empty());
 }
+
+#[test]
+fn the_address_works_without_its_last_slash() {
+    let mut game = Game::new();
+    let (root, host) = (game.root.clone(), game.host.clone());
+    let (status, answer) = game.exchange(&format!(
+        "GET {} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n",
+        root.trim_end_matches('/')
+    ));
+    assert_eq!(status, 308);
+    assert!(
+        answer.contains(&format!("location: {root}\r\n")),
+        "{answer}"
+    );
+}
+
+#[test]
+fn a_client_that_never_reads_its_download_is_dropped() {
+    use std::io::Read;
+
+    let mut game = Game::new();
+    let motto = "x".repeat(40 << 20);
+    game.world.spawn(crate::types::HeroComponent {
+        motto,
+        ..Default::default()
+    });
+    let mut stream = game.connect(&game.post(r#""download""#));
+    stream.set_nonblocking(true).unwrap();
+    while stream.peek(&mut [0]).is_err() {
+        game.inspector.poll(&mut game.world);
+    }
+    std::thread::sleep(std::time::Duration::from_secs(18));
+    stream.set_nonblocking(false).unwrap();
+    let mut answer = Vec::new();
+    _ = stream.read_to_end(&mut answer);
+    assert!(answer.len() < 40 << 20);
+}

@@ -78,6 +78,80 @@ pub struct SummonedComponent {
 #[component(transient)]
 pub struct SpriteComponent;
 
+/// Its hook keeps it within bounds.
+#[derive(Component, Default)]
+pub struct DialComponent {
+    pub value: u32,
+}
+
+impl Lifecycle for DialComponent {
+    fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
+        self.value = self.value.min(10);
+        let entity = ctx.owner();
+        ctx.add(entity, SpriteComponent);
+    }
+}
+
+#[derive(Component, Default)]
+pub struct PlanComponent {
+    pub root: Task,
+    pub grudges: BTreeMap<Entity, u8>,
+}
+
+#[derive(Data, Default)]
+pub struct Task {
+    pub name: String,
+    pub steps: Vec<Task>,
+}
+
+#[derive(Component, Default)]
+#[component(position(column, row), columns)]
+pub struct CellComponent {
+    pub column: i32,
+    pub row: i32,
+    #[component(radius)]
+    pub sight: u8,
+}
+
+/// Each update takes the first item away, while `shifts` lasts.
+#[derive(Component, Default)]
+pub struct QueueComponent {
+    pub items: Vec<Item>,
+    pub shifts: u32,
+    /// The game panics at the next update.
+    pub is_fatal: bool,
+}
+
+#[derive(Event)]
+pub enum QueueEvents {
+    Shifted { entity: Entity, name: String },
+}
+
+#[derive(Default)]
+pub struct QueueSystem;
+
+#[system]
+impl System for QueueSystem {
+    fn on_initialize(&mut self, ctx: &mut SystemContext<Self>) {
+        ctx.listen(|_: &mut Self, _: &QueueEvents, _| {});
+    }
+
+    fn on_update(&mut self, world: &mut World, _dt: f32) {
+        let mut events = Vec::new();
+        for (entity, queue) in world.query_mut::<(Entity, &mut QueueComponent)>() {
+            assert!(!queue.is_fatal, "the queue is fatal");
+            if queue.shifts > 0 && !queue.items.is_empty() {
+                queue.shifts -= 1;
+                events.push(QueueEvents::Shifted {
+                    entity,
+                    name: queue.items.remove(0).name,
+                });
+            }
+        }
+        events.into_iter().for_each(|it| world.emit(it));
+    }
+}
+
 /// Counts the updates.
 #[derive(Component, Default)]
 pub struct ClockComponent {

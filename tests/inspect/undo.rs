@@ -267,3 +267,21 @@ fn an_edit_of_a_state_and_its_undo_run_its_enter_systems() {
     game.call("undo");
     assert!(game.world.resource() == Some(&Season::Winter) && game.world.resource() == Some(&2_u8));
 }
+
+#[test]
+fn undoing_a_destroy_mends_what_referred_to_those_that_died_with_it() {
+    let mut game = Game::new();
+    game.edit(game.set("Orc", "Chase.target", r#""Ghost""#));
+    game.edit(game.set("Dog", "Leash.holder", r#""Ghost""#));
+    let before = game.state();
+    game.edit(json!({ "destroy": game.id("Knight") }));
+    let outcome = game.call("undo");
+    assert_eq!(game.state(), before);
+    let summary = outcome["summary"].as_str().unwrap();
+    assert!(
+        ["Destroy Knight", "Ghost", "Orc.Chase", "Dog.Leash"]
+            .iter()
+            .all(|it| summary.contains(it)),
+        "{summary}"
+    );
+}

@@ -35,7 +35,7 @@ pub(crate) struct Site {
     /// The prefab that gives it that, and the length of the key of the instance's root.
     pub(super) instance: Option<(String, usize)>,
     /// Whether its parent's prefab has such a child.
-    pub(super) is_inherited: bool,
+    pub is_inherited: bool,
 }
 
 impl Kind {

@@ -1,7 +1,7 @@
 //! What an edit on the page does to the level's files. Only what was asked for goes in, never what the game has done.
 
-use ecs_core::World;
-use ecs_core::reflect::{Node, Operation, ValueType};
+use ecs_core::reflect::{DynamicValue, Node, Operation, ValueType};
+use ecs_core::{World, WorldError};
 
 use super::command::Command;
 use super::edit::{self, Edit, Field};
@@ -34,6 +34,7 @@ struct Planner<'a> {
     plan: &'a mut Plan,
 }
 
+const MADE_BY_THE_GAME: &str = "it refers to an entity that the game has made";
 const NO_LEVEL: &str = "the game has loaded no level from a file";
 
 impl Edit {
@@ -94,7 +95,19 @@ impl Planner<'_> {
     /// JSON or a key from the page, with the level's names for its handles.
     fn named(&self, level: usize, json: &str) -> Result<String> {
         let named = with_names(json, |it| self.levels.all[level].name_for(self.world, it));
-        named.ok_or_else(|| Refusal("it refers to an entity that the game has made".into()))
+        named.ok_or_else(|| Refusal(MADE_BY_THE_GAME.into()))
+    }
+
+    /// JSON that has been typed has names, of which only the value that it makes tells.
+    fn check_references(&self, level: usize, old: &str, new: &DynamicValue) -> Result<()> {
+        let name = |it| {
+            self.levels.all[level]
+                .name_for(self.world, it)
+                .or_else(|| old.contains(&format!("{it}\"")).then(String::new))
+        };
+        with_names(&new.to_json().map_err(WorldError::from)?, name)
+            .map(drop)
+            .ok_or_else(|| Refusal(MADE_BY_THE_GAME.into()))
     }
 
     fn record(&mut self, edit: &Edit) -> Result<()> {
@@ -124,6 +137,9 @@ impl Planner<'_> {
             Edit::Add { entity, name, json }
                 if let Some(source) = source(entity.as_ref(), name)? =>
             {
+                if let Some(Command::Add { target, .. }) = &self.plan.command {
+                    self.check_references(source.level, "", &target.of.parse(world, json)?)?;
+                }
                 let (json, is_given) = (
                     self.named(source.level, json)?,
                     source.value(levels, name).is_given(),
@@ -320,6 +336,9 @@ impl Planner<'_> {
                 Target::named(self.world, source.entity, name)?,
                 matches!(operation, edit::Operation::Insert(_)),
             );
+            if let Some(Command::Write(_, new)) = &self.plan.command {
+                self.check_references(level, &target.read(self.world)?, new)?;
+            }
             let (live, written) = (source.live(self.world, self.levels, target)?, value.json());
             path = relocated(
                 target.of,

@@ -66,6 +66,7 @@ struct Details {
 #[serde(rename_all = "camelCase")]
 struct Written {
     is_spawned: bool,
+    is_inherited: bool,
     /// Absent for a child that only its parent's prefab writes.
     place: Option<Place>,
     /// What it overrides, if that can be edited.
@@ -169,6 +170,7 @@ impl Details {
                 .filter(|it| editor.find(Owner::Prefab(it)).is_some());
             Written {
                 is_spawned: it.is_spawned,
+                is_inherited: it.site.is_inherited,
                 place: editor.place(&it.site).and_then(Place::of),
                 counterpart: counterpart.as_deref().map(Label::of_prefab),
             }

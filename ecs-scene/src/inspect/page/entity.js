@@ -88,7 +88,7 @@ export function entityPanel(entity, schemas) {
       base.update(details.source?.counterpart ?? null);
       baseRow.hidden = !details.source?.counterpart;
       parentRow.hidden = ofPrefab && !details.parent;
-      makePrefab.hidden = !details.source || details.source.isSpawned;
+      makePrefab.hidden = !details.source || details.source.isSpawned || details.source.isInherited;
       active.update(details.active);
       parent.update(details.parent);
       tags.update(details.tags);

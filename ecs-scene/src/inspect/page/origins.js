@@ -1,7 +1,7 @@
 // Where the files write a field, and what can be done about it.
 
 import { command } from "./api.js";
-import { h, isPrefab, setText } from "./dom.js";
+import { h, setText } from "./dom.js";
 
 /** @import { Editor, Origin, Path, Place, Source } from "./types.js" */
 
@@ -38,9 +38,9 @@ export function originLine(entity, name, path, latest) {
       if (!origin) return;
       const { place, isOwn, written } = origin;
       const overrides = isOwn && Boolean(source?.counterpart);
-      const own = overrides ? "override" : isPrefab(entity) ? "here" : "level";
-      const nowhere = entity ? "default" : "not in the level";
-      setText(where, place ? `${isOwn ? own : place.prefab}, ${fileAndLine(place)}` : nowhere);
+      const kind = !place ? "default" : !isOwn ? `from ${place.prefab}` : overrides ? "override" : "";
+      const text = [kind, place && fileAndLine(place)].filter(Boolean).join(", ");
+      setText(where, place || entity ? text : "not in the level");
       where.title = place ? `${place.file}:${place.line}` : "";
       setText(change, written === null ? "" : `game changed it from ${written}`);
       change.title = change.textContent ?? "";

@@ -86,6 +86,8 @@ export interface Origin {
 
 export interface Source {
   isSpawned: boolean;
+  /** Whether its parent's prefab has such a child. */
+  isInherited: boolean;
   place: Place | null;
   counterpart: Label | null;
 }

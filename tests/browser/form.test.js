@@ -159,11 +159,14 @@ test("the level gets what was typed, and not what a hook makes of it or adds", a
   await field("Sprite").getByText("transient", { exact: true }).waitFor();
   await enter("Dial.value", "500");
   await shows(field("Dial.value"), "10");
-  await origin("Dial.value").getByText("game changed it from 500").waitFor();
+  await origin("Dial.value").getByText("changed from 500").waitFor();
   await button("Remove Sprite").click();
   await page.locator("#notice", { hasText: "Sprite" }).waitFor();
   await saveLevel();
   assert.deepEqual(written(), { Dial: { value: 500 } });
+  await button("Revert Dial.value").click();
+  await shows(field("Dial.value"), "0");
+  await button("Undo").click();
   await button("Keep Dial.value in the level").click();
   await saveLevel();
   assert.deepEqual(written(), { Dial: { value: 10 } });

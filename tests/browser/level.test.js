@@ -41,10 +41,10 @@ test("a gun's range that is changed in mid-wave is saved as one line", async (t)
 test("a field is kept, applied to its prefab and reverted, and each is undone", async (t) => {
   const { button, field, select, enter, origin, read, saveLevel, save, level, prefabs } = await towers(t);
   await select("Last wave");
-  await origin("Wave.delay").getByText("game changed it from 26.0").waitFor();
+  await origin("Wave.delay").getByText("changed from 26.0").waitFor();
   await button("Pause").click();
   await button("Resume").waitFor();
-  await button("Revert Wave.delay").click();
+  await button("Reset Wave.delay").click();
   await shows(field("Wave.delay"), "26.0");
   await button("Step").click();
   await button("Keep Wave.delay in the level").click();

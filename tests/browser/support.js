@@ -18,7 +18,7 @@ import { chromium } from "playwright-core";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** Long enough for a debug build on a busy machine. Only a failing test waits it out. */
-const TIMEOUT = Number(process.env.T ?? 30_000);
+const TIMEOUT = 30_000;
 
 export const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),

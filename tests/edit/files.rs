@@ -130,3 +130,28 @@ fn a_mod_is_edited_with_what_the_world_has() {
     editor.save().unwrap();
     world.load_scene(it.path("mod.json")).unwrap();
 }
+
+#[test]
+fn edits_meet_other_spellings_new_references_and_a_deleted_file() {
+    let mut it = project(LEVEL);
+    it.editor.set("Watch/Gun", "Gun.range", "1").unwrap();
+    it.editor.rename("Flag", "Banner").unwrap();
+    let theirs = r#""Archer", "children": { "Gun": { "components": { "gun": { "reach": 2, "target": "Flag" } } } } }"#;
+    fs::write(
+        it.path("level.json"),
+        LEVEL.replace(r#""Archer" }"#, theirs),
+    )
+    .unwrap();
+    assert_eq!(it.editor.reapply().unwrap().len(), 1);
+    let expected = LEVEL
+        .replace(r#""Archer" }"#, &theirs.replace('2', "1"))
+        .replace("Flag", "Banner");
+
+    fs::remove_file(it.path("level.json")).unwrap();
+    assert_eq!(
+        it.editor.save().unwrap_err().kind(),
+        SceneErrorKind::Changed
+    );
+    it.editor.reapply().unwrap();
+    assert_eq!(it.saved("level.json"), expected);
+}

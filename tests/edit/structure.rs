@@ -199,3 +199,17 @@ fn what_is_new_follows_the_layout_around_it() {
         assert_eq!(it.saved("level.json"), after);
     }
 }
+
+#[test]
+fn a_prefabs_new_or_lost_name_takes_no_reference_from_another_entity() {
+    let mut it = project(LEVEL);
+    it.editor.add_entity("Gun").unwrap();
+    for message in [
+        it.refusal(|it| it.rename(Owner::Prefab("Archer"), "Road")),
+        it.refusal(|it| it.rename(Owner::Prefab("Archer/Gun"), "Road")),
+        it.refusal(|it| it.add_entity(Owner::Prefab("Cannon/Road"))),
+        it.refusal(|it| it.remove_entity(Owner::Prefab("Archer/Gun"))),
+    ] {
+        assert!(message.contains("would come to mean"), "{message}");
+    }
+}

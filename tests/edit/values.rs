@@ -196,6 +196,10 @@ fn an_edit_that_would_not_load_is_refused_with_its_cause() {
 #[test]
 fn a_disabled_enum_keeps_its_flag() {
     let mut it = project(r#"{ "entities": { "A": { "components": { "Aim": "first" } } } }"#);
+    for enabled in [false, true] {
+        it.editor.set_enabled("A", "Aim", enabled).unwrap();
+        assert_eq!(it.editor.unsaved().is_empty(), enabled);
+    }
     it.editor.set_enabled("A", "Aim", false).unwrap();
     it.editor
         .set("A", "Aim", r#"{ "near": { "within": 1, "of": "A" } }"#)
@@ -227,4 +231,16 @@ fn a_value_in_an_older_version_is_not_edited() {
         it.refusal(|it| it.set("A", "Aged.size", "5"))
             .contains("version 1")
     );
+}
+
+#[test]
+fn an_override_takes_its_comments_to_the_prefab() {
+    let points = r#"[{ "x": 1 } /* first */]"#;
+    let mut it = project(&LEVEL.replace(
+        r#""Archer" }"#,
+        &format!(r#""Archer", "components": {{ "Route": {{ "points": {points} }} }} }}"#),
+    ));
+    it.editor.apply_to_prefab("Watch", "Route").unwrap();
+    assert_eq!(it.saved("level.json"), LEVEL);
+    assert!(it.saved("prefabs.json").contains(points));
 }

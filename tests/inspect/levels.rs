@@ -170,3 +170,21 @@ fn a_reference_to_what_the_game_has_made_stays_out_of_the_level() {
     }
     assert_eq!(saved(&mut game, &folder), LEVEL);
 }
+
+#[test]
+fn an_entity_that_a_restore_brings_back_under_its_old_name_is_still_the_levels() {
+    let (folder, mut world) = (files(), World::new());
+    world.load_scene(folder.path().join("level.json")).unwrap();
+    let mut game = Game::with(world);
+    let save = Scene::from_bytes("a.sav", game.world.to_bytes().unwrap()).unwrap();
+    game.edit(json!({ "rename": { "entity": game.id("Ann"), "name": "Cy" } }));
+    game.world.restore_scene(&save).unwrap();
+    game.view(None, "");
+    game.edit(game.set("Cy", "Hero.health", "9"));
+    assert_eq!(
+        saved(&mut game, &folder),
+        LEVEL
+            .replace(r#""prefab": "Hero""#, EDITED)
+            .replace("Ann", "Cy")
+    );
+}

@@ -13,6 +13,13 @@ use crate::{Outcome, quantile};
 
 const ENTITIES: usize = 100_000;
 
+#[derive(Component)]
+#[component(position)]
+struct MapSpot {
+    x: f32,
+    y: f32,
+}
+
 pub fn inspector() -> Outcome {
     let mut world = World::new();
     let army = world.create_entity("Army")?.id();
@@ -20,6 +27,10 @@ pub fn inspector() -> Outcome {
         let (position, velocity, health) = body(nth);
         let mut orc = world.create_entity(format!("Orc {nth}"))?;
         let orc = orc
+            .add(MapSpot {
+                x: nth as f32,
+                y: 0.0,
+            })
             .add(position)
             .add(velocity)
             .add(health)
@@ -51,7 +62,7 @@ pub fn inspector() -> Outcome {
     }
     page.join().map_err(|_| "the page failed")?;
     print_cost(
-        "`Inspector::poll` with a page that searches and scrolls 100,000 entities, in µs (99th percentile)",
+        "`Inspector::poll` with a page that searches, scrolls and maps 100,000 entities, in µs (99th percentile)",
         quantile(&frames, 0.99),
         1000.0,
     );
@@ -81,6 +92,8 @@ fn browse(url: &str, army: Entity, orc: Entity) {
                     url,
                     &json!({ "rows": { "viewer": "tree", "first": 70_000, "count": 80 } }),
                 );
+                let map = json!({ "from": [0, -1e6], "to": [1e6, 1e6], "cells": [300, 250] });
+                assert_eq!(call(url, &json!({ "map": map }))["count"], ENTITIES - 1);
                 let view = json!({ "page": "page", "entity": orc.to_string(), "resources": false, "eventFilter": "" });
                 assert_eq!(
                     call(url, &json!({ "view": view }))["entity"]["name"],

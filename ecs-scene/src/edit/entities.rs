@@ -16,7 +16,7 @@ impl SceneEditor {
     /// The name is taken.
     pub fn add_entity<'a>(&mut self, owner: impl Into<Owner<'a>>) -> Result {
         let owner = owner.into();
-        self.batch(|editor| editor.add(owner, None))
+        self.keeping_meanings(self.vacant(owner)?.0, |editor| editor.add(owner, None))
     }
 
     /// Like [`add_entity`](Self::add_entity), for one that inherits from a prefab.
@@ -25,7 +25,9 @@ impl SceneEditor {
     /// The name is taken, or the scene would not load. To give a required field, use a [`batch`](Self::batch).
     pub fn add_instance<'a>(&mut self, owner: impl Into<Owner<'a>>, prefab: &str) -> Result {
         let owner = owner.into();
-        self.batch(|editor| editor.add(owner, Some(prefab)))
+        self.keeping_meanings(self.vacant(owner)?.0, |editor| {
+            editor.add(owner, Some(prefab))
+        })
     }
 
     /// The kind and the key of an owner that is yet to be.
@@ -137,7 +139,7 @@ impl SceneEditor {
     /// There is no such thing, or something that stays refers to it.
     pub fn remove_entity<'a>(&mut self, owner: impl Into<Owner<'a>>) -> Result {
         let site = self.entity_site(owner.into())?;
-        self.batch(|editor| {
+        self.keeping_meanings(site.kind, |editor| {
             let family = if site.kind == Kind::Entity {
                 editor.family(&site.key)
             } else {
@@ -179,7 +181,7 @@ impl SceneEditor {
             .and_then(|it| name.strip_prefix(it)?.strip_prefix('/'))
             .unwrap_or(name);
         let key = parent.map_or(own.to_owned(), |parent| [parent, "/", own].concat());
-        self.batch(|editor| {
+        self.keeping_meanings(site.kind, |editor| {
             if !site.is_named() && site.kind == Kind::Entity {
                 match site.base.as_ref().is_none_or(|it| it.named) {
                     true => editor.files[0].text.delete(&site.at("unnamed"), site.kept),

@@ -122,7 +122,7 @@ impl SceneEditor {
     }
 
     /// What is written there goes through a migration, which a new field must not.
-    pub(super) fn refuse_outdated(&self, value: &Value) -> Result {
+    pub(crate) fn refuse_outdated(&self, value: &Value) -> Result {
         let (index, site) = (self.files[value.site.file].scene.index(), &value.site);
         let versions = site
             .node

@@ -1,6 +1,7 @@
 //! Opening the files, checking that they load, and saving them.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -262,14 +263,16 @@ impl SceneEditor {
 /// A text in the encoding of a file, unless that no longer holds what was `saved`.
 pub(crate) fn bytes_over(path: &Path, saved: &Scene, text: &str) -> Result<Vec<u8>> {
     // Opening a pipe would wait for a writer.
-    let old = fs::metadata(path).and_then(|it| {
+    let old = match fs::metadata(path).and_then(|it| {
         if it.is_file() {
             fs::read(path)
         } else {
             Ok(Vec::new())
         }
-    });
-    let old = old.map_err(|error| SceneError::io("read the file again", path, &error))?;
+    }) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        old => old.map_err(|error| SceneError::io("read the file again", path, &error))?,
+    };
     encode_like(&old, saved.source().text(), text).ok_or_else(|| {
         let problem = Problem::error(
             0..0,

@@ -69,7 +69,7 @@ impl<'s> Guide<'s> {
     }
 
     /// The spelling that a save has.
-    fn spelt<'k>(&self, key: &'k str) -> &'k str
+    pub fn spelt<'k>(&self, key: &'k str) -> &'k str
     where
         's: 'k,
     {
@@ -78,6 +78,16 @@ impl<'s> Guide<'s> {
             Some(Shape::Enum(choice)) => choice.variant(key).map_or(key, |it| it.name()),
             _ => key,
         }
+    }
+
+    pub fn are_other_variants(&self, a: Node, b: Node) -> bool {
+        let variant = |node: Node| {
+            node.children()
+                .into_iter()
+                .find(|it| it.0 != ENABLED_KEY)
+                .map(|it| self.spelt(&it.0).to_owned())
+        };
+        matches!(self.shape, Some(Shape::Enum(_))) && variant(a) != variant(b)
     }
 
     /// The number, the key and the value of the member that a key or an index means.

@@ -8,24 +8,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ecs_core::reflect::{Node, ValueType};
-use ecs_core::scene_support::{SceneState, VALUE_KEY, absent_entity, change_scenes, scenes};
-use ecs_core::schema::Shape;
+use ecs_core::scene_support::{SceneState, absent_entity, change_scenes, exists, scenes};
 use ecs_core::{Entity, World};
 use foldhash::{HashMap, HashSet};
 
-pub(crate) use super::fields::is_same;
-pub(crate) use super::files::bytes_over;
-use super::guide::Guide;
-pub(crate) use super::prefabs::path_of;
-use super::site::Kind;
-pub(crate) use super::site::Site;
-use super::text::{New, spliced};
-pub(crate) use super::value::{Value, with_names};
-use super::{Context, Origin, Result, SceneEditor};
+use super::text::spliced;
+use super::{Context, Result, SceneEditor};
 use crate::load::SceneInstance;
 use crate::load::expand::Purpose;
 use crate::load::loaded::{LoadedScene, LoadedScenes};
-use crate::parse::Scene;
 use crate::prefab::Expanded;
 use crate::reload::reload;
 
@@ -72,17 +63,6 @@ impl TextChange {
     }
 }
 
-/// Whether a path leads to a list, whose items may shift, and not to a tuple or an array.
-pub(crate) fn is_list(of: ValueType, path: &[String]) -> bool {
-    let shape = of.shape();
-    let keys = path.iter().skip_while(|it| *it == VALUE_KEY);
-    !matches!(
-        keys.fold(Guide::new(Some(&shape)), |guide, key| guide.child(key))
-            .shape,
-        Some(Shape::Tuple(_))
-    )
-}
-
 /// The one splice that makes `to` of `from`.
 fn difference(from: &str, to: &str) -> (Range<usize>, String) {
     let start = from.floor_char_boundary(
@@ -109,7 +89,7 @@ fn hold(world: &World, id: u64) -> Option<(LoadedScene, Arc<Expanded>)> {
     let scene = scenes::<LoadedScenes>(world)?.get(id)?.version(world)?;
     change_scenes(world, |all: &mut LoadedScenes| {
         let entry = all.get_mut(id)?;
-        (entry.file.as_mut()?.edited, entry.scene) = (Some(scene.clone()), Arc::downgrade(&scene));
+        (entry.file.as_mut()?._edited, entry.scene) = (Some(scene.clone()), Arc::downgrade(&scene));
         Some((entry.clone(), scene))
     })
 }
@@ -155,6 +135,7 @@ impl Levels {
         {
             level.loaded = None;
         }
+        self.all.iter_mut().for_each(|it| it.rename_restored(world));
     }
 
     fn take_up(
@@ -333,6 +314,33 @@ impl Level {
         self.editor.clone()
     }
 
+    /// A save from before a rename brings the entity back under its old name, where the level would not find it.
+    fn rename_restored(&mut self, world: &mut World) {
+        for (old, new) in self.editor.renames.clone() {
+            if let Some(entity) = world.find(&(self.prefix() + &old))
+                && let Some(nth) = self.lost(world, &new)
+                && let Some(id) = self
+                    .loaded
+                    .as_ref()
+                    .map(|it| it.0.id)
+                    .filter(|_| self.key(entity).is_none())
+                && world.set_name(entity, self.prefix() + &new).is_ok()
+            {
+                change_scenes(world, |all: &mut LoadedScenes| {
+                    all.get_mut(id)
+                        .map(|it| Arc::make_mut(&mut it.entities)[nth] = entity)
+                });
+                self.loaded = hold(world, id);
+            }
+        }
+    }
+
+    /// The number of the entity with a key, if the world does not have it.
+    fn lost(&self, world: &World, key: &str) -> Option<usize> {
+        self.members()
+            .position(|it| it.0 == key && !exists(world, it.1))
+    }
+
     fn members(&self) -> impl Iterator<Item = (&str, Entity)> {
         self.loaded.iter().flat_map(|(entry, scene)| {
             entry
@@ -454,90 +462,5 @@ impl Level {
         );
         self.former = former;
         Ok(returned)
-    }
-}
-
-/// What the inspector shows of the files.
-impl SceneEditor {
-    /// Each file that can be written, as it was saved and as it is.
-    pub(crate) fn versions(&self) -> Vec<[Scene; 2]> {
-        let context = self.context();
-        let saved = |scene: &Scene| {
-            context
-                .saved
-                .get(scene.on_disk.as_ref()?)
-                .filter(|it| it.is_level())
-                .cloned()
-        };
-        self.files
-            .iter()
-            .filter_map(|it| Some([saved(&it.scene)?, it.scene.clone()]))
-            .collect()
-    }
-
-    /// Goes back to what was saved.
-    pub(crate) fn discard(&mut self) {
-        for [saved, _] in self.versions() {
-            let files = self
-                .files
-                .iter_mut()
-                .filter(|it| it.scene.on_disk == saved.on_disk);
-            files.for_each(|it| saved.source().text().clone_into(&mut it.text.text));
-        }
-    }
-
-    /// An instance that the game has spawned, and of which the files say nothing.
-    pub(crate) fn spawned(&self, prefab: &str) -> Option<Site> {
-        let (base, instance) = (
-            Some(self.resolved(prefab)?.template),
-            Some((prefab.to_owned(), prefab.len())),
-        );
-        Some(Site {
-            kind: Kind::Entity,
-            key: prefab.to_owned(),
-            base,
-            instance,
-            ..Site::default()
-        })
-    }
-
-    /// Where an entity or a prefab starts, if a file mentions it.
-    pub(crate) fn place(&self, site: &Site) -> Option<Origin> {
-        let (file, line) = super::value::line_of(
-            self.files[site.file].scene.source(),
-            site.node.as_ref()?.key.span().start,
-        );
-        Some(Origin::Entity { file, line })
-    }
-
-    /// The keys of a prefab's children.
-    pub(crate) fn children(&self, site: &Site) -> Vec<String> {
-        let (file, mut keys) = (&self.files[site.file].scene, Vec::new());
-        let inherited = site
-            .base
-            .iter()
-            .flat_map(|it| &it.children)
-            .map(|it| &*it.0);
-        let written = site
-            .node
-            .iter()
-            .flat_map(|it| file.index().children_of(it))
-            .map(|it| file.text_of(it.key));
-        for child in inherited
-            .chain(written)
-            .filter_map(|name| self.find(site.kind.owner(&[&site.key, "/", name].concat())))
-        {
-            keys.extend((!keys.contains(&child.key)).then_some(child.key));
-        }
-        keys
-    }
-
-    /// Takes an entity's name away. Its key then serves only the references in the file.
-    pub(crate) fn remove_name(&mut self, key: &str) -> Result {
-        let site = self.site(key.into())?;
-        self.files[site.file]
-            .text
-            .put(&site.at("unnamed"), New::Json("true"));
-        self.refresh()
     }
 }

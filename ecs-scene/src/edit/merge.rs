@@ -1,11 +1,14 @@
 //! Carrying unsaved edits over to files that have changed on disk.
 
 use ecs_core::reflect::Node;
+use ecs_core::scene_support::VALUE_KEY;
 use foldhash::HashMap;
 
 use super::guide::Guide;
+use super::site::Kind;
 use super::text::{New, Text};
 use super::{Result, SceneEditor};
+use crate::save::write_file;
 
 struct Merge<'a> {
     theirs: &'a mut Text,
@@ -16,12 +19,17 @@ struct Merge<'a> {
 
 impl SceneEditor {
     /// Reads the files again, and makes the unsaved edits in their new text. Returns the places that have changed on
-    /// both sides. There the edit wins, unless its place is gone.
+    /// both sides. There the edit wins, unless its place is gone. An edited file that has been deleted is first put back.
     ///
     /// # Errors
     /// A file cannot be read, or the scene would not load. Nothing has changed then.
     pub fn reapply(&mut self) -> Result<Vec<String>> {
         let (loader, mut conflicts) = (self.context().loader.clone(), Vec::new());
+        for (_, saved) in self.changed() {
+            if let Some(path) = saved.on_disk.as_ref().filter(|it| !it.exists()) {
+                write_file(path, saved.source().text().as_bytes())?;
+            }
+        }
         let mut next = self.clone();
         next.start_from(
             &loader.read(
@@ -57,8 +65,23 @@ impl SceneEditor {
                 renames: &self.renames,
                 conflicts: &mut conflicts,
             };
-            merge.value(0, Some(base.node(0)), ours.node(0), &format!("{name}:"));
+            merge.value(
+                0,
+                Some(base.node(0)),
+                ours.node(0),
+                &format!("{name}:"),
+                &Guide::default(),
+            );
         }
+        // Their new references may use a name that an edit has changed.
+        next.refresh()?;
+        let is_unknown =
+            |key: &str| next.find(key.into()).is_none() && next.context().world.find(key).is_none();
+        let renames = self
+            .renames
+            .iter()
+            .filter(|(old, new)| is_unknown(old) && !is_unknown(new));
+        next.rename_keys(&renames.cloned().collect())?;
         next.check()?;
         next.note_saved(&read);
         *self = next;
@@ -68,12 +91,16 @@ impl SceneEditor {
 
 impl Merge<'_> {
     /// Makes the changes from `base` to `ours` in their value at an offset.
-    fn value(&mut self, at: usize, base: Option<Node>, ours: Node, path: &str) {
+    fn value(&mut self, at: usize, base: Option<Node>, ours: Node, path: &str, guide: &Guide) {
         let theirs = self.theirs.node(at);
         if base.is_some_and(|it| it.is_same(ours)) || theirs.is_same(ours) {
             return;
-        } else if theirs.is_object() && ours.is_object() && base.is_none_or(Node::is_object) {
-            return self.object(at, base, ours, path);
+        } else if theirs.is_object()
+            && ours.is_object()
+            && base.is_none_or(Node::is_object)
+            && !guide.are_other_variants(theirs, ours)
+        {
+            return self.object(at, base, ours, path, guide);
         }
         let (before, after, now) = (
             base.map(Node::children).unwrap_or_default(),
@@ -94,7 +121,13 @@ impl Merge<'_> {
                 .enumerate()
                 .rev()
             {
-                self.value(at, Some(before[nth].1), after[nth].1, path);
+                self.value(
+                    at,
+                    Some(before[nth].1),
+                    after[nth].1,
+                    path,
+                    &guide.child(&nth.to_string()),
+                );
             }
             return;
         }
@@ -102,10 +135,30 @@ impl Merge<'_> {
             base.is_none_or(|it| !it.is_same(theirs))
                 .then(|| path.to_owned()),
         );
-        Guide::default().assign(self.theirs, at, ours);
+        guide.assign(self.theirs, at, ours);
     }
 
-    fn object(&mut self, at: usize, base: Option<Node>, ours: Node, path: &str) {
+    fn object(&mut self, at: usize, base: Option<Node>, ours: Node, path: &str, guide: &Guide) {
+        let kind = [
+            (".components", Kind::Entity),
+            (": resources", Kind::Resources),
+        ]
+        .into_iter()
+        .find(|it| guide.shape.is_none() && path.ends_with(it.0));
+        let type_of = |key: &str| kind?.1.lookup(key).found();
+        // The two sides may spell a type or a field in two ways.
+        let find = |theirs: Node, key: &str| {
+            let is_it = |other: &str| {
+                guide.spelt(other) == guide.spelt(key)
+                    || type_of(key).is_some_and(|it| type_of(other) == Some(it))
+            };
+            theirs
+                .children()
+                .into_iter()
+                .enumerate()
+                .find(|(_, it)| is_it(&it.0))
+                .map(|(nth, it)| (nth, it.1.span().start))
+        };
         let inner = |key: &str| [path, if path.ends_with(':') { " " } else { "." }, key].concat();
         let (members, old) = (
             ours.children(),
@@ -125,8 +178,19 @@ impl Merge<'_> {
             if before.is_some_and(|it| it.is_same(*value)) {
                 continue;
             }
-            match self.theirs.node(at).get(key).map(|it| it.span().start) {
-                Some(at) => self.value(at, before, *value, &inner(key)),
+            let shape = type_of(key).map(|it| it.shape());
+            let guide = shape.as_deref().map_or_else(
+                || {
+                    if key == VALUE_KEY {
+                        guide.clone()
+                    } else {
+                        guide.child(key)
+                    }
+                },
+                |it| Guide::new(Some(it)),
+            );
+            match find(self.theirs.node(at), key) {
+                Some((_, at)) => self.value(at, before, *value, &inner(key), &guide),
                 None if before.is_some() => self.conflicts.push(inner(key)),
                 None => {
                     let theirs = self.theirs.node(at).children();
@@ -143,10 +207,9 @@ impl Merge<'_> {
             }
         }
         for (key, value) in old.iter().filter(|it| gone.contains_key(&*it.0)) {
-            let theirs = self.theirs.node(at).children();
-            if let Some(nth) = theirs.iter().position(|it| it.0 == *key) {
+            if let Some((nth, theirs)) = find(self.theirs.node(at), key) {
                 self.conflicts
-                    .extend((!theirs[nth].1.is_same(*value)).then(|| inner(key)));
+                    .extend((!self.theirs.node(theirs).is_same(*value)).then(|| inner(key)));
                 self.theirs.remove(at, nth);
             }
         }

@@ -8,6 +8,8 @@ mod fields;
 mod files;
 mod guide;
 #[cfg(all(feature = "inspect", not(target_family = "wasm")))]
+pub(crate) mod inspection;
+#[cfg(all(feature = "inspect", not(target_family = "wasm")))]
 pub(crate) mod level;
 mod merge;
 mod parts;

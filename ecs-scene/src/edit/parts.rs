@@ -110,6 +110,12 @@ impl SceneEditor {
                     return Err(before.refusal(format!("there is no {} to switch", quoted(name))));
                 }
                 own if flag_in(own.map(Node::text)).unwrap_or(inherited) == enabled => {}
+                Some(own)
+                    if enabled == inherited
+                        && let Some(inner) = own.get(VALUE_KEY).filter(|it| !it.is_object()) =>
+                {
+                    text.replace(own.span().start, New::Moved(inner.text()));
+                }
                 _ if enabled == inherited => text.delete(
                     &key,
                     if value.is_inherited() {

@@ -1,7 +1,7 @@
 //! Moving what an entity writes into a prefab.
 
 use ecs_core::reflect::{Lookup, Node};
-use ecs_core::scene_support::ENABLED_KEY;
+use ecs_core::scene_support::{ENABLED_KEY, strings_in};
 
 use super::fields::is_same;
 use super::references::rebased;
@@ -52,7 +52,8 @@ impl SceneEditor {
                             editor.set_enabled(target, &value.name, flag.text() != "false")?
                         }
                         Some(part) if !guide.follow(moved, &unit).guide.merges(part) => {
-                            editor.set(target, &path_of(&unit), part.text())?
+                            editor.set(target, &path_of(&unit), part.text())?;
+                            editor.keep_comments(target, &path_of(&unit), part)?
                         }
                         _ => {}
                     }
@@ -76,6 +77,27 @@ impl SceneEditor {
         })
     }
 
+    /// Writes a value that has just been set again as `given` has it, if that has comments.
+    fn keep_comments(&mut self, owner: Owner, path: &str, given: Node) -> Result {
+        let (value, keys) = self.locate(owner, path)?;
+        let written = value
+            .own
+            .and_then(|it| value.guide().get(it, &keys))
+            .filter(|it| it.is_same(given));
+        let has_comments = given.text().matches('/').count()
+            > strings_in(given.text(), 0)
+                .iter()
+                .map(|it| it.1.matches('/').count())
+                .sum();
+        if let (file, Some(at)) = (
+            value.site.file,
+            written.filter(|_| has_comments).map(|it| it.span().start),
+        ) {
+            self.files[file].text.replace(at, New::Moved(given.text()));
+        }
+        self.refresh()
+    }
+
     /// Makes a prefab of an entity and its descendants, in the level's own file, and makes the entity an instance of it.
     /// Descendants get names such as `Keep/Flag`. The entity's position stays its own.
     ///
@@ -93,6 +115,13 @@ impl SceneEditor {
                 editor.nest(&child, &parent)?;
             }
             let (site, before) = (editor.site(entity.into())?, editor.clone());
+            for (member, _) in before.family(&key) {
+                let site = before.site((&member).into())?;
+                before
+                    .value_names(&site)
+                    .iter()
+                    .try_for_each(|it| before.refuse_outdated(&before.value(&site, it)))?;
+            }
             let written = before.text_of(&site, &|it| {
                 rebased(it, &key, name).filter(|_| before.find(it.into()).is_some())
             });

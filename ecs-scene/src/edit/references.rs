@@ -9,10 +9,14 @@ use ecs_core::schema::Shape;
 use foldhash::{HashMap, HashSet};
 
 use super::guide::{Guide, unwrapped};
+use super::site::Kind;
 use super::text::Splice;
 use super::{Result, SceneEditor, quote};
 use crate::diagnostic::quoted;
 use crate::parse::{ComponentNode, EntityNode, Scene};
+
+/// The names in a prefab with more entities are not compared.
+const LARGEST_TO_WALK: u64 = 10_000;
 
 /// The new name for an old one, if it has one.
 pub(super) type Renaming<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -120,6 +124,72 @@ impl SceneEditor {
                 .and_then(|it| Some((it.span(), quote(&renaming(file.text_of(it))?)))),
         );
         splices
+    }
+
+    /// For each name that a prefab refers to, whether it means a part of that prefab.
+    fn meanings(&self, prefab: &str) -> HashSet<(String, bool)> {
+        let (root, mut found) = (
+            self.resolved(prefab).map(|it| it.template),
+            HashSet::default(),
+        );
+        let mut pending = Vec::from_iter(
+            root.iter()
+                .filter(|it| it.size.entities <= LARGEST_TO_WALK)
+                .map(|it| vec![&**it]),
+        );
+        while let Some(line) = pending.pop() {
+            let template = line[line.len() - 1];
+            for reference in template.components.iter().flat_map(|it| &it.references) {
+                let mut steps = reference.path.iter().flat_map(|it| it.split('/'));
+                let part = line.iter().rev().nth(reference.depth).and_then(|&root| {
+                    steps.try_fold(root, |parent, name| Some(parent.child(name)?.1))
+                });
+                found.insert((reference.name.clone(), part.is_some()));
+            }
+            pending.extend(
+                template
+                    .children
+                    .iter()
+                    .map(|it| [&line[..], &[&*it.1]].concat()),
+            );
+        }
+        found
+    }
+
+    /// A prefab's own names come first, so a new one may take a reference from an entity, and a lost one give it to one.
+    pub(super) fn keeping_meanings(
+        &mut self,
+        owner: Kind,
+        edit: impl FnOnce(&mut Self) -> Result,
+    ) -> Result {
+        let prefabs = self
+            .prefab_names()
+            .into_iter()
+            .filter(|_| owner == Kind::Prefab);
+        let before = Vec::from_iter(prefabs.map(|it| (it.to_owned(), self.meanings(it))));
+        self.batch(|editor| {
+            edit(editor)?;
+            for (prefab, before) in &before {
+                editor.refresh()?;
+                let after = editor.meanings(prefab);
+                if let Some((name, is_part)) = after
+                    .difference(before)
+                    .find(|(name, is_part)| before.contains(&(name.clone(), !is_part)))
+                {
+                    let [old, new] = if *is_part {
+                        ["an entity outside it", "a part of it"]
+                    } else {
+                        ["a part of it", "an entity outside it"]
+                    };
+                    return Err(editor.refusal(format!(
+                        "in the prefab {}, {} refers to {old}, and would come to mean {new}",
+                        quoted(prefab),
+                        quoted(name)
+                    )));
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Changes the keys at the top of `entities`, and each reference to them or their children in any file.

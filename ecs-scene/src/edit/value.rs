@@ -91,12 +91,12 @@ pub(super) fn line_of(source: &Source, offset: usize) -> (String, usize) {
 
 impl SceneEditor {
     /// The JSON that the files give a component, a resource or a part of one, with defaults filled in. `None` if
-    /// there is no such thing.
+    /// there is no such thing, or the file has it in an older version.
     pub fn get<'a>(&self, owner: impl Into<Owner<'a>>, path: &str) -> Option<String> {
         let (value, path) = self
             .locate(owner.into(), path)
             .ok()
-            .filter(|it| it.0.exists())?;
+            .filter(|it| it.0.exists() && self.refuse_outdated(&it.0).is_ok())?;
         let json = value.json();
         Some(
             value
@@ -345,11 +345,6 @@ impl Value<'_> {
         self.json_with(self.own.map(Node::text))
     }
 
-    pub fn is_enabled(&self) -> bool {
-        self.exact(&self.merged(self.own.map(Node::text)))
-            .is_none_or(|it| it.1)
-    }
-
     pub fn origin(&self, path: &[String]) -> Origin {
         if let Some(reached) = self.own.map(|own| self.guide().follow(own, path)) {
             if reached.keys.len() == path.len() {
@@ -393,11 +388,5 @@ impl Value<'_> {
                 .get(own, &path[..self.guide().unit(own, path)])
                 .is_some()
         })
-    }
-
-    /// The paths of the parts that an override replaces whole.
-    pub fn units(&self, json: Node) -> Vec<Vec<String>> {
-        self.guide()
-            .units(super::guide::unwrapped(json), Vec::new())
     }
 }

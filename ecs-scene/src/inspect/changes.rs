@@ -4,7 +4,8 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use crate::diagnostic::SceneErrorKind;
-use crate::edit::level::{Levels, bytes_over};
+use crate::edit::inspection::bytes_over;
+use crate::edit::level::Levels;
 use crate::parse::Scene;
 
 /// What the game's thread hands over.

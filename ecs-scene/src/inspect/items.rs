@@ -3,7 +3,7 @@
 use ecs_core::reflect::{Node, ValueType};
 
 use super::refusal::{Refusal, Result};
-use crate::edit::level::is_list;
+use crate::edit::inspection::is_list;
 
 /// The path in `now` of what `path` led to in `seen`. Both are the part of a value at the first `start` keys. With
 /// `inserts`, the last key is a place between items.

@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::id::Subject;
 use super::refusal::Result;
 use super::target::Target;
-use crate::edit::level::{Levels, Site, Value, with_names};
+use crate::edit::inspection::{Site, Value, with_names};
+use crate::edit::level::Levels;
 use crate::edit::{Origin, Owner};
 
 /// The longest value of a file that is shown beside the game's, in bytes.
@@ -146,6 +147,13 @@ impl Source {
     /// The origins of a value's parts. `live` is what the game has.
     pub fn fields(&self, levels: &Levels, name: &str, live: Option<&str>) -> Vec<FieldOrigin> {
         let value = self.value(levels, name);
+        if levels.all[self.level]
+            .editor
+            .refuse_outdated(&value)
+            .is_err()
+        {
+            return Vec::new();
+        }
         let (json, exists) = (value.json(), value.exists() || self.entity.is_none());
         let Some((written, live)) = Node::parse(&json)
             .ok()

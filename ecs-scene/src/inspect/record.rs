@@ -12,7 +12,8 @@ use super::origins::Source;
 use super::refusal::{Refusal, Result};
 use super::target::Target;
 use crate::diagnostic::SceneError;
-use crate::edit::level::{Levels, is_same, path_of, with_names};
+use crate::edit::inspection::{is_same, path_of, with_names};
+use crate::edit::level::Levels;
 use crate::edit::{Owner, SceneEditor};
 
 /// What the page is to show afterwards.
@@ -40,6 +41,16 @@ const NO_LEVEL: &str = "the game has loaded no level from a file";
 impl Edit {
     /// An edit that a level cannot take is made in the world alone, unless the level is all that matters.
     pub fn plan(&self, world: &World, levels: &Levels, needs_level: bool) -> Result<Plan> {
+        if needs_level && levels.main().is_none() {
+            return Err(Refusal(
+                levels
+                    .problems
+                    .values()
+                    .next()
+                    .map_or(NO_LEVEL, |it| &it.1)
+                    .to_owned(),
+            ));
+        }
         let mut plan = Plan {
             command: self.command(world)?,
             selection: None,
@@ -98,16 +109,12 @@ impl Planner<'_> {
         named.ok_or_else(|| Refusal(MADE_BY_THE_GAME.into()))
     }
 
-    /// JSON that has been typed has names, of which only the value that it makes tells.
-    fn check_references(&self, level: usize, old: &str, new: &DynamicValue) -> Result<()> {
-        let name = |it| {
-            self.levels.all[level]
-                .name_for(self.world, it)
-                .or_else(|| old.contains(&format!("{it}\"")).then(String::new))
-        };
-        with_names(&new.to_json().map_err(WorldError::from)?, name)
-            .map(drop)
-            .ok_or_else(|| Refusal(MADE_BY_THE_GAME.into()))
+    /// JSON that has been typed has names, and only the value that it makes tells which are references.
+    fn check_references(&self, level: usize, new: &DynamicValue, path: &[String]) -> Result<()> {
+        let json = new.to_json().map_err(WorldError::from)?;
+        Node::parse(&json)?
+            .follow(path)
+            .map_or(Ok(()), |it| self.named(level, it.text()).map(drop))
     }
 
     fn record(&mut self, edit: &Edit) -> Result<()> {
@@ -138,7 +145,7 @@ impl Planner<'_> {
                 if let Some(source) = source(entity.as_ref(), name)? =>
             {
                 if let Some(Command::Add { target, .. }) = &self.plan.command {
-                    self.check_references(source.level, "", &target.of.parse(world, json)?)?;
+                    self.check_references(source.level, &target.of.parse(world, json)?, &[])?;
                 }
                 let (json, is_given) = (
                     self.named(source.level, json)?,
@@ -173,7 +180,10 @@ impl Planner<'_> {
                 self.beside(&source, |it, owner| it.set_active(owner, *on))
             }
             Edit::Destroy(entity) if let Some(source) = source(Some(entity), "")? => {
+                let refusal =
+                    |Refusal(why)| Refusal(format!("the level would not load without it: {why}"));
                 self.beside(&source, |it, owner| it.remove_entity(owner))
+                    .map_err(refusal)
             }
             Edit::Rename { entity, name } if let Some(source) = source(Some(entity), "")? => {
                 self.rename(&source, entity, name)
@@ -322,6 +332,13 @@ impl Planner<'_> {
                 "the game has added {name}; keep a field of it to add it to the level"
             )));
         }
+        if let (
+            Some(Command::Write(_, new)),
+            edit::Operation::Set(_) | edit::Operation::Insert(_),
+        ) = (&self.plan.command, operation)
+        {
+            self.check_references(level, new, path)?;
+        }
         let key = |key: &String| {
             Ok(
                 Node::parse(&self.named(level, &serde_json::json!(key).to_string())?)?
@@ -336,9 +353,6 @@ impl Planner<'_> {
                 Target::named(self.world, source.entity, name)?,
                 matches!(operation, edit::Operation::Insert(_)),
             );
-            if let Some(Command::Write(_, new)) = &self.plan.command {
-                self.check_references(level, &target.read(self.world)?, new)?;
-            }
             let (live, written) = (source.live(self.world, self.levels, target)?, value.json());
             path = relocated(
                 target.of,

@@ -68,7 +68,8 @@ export function edit(request, accepted) {
     accepted?.();
     if (outcome.select) select(outcome.select, document.body.dataset.view !== "map");
     const news = [outcome.summary, outcome.notice].filter(Boolean).join(" ");
-    if (news) notify(news);
+    // What an earlier notice said may no longer hold.
+    if (news || Date.now() - noticeTime > 1500) notify(news);
     signals.dispatchEvent(new Event("change"));
   });
 }
@@ -89,7 +90,7 @@ export function explain(error) {
   return error instanceof Refusal ? error.message : "The game cannot be reached.";
 }
 
-let noticeTimer = 0;
+let [noticeTimer, noticeTime] = [0, 0];
 
 /**
  * @param {string} text
@@ -99,6 +100,7 @@ export function notify(text, kind = "info") {
   const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
   notice.textContent = text;
   notice.className = kind;
+  noticeTime = Date.now();
   clearTimeout(noticeTimer);
   noticeTimer = window.setTimeout(() => notice.replaceChildren(), 7000);
 }

@@ -38,7 +38,10 @@ export function changeList() {
 
   function show() {
     const [files, onDisk] = [unsaved(), shown.files.filter(({ hasChangedOnDisk }) => hasChangedOnDisk)];
-    setText(byId("change-count"), files.length ? String(files.length) : "");
+    setText(
+      byId("change-count"),
+      shown.problems.length || shown.conflicts.length ? "!" : files.length ? String(files.length) : "",
+    );
     byId("save").toggleAttribute("disabled", !files.length);
     byId("save").classList.toggle("primary", files.length > 0);
     stale.hidden = !onDisk.length;
@@ -51,7 +54,10 @@ export function changeList() {
   }
 
   const poller = new Poller(async (signal) => {
+    const known = shown.conflicts.length;
     shown = await call("changes", signal);
+    if (shown.conflicts.length > known)
+      notify(`Changed both on disk and here: ${shown.conflicts.slice(known).join(", ")}`, "error");
     isOutOfDate = false;
     if (text !== (text = JSON.stringify(shown))) show();
   }, 2000);

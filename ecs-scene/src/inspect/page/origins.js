@@ -27,9 +27,11 @@ export function originLine(entity, name, path, latest) {
   };
   const keep = action("Keep", `Keep ${label} in the level`, () => ({ keep: field }));
   const apply = action("Apply to prefab", `Apply ${label} to the prefab`, () => ({ apply: field }));
-  const revert = action("Revert", `Revert ${label}`, () => ({ revert: [field, latest().origin?.written === null] }));
+  const reset = action("Reset", `Reset ${label}`, () => ({ revert: [field, false] }));
+  const revert = action("Revert", `Revert ${label}`, () => ({ revert: [field, true] }));
+  revert.title = "Take it out of the file";
   const [where, change] = [h("span", { class: "where" }), h("span", { class: "change" })];
-  const element = h("div", { class: "origin", "data-field": label }, where, change, keep, apply, revert);
+  const element = h("div", { class: "origin", "data-field": label }, where, change, keep, reset, apply, revert);
   return {
     element,
     update() {
@@ -42,14 +44,15 @@ export function originLine(entity, name, path, latest) {
       const text = [kind, place && fileAndLine(place)].filter(Boolean).join(", ");
       setText(where, place || entity ? text : "not in the level");
       where.title = place ? `${place.file}:${place.line}` : "";
-      setText(change, written === null ? "" : `game changed it from ${written}`);
-      change.title = change.textContent ?? "";
+      setText(change, written === null ? "" : `changed from ${written}`);
+      change.title = written === null ? "" : `The game has changed it from ${written}`;
       element.classList.toggle("own", overrides);
       keep.hidden = written === null || Boolean(source?.isSpawned);
       apply.hidden = !source?.counterpart || !(isOwn || written !== null);
       apply.title = `Apply ${label} to the prefab ${source?.counterpart?.name}`;
-      revert.hidden = written === "nothing" || (!isOwn && written === null);
-      revert.title = written === null ? "Take it out of the file" : `Go back to ${written}`;
+      reset.hidden = written === null || written === "nothing";
+      reset.title = `Go back to ${written}`;
+      revert.hidden = !isOwn;
     },
   };
 }

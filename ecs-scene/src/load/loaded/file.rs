@@ -19,7 +19,7 @@ pub(crate) struct LevelFile {
     /// Of its text and those of its includes.
     pub hash: u64,
     /// The version that an editor has given the world, and that no instance owns.
-    pub edited: Option<Arc<Expanded>>,
+    pub _edited: Option<Arc<Expanded>>,
 }
 
 impl LevelFile {
@@ -28,7 +28,7 @@ impl LevelFile {
             path: scene.on_disk.clone().filter(|_| scene.is_level())?,
             loader: loader.clone(),
             hash: scene.hash_of_texts(),
-            edited: None,
+            _edited: None,
         })
     }
 

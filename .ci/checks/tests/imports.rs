@@ -22,7 +22,9 @@ const SCENE_LAYERS: &[&str] = &[
     "reload",
     "save",
     "world",
-    "slots", "edit", "inspect",
+    "slots",
+    "edit",
+    "inspect",
     "tools",
 ];
 

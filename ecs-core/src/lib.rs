@@ -42,6 +42,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `net` | `net::Server` and `net::Client`, which keep copies of a world in step |
 //! | `rayon` | `QueryIter::par_iter` and `QueryIter::par_chunks`; systems that do not clash run at once |
 //! | `bytemuck` | `Field::bytes`: a numeric field of a `columns` component as bytes, with no copy |
 
@@ -56,6 +57,8 @@ mod codec;
 mod dispatch;
 mod entity;
 mod json;
+#[cfg(feature = "net")]
+pub mod net;
 mod panic;
 mod query;
 pub mod reflect;
@@ -126,6 +129,7 @@ pub mod prelude {
 pub mod __private {
     pub use inventory;
 
+    pub use crate::codec::binary::{Damaged, SomeFields};
     pub use crate::codec::data::private::*;
     pub use crate::dispatch::{Pass, Rule, Subject};
     pub use crate::entity::{EntityMapper, Leaf, MapEntities, NoWalk, Own, WalkProbe, Walker};
@@ -134,6 +138,7 @@ pub mod __private {
         StoreSource, ValueLookup,
     };
     pub use crate::reflect::definition::{Bytes, Definition, Json, Migrated, Saved, migrated};
+    pub use crate::reflect::definition::{FieldSettings, Replication};
     pub use crate::reflect::events::EventSubmission;
     pub use crate::reflect::geometry::{Geometry, Number};
     pub use crate::reflect::registry::GenericResource;

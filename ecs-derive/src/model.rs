@@ -126,6 +126,7 @@ pub struct Options {
     /// The two fields that `position` stands for.
     pub position: Option<[Member; 2]>,
     pub version: Option<u32>,
+    pub precision: Option<f64>,
     pub migrate: Option<ExprPath>,
     pub migrate_entity: Option<ExprPath>,
     pub root: Option<Path>,

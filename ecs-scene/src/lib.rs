@@ -35,7 +35,7 @@
 //! | `cli` | `cli()` and `Cli`: commands that check and run scenes with your components |
 //! | `edit` | `SceneEditor`, which changes scene files and keeps their comments and layout |
 //! | `inspect` | `Inspector`, a web page that shows a running world and edits its level; not on WebAssembly |
-//! | `rayon`, `bytemuck` | the features of `ecs-core` with these names |
+//! | `net`, `rayon`, `bytemuck` | the features of `ecs-core` with these names |
 
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -55,6 +55,8 @@ mod tools;
 mod world;
 
 pub use diagnostic::{Diagnostic, Position, SceneError, SceneErrorKind};
+#[cfg(feature = "net")]
+pub use ecs_core::net;
 #[doc(hidden)]
 pub use ecs_core::{__columns, __private};
 pub use ecs_core::{

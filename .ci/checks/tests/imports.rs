@@ -11,7 +11,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const CORE_LAYERS: &[&str] = &[
     "entity", "json", "codec", "storage", "query", "dispatch", "world", "system", "reflect",
-    "transfer", "snapshot",
+    "transfer", "snapshot", "net",
 ];
 
 const SCENE_LAYERS: &[&str] = &[

@@ -41,6 +41,12 @@ pub trait Event: AnyEvent + Sized {
     const NAMES: &'static [&'static str];
 
     #[doc(hidden)]
+    const TO_SERVER: bool = false;
+
+    #[doc(hidden)]
+    const TO_CLIENTS: bool = false;
+
+    #[doc(hidden)]
     fn payload_codec(_nth: usize) -> Option<Codec<Self>> {
         None
     }

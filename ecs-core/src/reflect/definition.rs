@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::geometry::Geometry;
 use crate::codec::Encoder;
-use crate::codec::binary::{ByteReader, ByteWriter, Damaged};
+use crate::codec::binary::{ByteReader, ByteWriter, Damaged, SomeFields};
 use crate::codec::data::{AsComponent, AsResource, Codec, SwapFn};
 use crate::dispatch::Cause;
 use crate::entity::{Entity, Walker};
 use crate::json::WriteError;
-use crate::storage::{AnyComponent, Columns, ComponentType, Ref, STORED};
+use crate::storage::{AnyComponent, Columns, ComponentType, Mut, Ref, STORED};
 use crate::world::{BoxedResource, StateInfo, World};
 
 /// Brings a value up to date, given the version that it was saved at.
@@ -42,6 +42,32 @@ pub struct Definition<T: 'static, R: Role<T>> {
     pub json: Option<Json<T, R>>,
     /// Absent unless it says `position` or `radius`.
     pub geometry: Option<&'static Geometry>,
+    /// Absent unless it says `replicate`.
+    pub replication: Option<Replication<T, R>>,
+}
+
+/// How a replicated type is built and changed. Unless it `is_record`, it has one field, which is all of it.
+#[allow(missing_docs)]
+pub struct Replication<T: 'static, R: Role<T>> {
+    pub is_record: bool,
+    /// For each saved field of a struct.
+    pub fields: &'static [FieldSettings],
+    pub build: fn(&mut SomeFields) -> Result<T, Damaged>,
+    /// Without a value, the fields are only read.
+    pub read: fn(Option<R::Mut<'_>>, &mut SomeFields) -> Result<(), Damaged>,
+    /// Moves the nth field from the second value to the first.
+    pub take: fn(R::Mut<'_>, &mut T, usize),
+    /// These write the `Default` of a private field's type.
+    pub fallback_json: fn(usize, &mut Encoder) -> Option<()>,
+    pub fallback_bytes: fn(usize, &mut ByteWriter) -> Option<()>,
+}
+
+/// What a field's attributes say about its replication.
+pub struct FieldSettings {
+    /// Whether it stays on the server.
+    pub is_private: bool,
+    /// 0 if its numbers are exact.
+    pub precision: f64,
 }
 
 /// How a type goes to and from JSON.
@@ -69,6 +95,7 @@ pub struct Bytes<T: 'static, R: Role<T>> {
 #[allow(missing_docs)]
 pub trait Role<T: 'static>: 'static {
     type Ref<'a>;
+    type Mut<'a>;
 
     const COMPONENT: Option<fn() -> ComponentType>;
 
@@ -82,10 +109,13 @@ pub trait Role<T: 'static>: 'static {
     fn insert(world: &mut World, entity: Entity, value: T, enabled: bool, cause: Cause);
     /// Changes the value in its place. A component's hooks run as for a replacement.
     fn update(world: &mut World, entity: Entity, cause: Cause, change: &mut dyn FnMut(&mut T));
+    /// Changes it as a game's own code does, with no hook, if it is there.
+    fn modify(world: &mut World, entity: Entity, change: impl FnMut(Self::Mut<'_>));
 }
 
 impl<C: AnyComponent> Role<C> for AsComponent {
     type Ref<'a> = Ref<'a, C>;
+    type Mut<'a> = Mut<'a, C>;
 
     const COMPONENT: Option<fn() -> ComponentType> = Some(ComponentType::of::<C>);
 
@@ -124,10 +154,16 @@ impl<C: AnyComponent> Role<C> for AsComponent {
         let enabled = !world.is_disabled(entity, ComponentType::of::<C>());
         world.replace_now(entity, enabled, cause, change);
     }
+
+    #[inline]
+    fn modify(world: &mut World, entity: Entity, change: impl FnMut(Mut<'_, C>)) {
+        world.get_mut::<C>(entity).map(change);
+    }
 }
 
 impl<T: Send + Sync + 'static> Role<T> for AsResource {
     type Ref<'a> = &'a T;
+    type Mut<'a> = &'a mut T;
 
     const COMPONENT: Option<fn() -> ComponentType> = None;
 
@@ -145,6 +181,10 @@ impl<T: Send + Sync + 'static> Role<T> for AsResource {
 
     fn read(world: &mut World, _: Entity, read: &mut dyn FnMut(&T)) {
         world.resource().map(read);
+    }
+
+    fn modify(world: &mut World, entity: Entity, mut change: impl FnMut(&mut T)) {
+        <Self as Role<T>>::update(world, entity, Cause::Added, &mut change);
     }
 
     fn insert(world: &mut World, _: Entity, value: T, _: bool, cause: Cause) {

@@ -1,13 +1,17 @@
 //! Events by name and as JSON, for editors and scripts.
 
 use std::any::type_name;
+#[cfg(feature = "net")]
+use std::any::{Any, TypeId};
 
 use super::references::ByName;
 use super::value::read_all;
 use crate::codec::{self, Encoder};
+#[cfg(feature = "net")]
+use crate::dispatch::Subscription;
 use crate::dispatch::{AnyEvent, Event};
 use crate::entity::Entity;
-use crate::json::{Raw, WriteError, Writer, suggest};
+use crate::json::{Raw, Resolve, WriteError, Writer, suggest};
 use crate::world::{World, WorldContext, WorldError};
 
 /// An event type that the derive has made known to `emit_named`.
@@ -16,6 +20,49 @@ pub struct EventSubmission {
     path: fn() -> &'static str,
     /// Reads the payload of the event with the nth name, and queues the event.
     queue: fn(&mut WorldContext, usize, &str) -> Result<(), WorldError>,
+    /// Absent unless it travels.
+    #[cfg(feature = "net")]
+    remote: Option<RemoteEvent>,
+}
+
+/// An event type that says `to_server` or `to_clients`.
+#[cfg(feature = "net")]
+pub(crate) struct RemoteEvent {
+    pub id: TypeId,
+    pub names: &'static [&'static str],
+    pub to_server: bool,
+    pub to_clients: bool,
+    /// Reads the payload of the event with the nth name.
+    pub read: fn(usize, &str, &dyn Resolve) -> Result<BoxedEvent, WorldError>,
+    pub emit: fn(&mut World, BoxedEvent),
+    pub listen: fn(&mut World, Listener) -> Subscription,
+}
+
+#[cfg(feature = "net")]
+pub(crate) type BoxedEvent = Box<dyn Any + Send>;
+#[cfg(feature = "net")]
+type Listener = Box<dyn FnMut(&dyn AnyEvent, &mut WorldContext) + Send>;
+
+#[cfg(feature = "net")]
+impl RemoteEvent {
+    const fn of<E: Event>() -> Option<Self> {
+        if !(E::TO_SERVER || E::TO_CLIENTS) {
+            return None;
+        }
+        Some(Self {
+            id: TypeId::of::<E>(),
+            names: E::NAMES,
+            to_server: E::TO_SERVER,
+            to_clients: E::TO_CLIENTS,
+            read: |nth, payload, names| Ok(Box::new(read_payload::<E>(nth, payload, names)?)),
+            emit: |world, event| _ = event.downcast::<E>().map(|it| world.emit(*it)),
+            listen: |world, mut listener| world.on(move |event: &E, ctx| listener(event, ctx)),
+        })
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
+        all().filter_map(|it| it.remote.as_ref())
+    }
 }
 
 inventory::collect!(EventSubmission);
@@ -27,6 +74,8 @@ impl EventSubmission {
             names: E::NAMES,
             path: type_name::<E>,
             queue: queue_payload::<E>,
+            #[cfg(feature = "net")]
+            remote: RemoteEvent::of::<E>(),
         }
     }
 }
@@ -122,15 +171,19 @@ fn queue_payload<E: Event>(
     nth: usize,
     payload: &str,
 ) -> Result<(), WorldError> {
+    let event = read_payload::<E>(nth, payload, &ByName(ctx.world()))?;
+    ctx.emit(event);
+    Ok(())
+}
+
+fn read_payload<E: Event>(nth: usize, payload: &str, names: &dyn Resolve) -> Result<E, WorldError> {
     let name = E::NAMES[nth];
     let codec = E::payload_codec(nth).ok_or_else(|| WorldError::Transient {
         name: name.to_owned(),
     })?;
-    let event = read_all(name, payload, |reader, problems| {
-        Some(codec::decode(&codec, reader, &ByName(ctx.world()), problems)?.value)
-    })?;
-    ctx.emit(event);
-    Ok(())
+    read_all(name, payload, |reader, problems| {
+        Some(codec::decode(&codec, reader, names, problems)?.value)
+    })
 }
 
 impl dyn AnyEvent {

@@ -42,6 +42,8 @@ pub(crate) mod geometry;
 mod named;
 pub(crate) mod references;
 pub(crate) mod registry;
+#[cfg(feature = "net")]
+pub(crate) mod replication;
 mod slots;
 pub(crate) mod thread_probe;
 pub(crate) mod transient;

@@ -60,6 +60,8 @@ pub struct ValueInfo {
     pub(super) component: Option<fn() -> ComponentType>,
     pub(super) schema: fn() -> Schema,
     pub(super) geometry: Option<&'static Geometry>,
+    #[cfg(feature = "net")]
+    pub(crate) replication: Option<super::replication::ReplicationInfo>,
     pub(crate) new_buffer: fn() -> BoxedValue,
     /// Adds a value to a [`Buffer`]. `None` if it has added an error to the problems.
     pub(crate) decode: Decode,
@@ -99,6 +101,8 @@ impl<T: Saved<R>, R: Role<T>> Erased<T, R> {
         component: R::COMPONENT,
         schema: Self::schema,
         geometry: T::DEFINITION.geometry,
+        #[cfg(feature = "net")]
+        replication: super::replication::ReplicationInfo::of::<T, R>(),
         new_buffer: || Box::new(Buffer::<T>::new()),
         decode: Self::decode,
         encode: Self::encode,

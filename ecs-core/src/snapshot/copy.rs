@@ -25,6 +25,8 @@ pub(super) struct WorldCopy {
     scenes: Option<Arc<dyn SceneState>>,
     pub(super) serials: Arc<HashMap<SerialKey, u32>>,
     pub(super) clock: Clock,
+    #[cfg(feature = "net")]
+    pub(super) number: Arc<u64>,
 }
 
 impl World {
@@ -54,6 +56,8 @@ impl World {
             scenes,
             serials: self.serials.numbers.share(),
             clock: self.clock.clone(),
+            #[cfg(feature = "net")]
+            number: self.timeline.add_snapshot(),
         }
     }
 

@@ -117,6 +117,21 @@ impl Tables {
         &self.list
     }
 
+    /// Whether the members of a sparse set that passes the test may have changed since this observer last asked.
+    #[cfg(feature = "net")]
+    pub(crate) fn have_sets_changed_for(
+        &mut self,
+        observer: u32,
+        matters: impl Fn(ComponentType) -> bool,
+    ) -> bool {
+        let mut has_changed = false;
+        for &id in &self.sets {
+            let set = &mut self.list[id as usize];
+            has_changed |= matters(set.types[0]) && set.entities.has_changed_for(observer);
+        }
+        has_changed
+    }
+
     /// Which of the 64 tables from `64 * block` on have the type with this index.
     #[inline]
     pub(crate) fn with_type(&self, index: usize, block: usize) -> u64 {

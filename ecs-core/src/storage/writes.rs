@@ -119,7 +119,7 @@ impl RowSet {
             .map(|id| (id, tables[id].entities(), &self.tables[id]))
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         for &table in &self.marked.list {
             self.tables[table as usize].clear();
         }

@@ -166,6 +166,8 @@ impl World {
     /// Clears the world, and forgets all of its past that could show in an order: which tables it
     /// made, and which slots it freed.
     fn clear_for_restore(&mut self) {
+        #[cfg(feature = "net")]
+        self.timeline.tell(|it| it.restored());
         self.clear_now();
         self.storage.drop_tables();
         self.storage.slots.finish_restart();

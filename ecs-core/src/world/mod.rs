@@ -25,6 +25,8 @@ mod resources;
 mod serials;
 mod states;
 mod time;
+#[cfg(feature = "net")]
+pub(crate) mod timeline;
 mod unknown;
 
 use std::any::{Any, TypeId};
@@ -117,6 +119,8 @@ pub struct World {
     signals: Vec<Signal>,
     pub(crate) watches: Watches,
     pub(crate) serials: Serials,
+    #[cfg(feature = "net")]
+    pub(crate) timeline: timeline::Timeline,
     pub(crate) clock: Clock,
     /// Whose code is running, outside callbacks.
     pub(crate) author: Author,
@@ -219,6 +223,8 @@ impl World {
             signals: Vec::new(),
             watches: Watches::new(),
             serials: Serials::default(),
+            #[cfg(feature = "net")]
+            timeline: timeline::Timeline::default(),
             clock: Clock::default(),
             author: Author::Program,
             systems: None,

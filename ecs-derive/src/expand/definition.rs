@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::types::is_phantom;
-use super::{Target, defaults, entities, layout, option, read, swap, write};
+use super::{Target, defaults, entities, layout, option, read, replication, swap, write};
 use crate::model::{Body, Derive, Field, Item};
 use crate::naming::plain;
 
@@ -16,15 +16,29 @@ pub fn implement(target: &Target, is_stub: bool) -> TokenStream {
     let (aliases, doc) = (layout::aliases(&item.options), &item.options.doc);
     let (version, clone) = (item.options.version.unwrap_or(1), clone(item));
     let code = |write: fn(&Item) -> TokenStream| if is_stub { option(None) } else { write(item) };
-    let [migrate, migrate_entity, entities, json, geometry] =
-        [migrate, migrate_entity, entities::walker, json, geometry].map(code);
+    let [
+        migrate,
+        migrate_entity,
+        entities,
+        json,
+        geometry,
+        replication,
+    ] = [
+        migrate,
+        migrate_entity,
+        entities::walker,
+        json,
+        geometry,
+        replication::describe,
+    ]
+    .map(code);
     let saved = target.implement(
         quote!(__p::Saved<__p::#role>),
         quote! {
             const DEFINITION: __p::Definition<Self, __p::#role> = __p::Definition {
                 name: #name, type_name: #type_name, aliases: #aliases, doc: #doc, version: #version,
                 migrate: #migrate, migrate_entity: #migrate_entity, clone: #clone,
-                entities: #entities, json: #json, geometry: #geometry,
+                entities: #entities, json: #json, geometry: #geometry, replication: #replication,
             };
         },
     );

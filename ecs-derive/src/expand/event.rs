@@ -45,6 +45,16 @@ pub fn expand(target: &Target) -> TokenStream {
             }
         });
     }
+    let (to_server, to_clients) = (
+        item.options.has("to_server"),
+        item.options.has("to_clients"),
+    );
+    if to_server || to_clients {
+        event.extend(quote! {
+        const TO_SERVER: ::core::primitive::bool = #to_server;
+        const TO_CLIENTS: ::core::primitive::bool = #to_clients;
+        });
+    }
     let mut code = impls(target, any_event, event);
     if !item.is_generic() {
         code.extend(submit(quote!(__p::ThreadProbe::<#ty>::EVENT)));

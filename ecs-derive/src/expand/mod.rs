@@ -15,6 +15,7 @@ mod group;
 mod layout;
 mod read;
 mod references;
+mod replication;
 mod resource;
 mod stub;
 mod swap;

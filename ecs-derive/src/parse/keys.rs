@@ -41,17 +41,23 @@ pub const COMPONENT_ONLY: [&str; 14] = [
 pub fn ours(attribute: Derive, place: Place) -> Vec<&'static str> {
     const SHARED: [&str; 3] = ["default", "rename_all", "crate"];
     match (attribute, place) {
-        (Derive::Component, Place::Field) => {
-            [&ours(Derive::Data, place)[..], &["on_dead", "radius"]].concat()
+        (Derive::Component, Place::Field) => [
+            &ours(Derive::Data, place)[..],
+            &["on_dead", "radius", "private", "precision"],
+        ]
+        .concat(),
+        (Derive::Resource, Place::Field) => {
+            [&ours(Derive::Data, place)[..], &["private", "precision"]].concat()
         }
         (_, Place::Field) => vec!["default", "alias", "rename", "skip", "with"],
         (Derive::Event, Place::Variant) => vec!["name", "rename_all"],
         (_, Place::Variant) => vec!["alias", "rename", "rename_all", "skip"],
-        (Derive::Component, Place::Type) => [&COMPONENT_ONLY[..], &SHARED].concat(),
+        (Derive::Component, Place::Type) => [&COMPONENT_ONLY[..], &["replicate"], &SHARED].concat(),
         (Derive::Data, Place::Type) => SHARED.to_vec(),
         (Derive::Resource, Place::Type) => {
             let own = [
                 "state",
+                "replicate",
                 "name",
                 "alias",
                 "serde",
@@ -62,7 +68,15 @@ pub fn ours(attribute: Derive, place: Place) -> Vec<&'static str> {
             ];
             [&own[..], &SHARED].concat()
         }
-        (Derive::Event, Place::Type) => vec!["name", "prefix", "transient", "rename_all", "crate"],
+        (Derive::Event, Place::Type) => vec![
+            "name",
+            "prefix",
+            "transient",
+            "to_server",
+            "to_clients",
+            "rename_all",
+            "crate",
+        ],
     }
 }
 
@@ -93,6 +107,7 @@ pub fn example(key: &str) -> &'static str {
         "crate" => "path::to::ecs_core",
         "default" => "100",
         "on_dead" => "clear",
+        "precision" => "0.01",
         "rename_all" => "\"snake_case\"",
         _ => "\"...\"",
     }
@@ -120,7 +135,8 @@ pub fn unknown(key: &str, attribute: Derive, place: Place) -> String {
 fn usage(key: &str) -> String {
     match key {
         "serde" | "transient" | "columns" | "sparse" | "hooks" | "clone" | "skip" | "default"
-        | "index" | "state" | "position" | "radius" => key.to_owned(),
+        | "index" | "state" | "position" | "radius" | "replicate" | "private" | "to_server"
+        | "to_clients" => key.to_owned(),
         "requires" => "requires(A, B)".to_owned(),
         _ => format!("{key} = {}", example(key)),
     }

@@ -133,6 +133,7 @@ fn read(options: &mut Options, key: &Ident, meta: &ParseNestedMeta, place: Place
         "crate" => options.root = Some(path(key, meta)?),
         "requires" => options.requires = types(key, meta)?,
         "position" => options.position = Some(coordinates(key, meta)?),
+        "precision" => options.precision = Some(precision(key, &value(key, meta)?)?),
         "version" => options.version = Some(version(&value(key, meta)?)?),
         "default" if place == Place::Field && meta.input.peek(Token![=]) => {
             options.default = Some(Fallback::Value(value(key, meta)?));
@@ -212,6 +213,17 @@ fn coordinates(key: &Ident, meta: &ParseNestedMeta) -> Result<[Member; 2]> {
             "write `position` for the fields `x` and `y`, or name two, as in `position(x, z)`",
         )
     })
+}
+
+fn precision(key: &Ident, number: &Lit) -> Result<f64> {
+    let parsed = match number {
+        Lit::Float(it) => it.base10_parse().ok(),
+        Lit::Int(it) => it.base10_parse().ok(),
+        _ => None,
+    };
+    parsed
+        .filter(|it: &f64| it.is_normal() && *it > 0.0)
+        .ok_or_else(|| expected(key, number.span()))
 }
 
 fn version(number: &LitInt) -> Result<u32> {

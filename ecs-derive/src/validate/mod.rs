@@ -25,7 +25,7 @@ pub fn item(item: &Item, errors: &mut Errors) {
     }
     match item.derive {
         Derive::Component => component(item, errors),
-        Derive::Data => {}
+        Derive::Data => data(item, errors),
         Derive::Event => event(item, errors),
         Derive::Resource => resource(item, errors),
     }
@@ -110,6 +110,7 @@ errors.at(required.span(), format!("{} cannot require itself; remove it from the
     }
 
     map_fields(item, errors);
+    replication(item, errors);
 
     if let Some(key) = options.key("columns") {
         if !item.has_columns() {
@@ -124,6 +125,55 @@ errors.at(required.span(), format!("{} cannot require itself; remove it from the
             let message = "`columns` never holds a whole value for `Serialize` to write; \
                            remove `serde`, and put `with = module` on the fields that need it";
             errors.at(key.span(), message);
+        }
+    }
+}
+
+/// A nested type travels whole, so its private field would leave the server.
+fn data(item: &Item, errors: &mut Errors) {
+    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
+    for key in fields.filter_map(|it| it.options.key("private")) {
+        errors.at(key.span(), "a `Data` type is sent whole, so it has no `private` field; mark the component's field that holds it");
+    }
+}
+
+fn replication(item: &Item, errors: &mut Errors) {
+    let options = &item.options;
+    if let Some(key) = options.key("replicate") {
+        if options.has("transient") {
+            errors.at(key.span(), "a `transient` type has no form in which to travel; remove `replicate` or `transient`");
+        } else if matches!(&item.body, Body::Struct(it) if it.saved().count() > 64) {
+            errors.at(
+                key.span(),
+                "a replicated type has at most 64 saved fields; move some into a `Data` type",
+            );
+        }
+    }
+    for group in item.field_groups() {
+        let is_struct = matches!(item.body, Body::Struct(_)) && !options.has("serde");
+        let keys = group.all.iter().flat_map(|it| {
+            it.options
+                .key("private")
+                .into_iter()
+                .chain(it.options.key("precision"))
+        });
+        for key in keys {
+            if !options.has("replicate") {
+                errors.at(
+                    key.span(),
+                    format!(
+                        "`{key}` is for a replicated type; add `#[{}(replicate)]` to the type",
+                        item.derive.attribute()
+                    ),
+                );
+            } else if !is_struct
+                || group.style != Style::Named && (key == "private" || group.saved().count() > 1)
+            {
+                errors.at(
+                    key.span(),
+                    format!("`{key}` needs a named field of a struct that does not say `serde`"),
+                );
+            }
         }
     }
 }
@@ -163,7 +213,12 @@ fn left_to_serde(item: &Item, errors: &mut Errors) {
     let writes_default = item.default_trigger().is_some();
     for field in item.field_groups().into_iter().flat_map(|group| &group.all) {
         let given = field.options.keys.iter();
-        keys.extend(given.filter(|key| !(writes_default && *key == "default" || *key == "radius")));
+        keys.extend(given.filter(|key| {
+            !(writes_default && *key == "default"
+                || ["radius", "private", "precision"]
+                    .iter()
+                    .any(|it| *key == it))
+        }));
     }
     for key in keys {
         let message = format!(
@@ -176,6 +231,13 @@ fn left_to_serde(item: &Item, errors: &mut Errors) {
 
 fn event(item: &Item, errors: &mut Errors) {
     let options = &item.options;
+    if let Some(key) = options
+        .key("to_server")
+        .or(options.key("to_clients"))
+        .filter(|_| options.has("transient") || item.is_generic())
+    {
+        errors.at(key.span(), format!("an event travels under its name as JSON, so `{key}` does not go with `transient` or with generics"));
+    }
     match (&item.body, options.key("name"), options.key("prefix")) {
         (Body::Enum(_), Some(key), _) => {
             let message = "each variant is an event with a name of its own; \

@@ -9,6 +9,9 @@ mod to_json;
 mod write;
 
 pub(crate) use encoding::Encoding;
-pub use read::{ByteReader, Damaged, read_built};
+pub use read::{ByteReader, Damaged, SomeFields, read_built};
 pub(crate) use to_json::Stored;
 pub use write::ByteWriter;
+
+#[cfg(feature = "net")]
+pub(crate) use super::layout::channels::Collection;

@@ -105,6 +105,27 @@ pub fn read_built<T: Build<Role>, Role>(reader: &mut ByteReader) -> Read<T> {
     T::build(variant, &mut Parts(reader, 0..fields))
 }
 
+/// Some of the fields of a struct, by their indices.
+pub struct SomeFields<'de> {
+    /// Their bytes, end to end.
+    pub reader: ByteReader<'de>,
+    pub(crate) indices: std::slice::Iter<'de, u8>,
+}
+
+impl<'de> FieldSource<'de> for SomeFields<'de> {
+    type Error = Damaged;
+
+    #[inline]
+    fn next_field(&mut self) -> Read<Option<usize>> {
+        Ok(self.indices.next().map(|&it| it.into()))
+    }
+
+    #[inline]
+    fn value<T: DeserializeOwned>(&mut self) -> Read<Option<T>> {
+        T::deserialize(&mut self.reader).map(Some)
+    }
+}
+
 /// The fields of a struct, or the items of a collection.
 struct Parts<'r, 'de>(&'r mut ByteReader<'de>, Range<usize>);
 

@@ -4,12 +4,14 @@
 
 #[path = "../../tests/saves/container.rs"]
 mod container;
+mod edit;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use container::{Blocks, pack, sealed, unpack};
 use ecs_scene::prelude::*;
+use edit::edit;
 use libfuzzer_sys::fuzz_target;
 
 #[derive(Data, Clone)]
@@ -80,20 +82,6 @@ static FILES: LazyLock<[Blocks; 2]> = LazyLock::new(|| {
     let (world, part) = game();
     [world.to_bytes(), part.to_bytes()].map(|it| unpack(&it.unwrap()))
 });
-
-/// An edit is a kind, a place and a byte.
-fn edit(bytes: &mut Vec<u8>, &[kind, _, low, high, byte]: &[u8; 5]) {
-    let at = usize::from(u16::from_le_bytes([low, high])) % (bytes.len() + 1);
-    match kind % 8 {
-        0 => bytes.insert(at, byte),
-        1 => drop(bytes.drain(at..bytes.len().min(at + usize::from(byte)))),
-        2 => drop(bytes.splice(
-            at..at,
-            Vec::from_iter(bytes[at..].iter().copied().take(byte.into())),
-        )),
-        _ => bytes.get_mut(at).into_iter().for_each(|it| *it = byte),
-    }
-}
 
 fn files(input: &[u8]) -> [Vec<u8>; 2] {
     let ([mut save, mut part], edits) = (FILES.clone(), input.as_chunks().0);

@@ -26,7 +26,7 @@ pub(super) struct WorldCopy {
     pub(super) serials: Arc<HashMap<SerialKey, u32>>,
     pub(super) clock: Clock,
     #[cfg(feature = "net")]
-    pub(super) number: Arc<u64>,
+    pub(super) eras: Option<Arc<crate::world::timeline::Eras>>,
 }
 
 impl World {
@@ -57,7 +57,7 @@ impl World {
             serials: self.serials.numbers.share(),
             clock: self.clock.clone(),
             #[cfg(feature = "net")]
-            number: self.timeline.add_snapshot(),
+            eras: self.timeline.add_snapshot(&self.storage.slots),
         }
     }
 

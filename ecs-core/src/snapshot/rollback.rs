@@ -121,13 +121,10 @@ impl World {
     ) {
         let values = self.storage.prepare_rollback(&copy.storage);
         #[cfg(feature = "net")]
-        self.timeline.tell(|it| {
-            it.rolls_back(
-                [&self.storage.slots, &copy.storage.slots],
-                *copy.number,
-                self.timeline.latest,
-            )
-        });
+        self.timeline.roll_back(
+            [&self.storage.slots, &copy.storage.slots],
+            copy.eras.clone(),
+        );
         // A value that the last rollback attached, and that would only be given the same again, keeps what it has acquired.
         let mut attached = std::mem::take(&mut self.serials.revived);
         attached.retain(|&(entity, one)| {

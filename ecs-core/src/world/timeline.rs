@@ -1,46 +1,99 @@
 //! Snapshots, rollbacks and restores, for those outside a world who keep its handles.
+//!
+//! After a rollback, a handle may be given to another entity. So each entity also has an era, which is the span between
+//! two snapshots or rollbacks in which it was made. The two together are never given out again.
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
-use crate::entity::Slots;
+use crate::entity::{Entity, Slots};
 use crate::storage::{ComponentType, ReaderId};
 
 pub(crate) trait TimelineObserver: Send + Sync {
-    /// The world is about to go from the first slots to those of the snapshot with this number.
-    fn rolls_back(&self, slots: [&Slots; 2], to: u64, latest: u64);
+    /// The timeline is about to forget the eras of the dead.
+    fn era_ends(&self, timeline: &Timeline);
+
+    fn rolls_back(&self, now: &Eras, then: &Eras);
 
     fn restored(&self);
 }
 
+/// The entities of one moment by slot, each with its era.
+pub(crate) struct Eras(Vec<(Entity, u64)>);
+
+impl Eras {
+    fn new(slots: &Slots, era: impl Fn(Entity) -> u64) -> Arc<Self> {
+        let entities = (0..slots.count()).map(|it| slots.occupant(it).unwrap_or(Entity::NONE));
+        Arc::new(Self(entities.map(|it| (it, era(it))).collect()))
+    }
+
+    pub(crate) fn of(&self, entity: Entity) -> Option<u64> {
+        self.0
+            .get(entity.index())
+            .filter(|it| it.0 == entity)
+            .map(|it| it.1)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Timeline {
-    /// The number of the latest snapshot.
-    pub(crate) latest: u64,
-    /// Each snapshot holds its number.
-    snapshots: VecDeque<Weak<u64>>,
+    /// The present one. All that is older than the first observer is of era 0.
+    era: u64,
+    /// As of its start. Absent until the first observer.
+    eras: Option<Arc<Eras>>,
+    snapshots: Vec<Weak<Eras>>,
     /// Each with its readers of the write log, which are closed once it has gone.
     pub(crate) observers: Vec<(Weak<dyn TimelineObserver>, Vec<(ComponentType, ReaderId)>)>,
 }
 
 impl Timeline {
-    pub(crate) fn add_snapshot(&mut self) -> Arc<u64> {
+    pub(crate) fn start(&mut self, slots: &Slots) {
+        if self.eras.is_none() {
+            (self.eras, self.era) = (Some(Eras::new(slots, |_| 0)), 1);
+        }
+    }
+
+    pub(crate) fn era_of(&self, entity: Entity) -> u64 {
+        self.eras
+            .as_ref()
+            .and_then(|it| it.of(entity))
+            .unwrap_or(self.era)
+    }
+
+    fn end_era(&mut self, slots: &Slots) -> Option<Arc<Eras>> {
+        self.eras.as_ref()?;
+        self.tell(|it| it.era_ends(self));
+        self.eras = Some(Eras::new(slots, |it| self.era_of(it)));
+        self.era += 1;
+        self.eras.clone()
+    }
+
+    /// Returns what the snapshot is to hold.
+    pub(crate) fn add_snapshot(&mut self, slots: &Slots) -> Option<Arc<Eras>> {
+        let eras = self.end_era(slots)?;
         if self.snapshots.len() == self.snapshots.capacity() {
             self.snapshots.retain(|it| it.strong_count() > 0);
             self.snapshots.reserve(self.snapshots.len());
         }
-        self.latest += 1;
-        let number = Arc::new(self.latest);
-        self.snapshots.push_back(Arc::downgrade(&number));
-        number
+        self.snapshots.push(Arc::downgrade(&eras));
+        Some(eras)
     }
 
-    /// The numbers of the snapshots that are still held, in order.
-    pub(crate) fn held(&self) -> Vec<u64> {
-        self.snapshots
-            .iter()
-            .filter_map(|it| Some(*it.upgrade()?))
-            .collect()
+    pub(crate) fn roll_back(&mut self, [now, then]: [&Slots; 2], eras: Option<Arc<Eras>>) {
+        if let Some(now) = self.end_era(now) {
+            let then = eras.unwrap_or_else(|| Eras::new(then, |_| 0));
+            self.tell(|it| it.rolls_back(&now, &then));
+            self.eras = Some(then);
+        }
+    }
+
+    /// Whether a snapshot that is still held may have this entity.
+    pub(crate) fn may_return(&self, entity: Entity, era: u64) -> bool {
+        era == 0
+            || self
+                .snapshots
+                .iter()
+                .filter_map(Weak::upgrade)
+                .any(|it| it.of(entity) == Some(era))
     }
 
     pub(crate) fn tell(&self, news: impl Fn(&dyn TimelineObserver)) {

@@ -66,6 +66,7 @@ impl Server {
         for (component, reader) in gone.into_iter().flat_map(|it| it.1) {
             world.storage.ensure_store(component).log().close(reader);
         }
+        world.timeline.start(&world.storage.slots);
         let (shadow, shared) = (Shadow::new(world), Arc::<Shared>::default());
         let observer = Arc::downgrade(&shared) as Weak<dyn TimelineObserver>;
         world.timeline.observers.push((
@@ -153,7 +154,7 @@ impl Server {
         }
         let state = &mut *self.shared.lock();
         self.shadow.is_stale |= take(&mut state.has_jumped);
-        self.shadow.advance(world, &take(&mut state.renewed));
+        self.shadow.advance(world);
         self.pieces.clear();
         let (shadow, events, all) = (&self.shadow, take(&mut state.events), &|_| true);
         for (client, visibility) in self.clients.values_mut().zip(state.clients.values_mut()) {
@@ -286,7 +287,7 @@ impl Server {
                 .filter(|_| tick >= connection.updates.joined && connection.told > 0);
             let is_there = |it: &Entity| {
                 world.is_alive(*it)
-                    && !state.renewed.contains(it)
+                    && self.shadow.is_same(world, *it)
                     && !state.clients[&client].hides(world, *it)
             };
             // A client that is behind may not have heard that the entity has gone.

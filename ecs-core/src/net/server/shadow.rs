@@ -21,6 +21,7 @@ use crate::world::World;
 pub(super) struct Node {
     /// `NONE` if it holds no replicated entity.
     pub entity: Entity,
+    era: u64,
     /// The ticks in which it came, in which its head last changed, and in which it was last met.
     pub birth: u32,
     pub version: u32,
@@ -115,8 +116,14 @@ impl Shadow {
         )));
     }
 
-    /// Goes on to the next tick. The `renewed` handles are other entities' than they were.
-    pub fn advance(&mut self, world: &mut World, renewed: &HashSet<Entity>) {
+    /// Whether a handle still means the entity that it did in the last tick.
+    pub fn is_same(&self, world: &World, entity: Entity) -> bool {
+        self.slot(entity)
+            .is_some_and(|it| self.nodes[it].era == world.timeline.era_of(entity))
+    }
+
+    /// Goes on to the next tick.
+    pub fn advance(&mut self, world: &mut World) {
         self.tick = self
             .tick
             .checked_add(1)
@@ -134,7 +141,7 @@ impl Shadow {
                 .have_sets_changed_for(observer, |it| self.kind(it).is_some());
         self.is_restructured = has_other_heads | world.storage.slots.has_changed_for(observer);
         if self.is_restructured {
-            self.scan(world, has_other_heads, renewed);
+            self.scan(world, has_other_heads);
         }
         (0..self.readers.len()).for_each(|nth| self.read_log(world, self.readers[nth]));
         self.read_resources(world);
@@ -159,7 +166,7 @@ impl Shadow {
         }
     }
 
-    fn scan(&mut self, world: &World, has_other_heads: bool, renewed: &HashSet<Entity>) {
+    fn scan(&mut self, world: &World, has_other_heads: bool) {
         let (transient, mut head, mut parents) =
             (TransientSearch::all(world), Vec::new(), Vec::new());
         self.nodes.resize(
@@ -182,12 +189,11 @@ impl Shadow {
                 if self.nodes[slot].met == self.tick {
                     continue;
                 }
-                if self.nodes[slot].entity != entity
-                    || !renewed.is_empty() && renewed.contains(&entity)
-                {
+                if !self.is_same(world, entity) {
                     self.vacate(slot);
                     self.nodes[slot] = Node {
                         entity,
+                        era: world.timeline.era_of(entity),
                         birth: self.tick,
                         table: usize::MAX,
                         ..Node::default()

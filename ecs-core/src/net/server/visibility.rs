@@ -5,16 +5,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::entity::{Entity, Slots};
+use crate::entity::Entity;
 use crate::net::{ClientId, NetError};
 use crate::world::World;
-use crate::world::timeline::TimelineObserver;
+use crate::world::timeline::{Eras, Timeline, TimelineObserver};
 
 #[derive(Clone, Copy)]
 struct Setting {
     is_visible: bool,
-    /// The number of the latest snapshot when the entity was found dead. One up to that may bring it back.
-    died: Option<u64>,
+    /// That of its entity. Absent while the timeline still knows it.
+    era: Option<u64>,
 }
 
 #[derive(Default)]
@@ -24,9 +24,10 @@ pub(super) struct Visibility {
     pub sees_nothing: bool,
     pub has_changed: bool,
     settings: HashMap<Entity, Setting>,
-    /// The settings that a rollback has taken from their handles. They hold in the snapshots after the first number,
-    /// up to the second.
-    undone: Vec<([u64; 2], Entity, Setting)>,
+    /// Those of entities that only a rollback can bring back.
+    dormant: Vec<(Entity, Setting)>,
+    /// A save may have an entity that was hidden long ago.
+    has_hidden: bool,
     count_after_pruning: usize,
 }
 
@@ -45,8 +46,6 @@ pub(super) struct Outgoing {
 pub(super) struct SharedState {
     pub clients: BTreeMap<ClientId, Visibility>,
     pub events: Vec<Outgoing>,
-    /// The handles that a rollback has freed for other entities since the last tick.
-    pub renewed: HashSet<Entity>,
     pub has_jumped: bool,
     pub error: Option<NetError>,
 }
@@ -61,30 +60,30 @@ impl Shared {
 }
 
 impl TimelineObserver for Shared {
-    fn rolls_back(&self, [now, then]: [&Slots; 2], to: u64, latest: u64) {
+    fn era_ends(&self, timeline: &Timeline) {
+        for (&entity, setting) in self
+            .lock()
+            .clients
+            .values_mut()
+            .flat_map(|it| &mut it.settings)
+        {
+            setting.era.get_or_insert_with(|| timeline.era_of(entity));
+        }
+    }
+
+    fn rolls_back(&self, now: &Eras, then: &Eras) {
         let state = &mut *self.lock();
-        let generations = Vec::from_iter(then.generations());
-        let is_later = |entity: Entity| {
-            generations
-                .get(entity.index())
-                .is_none_or(|&it| it < entity.generation())
-        };
         state.has_jumped = true;
-        state.renewed.extend(
-            (0..now.count())
-                .filter_map(|it| now.occupant(it))
-                .filter(|&it| is_later(it)),
-        );
+        state
+            .events
+            .retain(|event| event.entities.iter().all(|&it| now.of(it) == then.of(it)));
         for client in state.clients.values_mut() {
-            let later = client.settings.extract_if(|&entity, _| is_later(entity));
-            client
-                .undone
-                .extend(later.map(|(entity, setting)| ([to, latest], entity, setting)));
-            let returning = client
-                .undone
-                .extract_if(.., |it| it.0[0] < to && to <= it.0[1] && !is_later(it.1));
-            client.settings.extend(returning.map(|it| (it.1, it.2)));
-            client.settings.values_mut().for_each(|it| it.died = None);
+            client.dormant.extend(client.settings.drain());
+            client.settings.extend(
+                client
+                    .dormant
+                    .extract_if(.., |it| then.of(it.0) == it.1.era),
+            );
             client.has_changed = true;
         }
     }
@@ -92,26 +91,23 @@ impl TimelineObserver for Shared {
     fn restored(&self) {
         let state = &mut *self.lock();
         state.has_jumped = true;
-        for client in state.clients.values_mut() {
-            client.sees_nothing |= client
-                .settings
-                .values()
-                .any(|it| !it.is_visible && it.died.is_none());
-        }
+        state
+            .clients
+            .values_mut()
+            .for_each(|it| it.sees_nothing |= it.has_hidden);
     }
 }
 
 impl Visibility {
     pub fn set(&mut self, entity: Entity, is_visible: bool) {
-        let old = self.settings.insert(
-            entity,
-            Setting {
-                is_visible,
-                died: None,
-            },
-        );
-        self.has_changed |= std::mem::take(&mut self.sees_nothing)
-            || old.is_none_or(|it| it.is_visible != is_visible);
+        let setting = self.settings.entry(entity).or_insert(Setting {
+            is_visible: !is_visible,
+            era: None,
+        });
+        self.has_changed |=
+            std::mem::take(&mut self.sees_nothing) | (setting.is_visible != is_visible);
+        setting.is_visible = is_visible;
+        self.has_hidden |= !is_visible;
     }
 
     pub fn sees_all(&self) -> bool {
@@ -149,22 +145,17 @@ impl Visibility {
         all
     }
 
-    /// Notes who has died, and now and then forgets those whom no snapshot can bring back.
+    /// Now and then, forgets the dead whom no snapshot can bring back.
     pub fn prune(&mut self, world: &World) {
-        for (&entity, setting) in self.settings.iter_mut().filter(|it| it.1.died.is_none()) {
-            setting.died = (!world.is_member(entity)).then_some(world.timeline.latest);
-        }
-        if self.settings.len() + self.undone.len() > 2 * self.count_after_pruning {
-            let held = world.timeline.held();
-            self.settings.retain(|_, it| {
-                it.died
-                    .is_none_or(|died| held.first().is_some_and(|&oldest| oldest <= died))
-            });
-            self.undone.retain(|([after, until], ..)| {
-                held.get(held.partition_point(|it| it <= after))
-                    .is_some_and(|it| it <= until)
-            });
-            self.count_after_pruning = self.settings.len() + self.undone.len();
+        if self.settings.len() + self.dormant.len() > 2 * self.count_after_pruning {
+            let timeline = &world.timeline;
+            let may_return = |entity, it: &Setting| {
+                timeline.may_return(entity, it.era.unwrap_or(timeline.era_of(entity)))
+            };
+            self.settings
+                .retain(|&entity, it| world.is_member(entity) || may_return(entity, it));
+            self.dormant.retain(|it| may_return(it.0, &it.1));
+            self.count_after_pruning = self.settings.len() + self.dormant.len();
         }
     }
 }

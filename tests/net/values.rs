@@ -1,0 +1,215 @@
+//! What travels, and what a client's world makes of it.
+
+use std::sync::{Arc, Mutex};
+
+use ecs_scene::net::{Channel, Server};
+use ecs_scene::prelude::*;
+
+use crate::support::*;
+
+fn size(messages: &Messages) -> usize {
+    messages.iter().map(|it| it.1.len()).sum()
+}
+
+#[test]
+fn only_a_changed_field_travels_and_only_until_it_is_acknowledged() {
+    let mut line = Line::new();
+    let bag = line
+        .world
+        .create_entity("Bag")
+        .unwrap()
+        .add(BagComponent {
+            items: vec![Item::Coins(5); 200],
+            ..Default::default()
+        })
+        .id();
+    assert!(size(&line.tick()) > 400);
+    line.world.get_mut::<BagComponent>(bag).unwrap();
+    assert_eq!(line.tick(), []);
+
+    line.world.get_mut::<BagComponent>(bag).unwrap().slots = [7, 8];
+    let lost = line.server_messages();
+    assert!(matches!(&lost[..], [(Channel::Unreliable, bytes)] if bytes.len() < 16));
+    assert_eq!(size(&line.tick()), size(&lost));
+    assert_eq!(
+        line.mirror.get::<BagComponent>(line.copy("Bag")),
+        line.world.get::<BagComponent>(bag)
+    );
+    assert_eq!(line.tick(), []);
+}
+
+#[test]
+fn a_change_below_the_precision_is_none_and_other_floats_are_exact() {
+    let mut line = Line::new();
+    let spot = line
+        .world
+        .create_entity("Spot")
+        .unwrap()
+        .add(SpotComponent::default())
+        .id();
+    for (x, seen) in [
+        (1.1, 1.0),
+        (-1.2, -1.25),
+        (3e30, 3e30),
+        (f32::INFINITY, f32::INFINITY),
+        (0.01, 0.0),
+    ] {
+        line.world
+            .entity_mut(spot)
+            .unwrap()
+            .add(SpotComponent { x, y: x });
+        line.tick();
+        let copy = line.mirror.get::<SpotComponent>(line.copy("Spot")).unwrap();
+        assert_eq!((*copy.x, *copy.y), (seen, x));
+    }
+    *line.world.get_mut::<SpotComponent>(spot).unwrap().x = -0.1;
+    assert_eq!(line.tick(), []);
+}
+
+#[test]
+fn a_client_keeps_its_own_in_private_and_skipped_fields() {
+    let mut line = Line::new();
+    let note = NoteComponent {
+        text: "a".into(),
+        plan: "server".into(),
+        cache: 1,
+    };
+    let spy = line
+        .world
+        .create_entity("Spy")
+        .unwrap()
+        .add(note)
+        .add(LocalComponent::default())
+        .id();
+    line.world
+        .create_entity("Unmarked")
+        .unwrap()
+        .add(LocalComponent::default());
+    line.tick();
+    let copy = line.copy("Spy");
+    assert_eq!(
+        line.mirror.get::<NoteComponent>(copy),
+        Some(&NoteComponent {
+            text: "a".into(),
+            ..Default::default()
+        })
+    );
+    assert!(!line.mirror.has::<LocalComponent>(copy) && line.mirror.find("Unmarked").is_none());
+
+    *line.mirror.get_mut::<NoteComponent>(copy).unwrap() = NoteComponent {
+        text: "a".into(),
+        plan: "client".into(),
+        cache: 2,
+    };
+    line.world.get_mut::<NoteComponent>(spy).unwrap().text = "b".into();
+    line.tick();
+    assert_eq!(
+        line.mirror.get::<NoteComponent>(copy),
+        Some(&NoteComponent {
+            text: "b".into(),
+            plan: "client".into(),
+            cache: 2
+        })
+    );
+}
+
+#[test]
+fn a_reference_is_none_while_its_target_is_hidden() {
+    let mut line = Line::new();
+    line.mirror.create_entity("Camera").unwrap();
+    let (spy, guard) = (line.marked("Spy"), line.marked("Guard"));
+    line.world.entity_mut(guard).unwrap().add(AimComponent {
+        at: Some(spy),
+        power: 0,
+    });
+    for is_visible in [false, true, false, true] {
+        line.server.set_visible(line.id, spy, is_visible);
+        line.tick();
+        assert_eq!(line.mirror.find("Spy").is_some(), is_visible);
+        assert_eq!(
+            line.mirror
+                .get::<AimComponent>(line.copy("Guard"))
+                .unwrap()
+                .at,
+            line.mirror.find("Spy")
+        );
+    }
+}
+
+#[test]
+fn a_name_that_the_client_has_taken_stays_its_own() {
+    let mut line = Line::new();
+    let own = line.mirror.create_entity("Hero").unwrap().id();
+    line.marked("Hero");
+    line.tick();
+    assert_eq!(
+        (
+            line.copy("Hero"),
+            line.mirror.query::<&MarkComponent>().count()
+        ),
+        (own, 1)
+    );
+}
+
+#[derive(Component, Clone, Default)]
+#[component(replicate)]
+struct LampComponent {
+    is_faulty: bool,
+}
+
+#[derive(Clone, Default)]
+struct Journal(Arc<Mutex<Vec<&'static str>>>);
+
+impl Lifecycle for LampComponent {
+    fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
+        if let Some(journal) = ctx.resource::<Journal>() {
+            journal.0.lock().unwrap().push("attach");
+            assert!(!self.is_faulty);
+        }
+    }
+
+    fn on_detach(&mut self, ctx: &mut HookContext<Self>) {
+        ctx.resource::<Journal>()
+            .into_iter()
+            .for_each(|it| it.0.lock().unwrap().push("detach"));
+    }
+}
+
+#[test]
+fn hooks_run_on_the_client_and_one_that_panics_leaves_the_whole_tick() {
+    let (mut line, journal) = (Line::new(), Journal::default());
+    line.mirror.insert_resource(journal.clone());
+    let lamp = line.world.spawn(LampComponent::default());
+    line.tick();
+    line.world.remove_entity(lamp);
+    line.tick();
+    assert_eq!(*journal.0.lock().unwrap(), ["attach", "detach"]);
+
+    line.world.spawn(LampComponent { is_faulty: true });
+    line.marked("Later");
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| line.tick())).is_err());
+    line.marked("Last");
+    line.tick();
+    assert!(line.mirror.find("Later").is_some() && line.mirror.find("Last").is_some());
+}
+
+#[test]
+fn two_servers_of_one_world_both_hear_of_a_change() {
+    let mut line = Line::new();
+    let mut second = Server::new(&mut line.world);
+    second.connect();
+    let hero = line.marked("Hero");
+    for id in 1..4 {
+        line.world.get_mut::<MarkComponent>(hero).unwrap().id = id;
+        line.world.set_name(hero, &format!("Hero{id}")).unwrap();
+        let mut count = 0;
+        second.send(&mut line.world, |_, _, _| count += 1).unwrap();
+        line.tick();
+        assert!(count > 0);
+        assert_eq!(
+            line.mirror
+                .get::<MarkComponent>(line.copy(&format!("Hero{id}"))),
+            Some(&MarkComponent { id })
+        );
+    }
+}

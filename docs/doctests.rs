@@ -42,3 +42,8 @@ pages! {
     editing: "editing.md",
     inspector: "inspector.md",
 }
+
+#[cfg(feature = "net")]
+pages! {
+    multiplayer: "multiplayer.md",
+}

@@ -23,6 +23,7 @@ pub struct WaveComponent {
 
 /// Something for the towers to stop.
 #[derive(Component, Clone, Default)]
+#[component(replicate)]
 pub struct EnemyComponent {
     /// Tiles a second.
     pub speed: f32,
@@ -34,6 +35,7 @@ pub struct EnemyComponent {
 
 /// An enemy's health. It dies at 0.
 #[derive(Component, Clone, Default, PartialEq)]
+#[component(replicate)]
 pub struct HitPointsComponent {
     /// What is left.
     pub current: u32,

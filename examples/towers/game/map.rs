@@ -4,7 +4,7 @@ use ecs_scene::prelude::*;
 
 /// A place on the map, in tiles from its top left.
 #[derive(Component, Data, Clone, Copy, Default)]
-#[component(position)]
+#[component(position, replicate)]
 pub struct LocationComponent {
     /// Tiles to the right.
     pub x: f32,
@@ -34,6 +34,7 @@ impl LocationComponent {
 
 /// The way that enemies take.
 #[derive(Component, Clone, Default)]
+#[component(replicate)]
 pub struct RoadComponent {
     /// Its start, its corners and its end.
     pub points: Vec<LocationComponent>,
@@ -41,5 +42,5 @@ pub struct RoadComponent {
 
 /// Room for one tower, which becomes its child.
 #[derive(Component)]
-#[component(requires(LocationComponent))]
+#[component(requires(LocationComponent), replicate)]
 pub struct PlotComponent;

@@ -1,8 +1,10 @@
-//! The rules of the tower defence, which the rollback example, the web example and the benchmark share.
+//! The rules of the tower defence, which `examples/net`, `examples/web` and the benchmark share.
 //!
 //! All state is in components and saved resources, and moves on the fixed step. The arithmetic is
 //! `+`, `-`, `*`, `/` and `sqrt`, which give the same bits on every platform, and no outcome depends
 //! on the order in which a query meets the enemies.
+//!
+//! What a client needs to draw the game says `replicate`. The waves to come stay on the server.
 
 pub mod enemies;
 pub mod map;
@@ -19,7 +21,7 @@ pub const STEP: f32 = 1.0 / 60.0;
 
 /// What the player is doing. A save that does not say is of a game in play.
 #[derive(Resource, Clone, Copy, Default, Debug, PartialEq)]
-#[resource(state)]
+#[resource(state, replicate)]
 pub enum Phase {
     /// Nothing moves yet.
     Menu,
@@ -32,6 +34,7 @@ pub enum Phase {
 
 /// How the game stands.
 #[derive(Resource, Clone, Default, Debug, PartialEq)]
+#[resource(replicate)]
 pub struct ScoreResource {
     /// The bounties of all kills.
     pub points: u32,

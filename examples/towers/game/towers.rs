@@ -30,6 +30,7 @@ pub struct WeatherResource {
 
 /// Shoots from where its parent, a tower, stands.
 #[derive(Component, Clone, Default)]
+#[component(replicate)]
 pub struct GunComponent {
     /// How it picks a target.
     pub aim: Aim,
@@ -68,6 +69,7 @@ pub struct Ammunition {
 
 /// A shot in the air.
 #[derive(Component, Clone, Default)]
+#[component(replicate)]
 pub struct ShotComponent {
     /// Whom it follows. It goes when they do.
     #[component(on_dead = destroy)]

@@ -8,7 +8,6 @@ mod components;
 mod demo;
 mod real_scenes;
 mod resources;
-mod rollback;
 mod run;
 mod schema;
 mod terminal;

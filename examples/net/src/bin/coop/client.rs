@@ -1,19 +1,28 @@
 //! A player. Its world starts empty and has no systems: all that is in it comes from the server.
 
-use std::hash::{BuildHasher, RandomState};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::{Duration, Instant, SystemTime};
 
 use ecs_scene::net::Client;
 use ecs_scene::prelude::*;
 use renet::RenetClient;
-use renet_netcode::{ClientAuthentication, NetcodeClientTransport};
+use renet_netcode::{
+    ClientAuthentication, ConnectToken, NETCODE_KEY_BYTES, NetcodeClientTransport,
+    generate_random_bytes,
+};
 
 use crate::protocol::{self, OrderEvents, OutcomeResource, ShopEvents};
 use crate::{Result, game};
 
 /// How long the last values may take to arrive once the game is over.
 const PATIENCE: Duration = Duration::from_secs(30);
+
+/// How long either side may be silent. Netcode's usual 15 can be too few for a debug build that
+/// applies a large join, and only a token of our own making can say otherwise.
+const SILENT_SECONDS: i32 = 60;
+
+/// How long the token can be used to connect.
+const TOKEN_SECONDS: u64 = 300;
 
 pub fn run(address: SocketAddr, orders: &[(&str, &str)]) -> Result {
     let mut link = Link::connect(address)?;
@@ -83,14 +92,22 @@ impl Link {
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
         let socket = UdpSocket::bind((local, 0))?;
-        let authentication = ClientAuthentication::Unsecure {
-            protocol_id: protocol::ID,
-            // Random, since the server turns away an id that is in use.
-            client_id: RandomState::new().hash_one(()),
-            server_addr,
-            user_data: None,
-        };
         let now = SystemTime::UNIX_EPOCH.elapsed()?;
+        // Random, since the server turns away an id that is in use.
+        let id = u64::from_le_bytes(generate_random_bytes());
+        // An unsecure server takes tokens that were made with a key of zeros.
+        let (key, servers) = ([0; NETCODE_KEY_BYTES], vec![server_addr]);
+        let connect_token = ConnectToken::generate(
+            now,
+            protocol::ID,
+            TOKEN_SECONDS,
+            id,
+            SILENT_SECONDS,
+            servers,
+            None,
+            &key,
+        )?;
+        let authentication = ClientAuthentication::Secure { connect_token };
         Ok(Self {
             client: Client::new(),
             renet: RenetClient::new(protocol::connection_config()),

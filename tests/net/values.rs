@@ -213,3 +213,17 @@ fn two_servers_of_one_world_both_hear_of_a_change() {
         );
     }
 }
+
+#[test]
+fn a_hidden_entity_stays_hidden_through_a_rollback_to_its_absence() {
+    let mut line = Line::new();
+    let spy = line.marked("Spy");
+    line.server.set_visible(line.id, spy, false);
+    let part = line.world.stream_out([spy]).unwrap();
+    let snapshot = line.world.snapshot().unwrap();
+    line.tick();
+    line.world.rollback(&snapshot).unwrap();
+    line.world.instantiate(&part).unwrap();
+    line.tick();
+    assert_eq!((line.world.find("Spy"), line.mirror.len()), (Some(spy), 0));
+}

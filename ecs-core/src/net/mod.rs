@@ -43,15 +43,15 @@ const BLOCK: usize = 32;
 /// The first byte of a message.
 mod kind {
     /// Some of a tick's reliable bytes. Together they have its number, the types if it is the first, which resources
-/// there are, the slots that go, the heads of entities that come or change, pieces of values, and events.
+    /// there are, the slots that go, the heads of entities that come or change, pieces of values, and events.
     pub const PART: u8 = 1;
     pub const LAST_PART: u8 = 2;
     /// A tick, how far back the last reliable one is, the message's number in its tick, and pieces of values.
-pub const FIELDS: u8 = 3;
+    pub const FIELDS: u8 = 3;
     /// Ticks, each with a run of the numbers of its messages.
-pub const ACKNOWLEDGEMENTS: u8 = 4;
+    pub const ACKNOWLEDGEMENTS: u8 = 4;
     /// The client's last reliable tick, a name, and JSON.
-pub const EVENT: u8 = 5;
+    pub const EVENT: u8 = 5;
 }
 
 /// How the transport is to send a message.

@@ -3,7 +3,6 @@
 //! A value travels in the form of a binary save, but for three things: wide integers take as many bytes as they need,
 //! a float with a precision is a count of those steps, and an entity is its slot on the server plus one, or 0.
 
-
 use super::{BLOCK, Result, bad, bits};
 use crate::codec::binary::{Collection, Encoding};
 

@@ -22,7 +22,15 @@ pub(crate) struct Eras(Vec<(Entity, u64)>);
 
 impl Eras {
     fn new(slots: &Slots, era: impl Fn(Entity) -> u64) -> Arc<Self> {
-        let entities = (0..slots.count()).map(|it| slots.occupant(it).unwrap_or(Entity::NONE));
+        // An absent entity has no row, and still its slot.
+        let owner = |(slot, generation)| {
+            if generation % 2 == 1 {
+                Entity::new(slot, generation)
+            } else {
+                Entity::NONE
+            }
+        };
+        let entities = (0..).zip(slots.generations()).map(owner);
         Arc::new(Self(entities.map(|it| (it, era(it))).collect()))
     }
 

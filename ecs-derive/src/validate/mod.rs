@@ -132,8 +132,11 @@ errors.at(required.span(), format!("{} cannot require itself; remove it from the
 /// A nested type travels whole, so its private field would leave the server.
 fn data(item: &Item, errors: &mut Errors) {
     let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
-    for key in fields.filter_map(|it| it.options.key("private")) {
-        errors.at(key.span(), "a `Data` type is sent whole, so it has no `private` field; mark the component's field that holds it");
+    for key in fields
+        .flat_map(|it| ["private", "precision"].map(|key| it.options.key(key)))
+        .flatten()
+    {
+        errors.at(key.span(), format!("a `Data` type is sent whole, so `{key}` belongs on the component's field that holds it"));
     }
 }
 

@@ -27,6 +27,8 @@ pub(super) struct Node {
     pub version: u32,
     met: u32,
     table: usize,
+    /// Whether it had a name or a parent when it was last described.
+    is_linked: bool,
     pub kinds: Vec<usize>,
     /// Its types, flags, name and tags, as a message has them.
     pub head: Vec<u8>,
@@ -131,17 +133,18 @@ impl Shadow {
         self.columns.iter_mut().for_each(|it| it.urgent.clear());
         let (observer, is_stale) = (self.observer, std::mem::take(&mut self.is_stale));
         let has_other_heads = is_stale
-            | world.names.has_changed_for(observer)
             | world.tags.has_changed_for(observer) & !self.tags.is_empty()
             | world.disabled.has_changed_for(observer)
-            | world.hierarchy.has_changed_for(observer)
             | world
                 .storage
                 .tables
                 .have_sets_changed_for(observer, |it| self.kind(it).is_some());
-        self.is_restructured = has_other_heads | world.storage.slots.has_changed_for(observer);
+        let has_other_links =
+            world.names.has_changed_for(observer) | world.hierarchy.has_changed_for(observer);
+        self.is_restructured =
+            has_other_heads | has_other_links | world.storage.slots.has_changed_for(observer);
         if self.is_restructured {
-            self.scan(world, has_other_heads);
+            self.scan(world, has_other_heads, has_other_links);
         }
         (0..self.readers.len()).for_each(|nth| self.read_log(world, self.readers[nth]));
         self.read_resources(world);
@@ -166,7 +169,7 @@ impl Shadow {
         }
     }
 
-    fn scan(&mut self, world: &World, has_other_heads: bool) {
+    fn scan(&mut self, world: &World, has_other_heads: bool, has_other_links: bool) {
         let (transient, mut head, mut parents) =
             (TransientSearch::all(world), Vec::new(), Vec::new());
         self.nodes.resize(
@@ -203,6 +206,7 @@ impl Shadow {
                 node.met = self.tick;
                 if std::mem::replace(&mut node.table, location.table()) != location.table()
                     || has_other_heads
+                    || has_other_links && (node.is_linked || is_linked(world, entity))
                 {
                     self.describe(world, entity, &mut head);
                 }
@@ -279,6 +283,7 @@ impl Shadow {
             .chain(tags().map(|it| &**it))
             .for_each(|it| put_text(head, it));
         let node = &mut self.nodes[slot];
+        node.is_linked = is_linked(world, entity);
         if node.head != *head {
             node.kinds
                 .iter()
@@ -363,4 +368,8 @@ impl Shadow {
 #[inline]
 fn slot(nodes: &[Node], entity: Entity) -> Option<usize> {
     (nodes.get(entity.index())?.entity == entity).then(|| entity.index())
+}
+
+fn is_linked(world: &World, entity: Entity) -> bool {
+    world.name(entity).is_some() || world.parent(entity).is_some()
 }

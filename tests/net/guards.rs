@@ -176,3 +176,36 @@ fn a_type_that_cannot_be_matched_is_named() {
         "the server's ShipC does not fit this program's: its `hull` is an integer, and ours a string"
     );
 }
+
+#[test]
+fn an_update_that_is_cut_short_is_not_acknowledged() {
+    let (mut line, ship) = with_a_ship();
+    line.tick();
+    line.world.get_mut::<ShipAComponent>(ship).unwrap().hull = 9;
+    let message = line.server_messages().remove(0).1;
+    assert!((0..message.len()).all(|it| {
+        line.client
+            .receive(&mut line.mirror, &message[..it])
+            .is_err()
+    }));
+    assert_eq!(line.client_messages(), []);
+}
+
+#[test]
+fn a_client_may_roll_back_but_not_past_a_message() {
+    let mut line = Line::new();
+    line.tick();
+    let snapshot = line.mirror.snapshot().unwrap();
+    line.mirror.rollback(&snapshot).unwrap();
+    let orc = line.marked("Orc");
+    line.tick();
+    line.mirror.rollback(&snapshot).unwrap();
+    let own = line.mirror.spawn(MarkComponent { id: 7 });
+    line.world.remove_entity(orc);
+    let message = line.server_messages().remove(0).1;
+    assert_eq!(
+        line.client.receive(&mut line.mirror, &message),
+        Err(NetError::Undone)
+    );
+    assert!(line.mirror.is_alive(own));
+}

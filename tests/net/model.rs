@@ -63,7 +63,7 @@ struct Player {
     /// By the id in `LocalComponent`, which no other entity ever has.
     settings: HashMap<u32, bool>,
     sees_by_default: bool,
-    is_blind: bool,
+
     has_hidden: bool,
     /// The secrets that it has been allowed to see.
     allowed: BTreeSet<String>,
@@ -79,7 +79,6 @@ impl Player {
                 .copied()
         }));
         world.has::<MarkComponent>(entity)
-            && !self.is_blind
             && !said.contains(&false)
             && (self.sees_by_default || !said.is_empty())
     }
@@ -96,7 +95,14 @@ fn describe(world: &World, sees: &dyn Fn(Entity) -> bool) -> BTreeMap<u32, Strin
     let one = |e: Entity| {
         let head = (
             world.name(e),
-            world.is_active(e),
+            if world
+                .parent(e)
+                .is_some_and(|it| world.has::<MarkComponent>(it))
+            {
+                world.is_active(e)
+            } else {
+                world.is_active_in_hierarchy(e)
+            },
             world.has_tag(e, "foe"),
             world.parent(e).and_then(id),
             Vec::from_iter(world.children(e).filter_map(id)),
@@ -172,7 +178,7 @@ impl Game {
             up: Wire::default(),
             settings: HashMap::new(),
             sees_by_default: true,
-            is_blind: false,
+
             has_hidden: false,
             allowed: self.events.iter().cloned().collect(),
             pairs: HashMap::new(),
@@ -360,7 +366,7 @@ impl Game {
             0 | 1 if count < 4 => return self.join(),
             2 if count > 1 => return server.disconnect(self.players.remove(nth).id),
             3 => {
-                (player.sees_by_default, player.is_blind) = (!dice.one_in(4), false);
+                player.sees_by_default = !dice.one_in(4);
                 return server.set_default_visible(player.id, player.sees_by_default);
             }
             4 | 5 => return self.snapshots.push(world.snapshot().unwrap()),
@@ -374,10 +380,7 @@ impl Game {
                 self.snapshots.clear();
                 for player in &mut self.players {
                     player.settings.clear();
-                    player.is_blind |= player.has_hidden;
-                    if !player.is_blind {
-                        server.set_default_visible(player.id, player.sees_by_default);
-                    }
+                    player.sees_by_default &= !player.has_hidden;
                 }
             }
             9..=20 if nth > 0 && !entities.is_empty() => {
@@ -385,7 +388,7 @@ impl Game {
                 player
                     .settings
                     .insert(world.get::<LocalComponent>(entity).unwrap().id, is_visible);
-                player.is_blind = false;
+
                 player.has_hidden |= !is_visible;
                 return server.set_visible(player.id, entity, is_visible);
             }

@@ -158,12 +158,16 @@ struct LampComponent {
 }
 
 #[derive(Clone, Default)]
-struct Journal(Arc<Mutex<Vec<&'static str>>>);
+struct Journal(Arc<Mutex<Vec<(Cause, bool)>>>);
 
 impl Lifecycle for LampComponent {
     fn on_attach(&mut self, ctx: &mut HookContext<Self>) {
         if let Some(journal) = ctx.resource::<Journal>() {
-            journal.0.lock().unwrap().push("attach");
+            journal
+                .0
+                .lock()
+                .unwrap()
+                .push((ctx.cause(), ctx.resource::<ScoreResource>().is_some()));
             assert!(!self.is_faulty);
         }
     }
@@ -171,7 +175,7 @@ impl Lifecycle for LampComponent {
     fn on_detach(&mut self, ctx: &mut HookContext<Self>) {
         ctx.resource::<Journal>()
             .into_iter()
-            .for_each(|it| it.0.lock().unwrap().push("detach"));
+            .for_each(|it| it.0.lock().unwrap().push((ctx.cause(), true)));
     }
 }
 
@@ -179,11 +183,19 @@ impl Lifecycle for LampComponent {
 fn hooks_run_on_the_client_and_one_that_panics_leaves_the_whole_tick() {
     let (mut line, journal) = (Line::new(), Journal::default());
     line.mirror.insert_resource(journal.clone());
-    let lamp = line.world.spawn(LampComponent::default());
+    line.world.insert_resource(ScoreResource::default());
+    let [broken, hidden] = [(); 2].map(|()| line.world.spawn(LampComponent::default()));
     line.tick();
-    line.world.remove_entity(lamp);
+    line.world.remove_entity(broken);
+    line.server.set_visible(line.id, hidden, false);
     line.tick();
-    assert_eq!(*journal.0.lock().unwrap(), ["attach", "detach"]);
+    let causes = [
+        Cause::Restored,
+        Cause::Restored,
+        Cause::Destroyed,
+        Cause::Unloaded,
+    ];
+    assert_eq!(*journal.0.lock().unwrap(), causes.map(|it| (it, true)));
 
     line.world.spawn(LampComponent { is_faulty: true });
     line.marked("Later");
@@ -226,4 +238,58 @@ fn a_hidden_entity_stays_hidden_through_a_rollback_to_its_absence() {
     line.world.instantiate(&part).unwrap();
     line.tick();
     assert_eq!((line.world.find("Spy"), line.mirror.len()), (Some(spy), 0));
+}
+
+#[test]
+fn after_a_restore_a_client_sees_only_what_is_shown_again() {
+    let mut line = Line::new();
+    let [spy, _] = ["Spy", "Mine"].map(|it| line.marked(it));
+    line.server.set_visible(line.id, spy, false);
+    line.tick();
+    let save = Scene::from_bytes("save", line.world.to_bytes().unwrap()).unwrap();
+    line.world.restore_scene(&save).unwrap();
+    line.server.set_visible(line.id, spy, false);
+    line.server
+        .set_visible(line.id, line.world.find("Mine").unwrap(), true);
+    line.tick();
+    assert_eq!(line.mirror.entities(), [line.copy("Mine")]);
+}
+
+#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[resource(state, replicate)]
+enum Phase {
+    Play,
+}
+
+#[test]
+fn a_state_that_a_rollback_takes_away_goes_on_the_client_too() {
+    let mut line = Line::new();
+    let snapshot = line.world.snapshot().unwrap();
+    line.world.set_state(Phase::Play);
+    line.world.update(0.1);
+    line.tick();
+    line.mirror.update(0.1);
+    assert_eq!(line.mirror.resource(), Some(&Phase::Play));
+    line.world.rollback(&snapshot).unwrap();
+    line.tick();
+    line.mirror.update(0.1);
+    assert_eq!(line.mirror.resource::<Phase>(), None);
+}
+
+#[derive(Component, Clone)]
+#[component(replicate)]
+struct GaugeComponent<T: Send + Sync + 'static> {
+    level: T,
+}
+
+#[test]
+fn a_generic_type_that_is_not_registered_is_named() {
+    let mut line = Line::new();
+    line.world.spawn(GaugeComponent { level: 1_u8 });
+    let error = line
+        .server
+        .send(&mut line.world, |_, _, _| {})
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("GaugeComponent: register it"), "{error}");
 }

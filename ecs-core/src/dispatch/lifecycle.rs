@@ -18,7 +18,7 @@ pub enum Cause {
     Added,
     /// Attached by loading a scene, or by reloading an edited one.
     Loaded,
-    /// Attached by restoring a save, loading a part or an export, or `duplicate`. What an earlier
+    /// Attached by restoring a save, loading a part or an export, `duplicate`, or a server's message. What an earlier
     /// `on_attach` spawned comes too, unless it is `Transient`.
     Restored,
     /// Detached from an entity that lives on.
@@ -27,7 +27,8 @@ pub enum Cause {
     Replaced,
     /// Detached because its entity is being destroyed.
     Destroyed,
-    /// Detached because its scene is being unloaded or no longer has the entity, or because that is being streamed out.
+    /// Detached because its scene is being unloaded or no longer has the entity, because that is being streamed out,
+    /// or because a client no longer sees it.
     Unloaded,
     /// Detached by `clear`, by a restore or by dropping the world.
     Cleared,

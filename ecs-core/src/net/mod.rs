@@ -46,7 +46,8 @@ mod kind {
     /// there are, the slots that go, the heads of entities that come or change, pieces of values, and events.
     pub const PART: u8 = 1;
     pub const LAST_PART: u8 = 2;
-    /// A tick, how far back the last reliable one is, the message's number in its tick, and pieces of values.
+    /// A tick, how far back the last reliable one is, the message's number in its tick, pieces of values, and
+    /// the length of all that as a `u16`.
     pub const FIELDS: u8 = 3;
     /// Ticks, each with a run of the numbers of its messages.
     pub const ACKNOWLEDGEMENTS: u8 = 4;
@@ -88,6 +89,9 @@ pub enum NetError {
     /// The client has been disconnected, or is another server's.
     #[error("the client is not connected")]
     NotConnected,
+    /// A rollback or a restore of a client's world has undone messages. Connect again.
+    #[error("a rollback or a restore has undone what the server had sent")]
+    Undone,
     /// A server or a client serves one world.
     #[error("this is not the world that the server or the client began with")]
     OtherWorld,

@@ -26,7 +26,7 @@ pub(super) struct WorldCopy {
     pub(super) serials: Arc<HashMap<SerialKey, u32>>,
     pub(super) clock: Clock,
     #[cfg(feature = "net")]
-    pub(super) eras: Option<Arc<crate::world::timeline::Eras>>,
+    pub(super) moment: crate::world::timeline::Moment,
 }
 
 impl World {
@@ -57,7 +57,7 @@ impl World {
             serials: self.serials.numbers.share(),
             clock: self.clock.clone(),
             #[cfg(feature = "net")]
-            eras: self.timeline.add_snapshot(&self.storage.slots),
+            moment: self.timeline.add_snapshot(&self.storage.slots),
         }
     }
 

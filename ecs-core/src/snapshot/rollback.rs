@@ -123,7 +123,7 @@ impl World {
         #[cfg(feature = "net")]
         self.timeline.roll_back(
             [&self.storage.slots, &copy.storage.slots],
-            copy.eras.clone(),
+            copy.moment.clone(),
         );
         // A value that the last rollback attached, and that would only be given the same again, keeps what it has acquired.
         let mut attached = std::mem::take(&mut self.serials.revived);

@@ -167,7 +167,7 @@ impl World {
     /// made, and which slots it freed.
     fn clear_for_restore(&mut self) {
         #[cfg(feature = "net")]
-        self.timeline.tell(|it| it.restored());
+        self.timeline.restore(&self.storage.slots);
         self.clear_now();
         self.storage.drop_tables();
         self.storage.slots.finish_restart();

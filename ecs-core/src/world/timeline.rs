@@ -42,8 +42,17 @@ impl Eras {
     }
 }
 
+/// What a snapshot holds of the timeline.
+#[derive(Clone)]
+pub(crate) struct Moment {
+    eras: Option<Arc<Eras>>,
+    received: Vec<(u64, u64)>,
+}
+
 #[derive(Default)]
 pub(crate) struct Timeline {
+    /// For each client of this world, how many messages the world has had. By it, a client notices that some are undone.
+    pub(crate) received: Vec<(u64, u64)>,
     /// The present one. All that is older than the first observer is of era 0.
     era: u64,
     /// As of its start. Absent until the first observer.
@@ -75,23 +84,39 @@ impl Timeline {
         self.eras.clone()
     }
 
-    /// Returns what the snapshot is to hold.
-    pub(crate) fn add_snapshot(&mut self, slots: &Slots) -> Option<Arc<Eras>> {
-        let eras = self.end_era(slots)?;
+    pub(crate) fn add_snapshot(&mut self, slots: &Slots) -> Moment {
+        let eras = self.end_era(slots);
         if self.snapshots.len() == self.snapshots.capacity() {
             self.snapshots.retain(|it| it.strong_count() > 0);
             self.snapshots.reserve(self.snapshots.len());
         }
-        self.snapshots.push(Arc::downgrade(&eras));
-        Some(eras)
+        self.snapshots.extend(eras.iter().map(Arc::downgrade));
+        Moment {
+            eras,
+            received: self.received.clone(),
+        }
     }
 
-    pub(crate) fn roll_back(&mut self, [now, then]: [&Slots; 2], eras: Option<Arc<Eras>>) {
+    pub(crate) fn roll_back(&mut self, [now, then]: [&Slots; 2], to: Moment) {
+        self.received = to.received;
         if let Some(now) = self.end_era(now) {
-            let then = eras.unwrap_or_else(|| Eras::new(then, |_| 0));
+            let then = to.eras.unwrap_or_else(|| Eras::new(then, |_| 0));
             self.tell(|it| it.rolls_back(&now, &then));
             self.eras = Some(then);
         }
+    }
+
+    /// All entities are about to go, and those of a save to come.
+    pub(crate) fn restore(&mut self, slots: &Slots) {
+        let none = Arc::new(Eras(Vec::new()));
+        self.roll_back(
+            [slots; 2],
+            Moment {
+                eras: Some(none),
+                received: Vec::new(),
+            },
+        );
+        self.tell(|it| it.restored());
     }
 
     /// Whether a snapshot that is still held may have this entity.
@@ -104,7 +129,7 @@ impl Timeline {
                 .any(|it| it.of(entity) == Some(era))
     }
 
-    pub(crate) fn tell(&self, news: impl Fn(&dyn TimelineObserver)) {
+    fn tell(&self, news: impl Fn(&dyn TimelineObserver)) {
         self.observers
             .iter()
             .filter_map(|it| it.0.upgrade())

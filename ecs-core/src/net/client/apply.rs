@@ -27,6 +27,7 @@ impl Mirror {
             unpacked,
             events,
             lost_resources,
+            is_destroyed,
             ..
         } = tick;
         for change in changes {
@@ -34,7 +35,7 @@ impl Mirror {
         }
         added.sort_by_key(|it| it.1.value_type.required().count());
         for (entity, value) in added {
-            world.holding_queue(|world| _ = value.insert(world, entity, Cause::Added));
+            world.holding_queue(|world| _ = value.insert(world, entity, Cause::Restored));
         }
         entries
             .iter()
@@ -57,13 +58,18 @@ impl Mirror {
             .into_iter()
             .filter_map(|it| self.types[it].local.as_ref())
         {
-            world.holding_queue(|world| _ = local.of.remove(world, Entity::NONE));
+            world.holding_queue(|world| local.of.reset_resource(world, false));
         }
         for (of, event) in events {
             world.holding_queue(|world| (of.emit)(world, event));
         }
-        for entity in gone {
-            world.holding_queue(|world| _ = world.remove_entity(entity));
+        for (entity, is_destroyed) in gone.into_iter().zip(is_destroyed) {
+            let cause = if is_destroyed {
+                Cause::Destroyed
+            } else {
+                Cause::Unloaded
+            };
+            world.holding_queue(|world| _ = world.destroy_now(entity, cause));
         }
         world.flush();
     }
@@ -144,11 +150,18 @@ impl Mirror {
                 );
             }
         }
+        // As in a load, hooks find the resources in place.
+        for (entity, value) in tick.added.extract_if(.., |it| it.0 == Entity::NONE) {
+            world.catching(|world| _ = value.insert(world, entity, Cause::Restored));
+        }
+        for change in tick.changes.extract_if(.., |it| it.entity == Entity::NONE) {
+            change.apply(world, &self.types, &tick.unpacked);
+        }
         world.move_in(
             std::mem::take(&mut tick.batch),
             &handles,
             &|entity| entity,
-            Cause::Added,
+            Cause::Restored,
         );
     }
 

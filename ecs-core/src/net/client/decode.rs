@@ -33,6 +33,8 @@ pub(super) struct Tick {
     pub types: Option<Vec<Type>>,
     pub lost_resources: Vec<usize>,
     pub gone: Vec<u32>,
+    /// For each of those, whether it was destroyed and has not just gone out of sight.
+    pub is_destroyed: Vec<bool>,
     /// By slot.
     pub entries: Vec<Entry>,
     /// The old ones among those that have another parent, ancestors first.
@@ -249,7 +251,9 @@ impl Tick {
         };
         let mut next = 0;
         for _ in 0..from.length()? {
-            let slot = step(next, from.u32()?)?;
+            let number = from.number()?;
+            let slot = step(next, (number >> 1).try_into().unwrap_or(u32::MAX))?;
+            self.is_destroyed.push(number & 1 == 1);
             mirror
                 .entities
                 .get(&slot)

@@ -7,6 +7,7 @@ mod types;
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use decode::Tick;
 use mirror::Mirror;
@@ -23,7 +24,10 @@ const MAX_WAITING: usize = 4096;
 /// Gives a world what a [`Server`](super::Server) sends. The world may have entities of its own.
 #[derive(Default)]
 pub struct Client {
-    world: Option<u64>,
+    /// The world's id, and the client's own.
+    ids: Option<(u64, u64)>,
+    /// How many messages it has applied.
+    count: u64,
     mirror: Mirror,
     /// The reliable bytes of a tick, until its last part.
     parts: Vec<u8>,
@@ -44,7 +48,7 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// If it is no message of ours or is past a limit, a type does not fit the server's, or this is another world.
+    /// If it is no message of ours or is past a limit, a type does not fit the server's, or this is another world or has been rolled back past a message.
     /// Nothing has changed then. After a reliable message has been refused, connect again.
     ///
     /// # Panics
@@ -54,7 +58,13 @@ impl Client {
         self.check(world)?;
         let mut from = Cursor(bytes);
         match (from.byte()?, bytes.len()) {
-            (kind::FIELDS, ..=MAX_UNRELIABLE) => self.fields(world, from.0),
+            // Cut between two pieces, it would be acknowledged as if whole.
+            (kind::FIELDS, length @ 3..=MAX_UNRELIABLE) => {
+                match from.0.strip_suffix(&(length as u16 - 2).to_le_bytes()) {
+                    Some(rest) => self.fields(world, rest),
+                    None => Err(bad("it is cut short")),
+                }
+            }
             (kind::PART, MAX_RELIABLE) if self.parts.len() < MAX_TICK => {
                 self.parts.extend_from_slice(from.0);
                 Ok(())
@@ -64,7 +74,8 @@ impl Client {
                 self.parts.extend_from_slice(from.0);
                 let tick = Tick::read(&self.mirror, world, Cursor(&self.parts))
                     .inspect_err(|_| self.parts.truncate(before))?;
-                (self.world, self.parts) = (Some(world.id), Vec::new());
+                self.parts = Vec::new();
+                self.count_message(world);
                 self.mirror.apply(world, tick);
                 for (needed, bytes) in std::mem::take(&mut self.early) {
                     if needed > self.mirror.tick {
@@ -82,11 +93,23 @@ impl Client {
     }
 
     fn check(&self, world: &World) -> Result {
-        if self.world.is_none_or(|it| it == world.id) {
-            Ok(())
-        } else {
-            Err(NetError::OtherWorld)
+        match self.ids {
+            Some((id, _)) if id != world.id => Err(NetError::OtherWorld),
+            Some((_, id)) if !world.timeline.received.contains(&(id, self.count)) => {
+                Err(NetError::Undone)
+            }
+            _ => Ok(()),
         }
+    }
+
+    fn count_message(&mut self, world: &mut World) {
+        static CLIENTS: AtomicU64 = AtomicU64::new(0);
+        let (_, id) = *self
+            .ids
+            .get_or_insert_with(|| (world.id, CLIENTS.fetch_add(1, Ordering::Relaxed)));
+        self.count += 1;
+        world.timeline.received.retain(|it| it.0 != id);
+        world.timeline.received.push((id, self.count));
     }
 
     fn fields(&mut self, world: &mut World, bytes: &[u8]) -> Result {
@@ -98,6 +121,9 @@ impl Client {
             .ok_or_else(|| bad("it needs a tick before the first"))?;
         let is_early = needed > self.mirror.tick;
         if self.mirror.tick > 0 {
+            if !is_early {
+                self.count_message(world);
+            }
             self.mirror.update(world, tick, from, !is_early)?;
         }
         if is_early {

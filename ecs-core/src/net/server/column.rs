@@ -16,7 +16,7 @@ use crate::reflect::value_info::Source;
 use crate::world::World;
 
 /// The room for a piece in an unreliable message.
-pub(super) const MAX_PIECE: usize = MAX_UNRELIABLE - 16;
+pub(super) const MAX_PIECE: usize = MAX_UNRELIABLE - 18;
 
 #[derive(Default)]
 struct Block {

@@ -122,10 +122,11 @@ impl Server {
             .for_each(|it| it.set(entity, visible));
     }
 
-    /// Says whether a client sees the entities of which nothing has been said. At first it does.
+    /// Says whether a client sees the entities of which nothing has been said. At first it does. A restore turns this
+    /// off for a client from which anything was ever hidden.
     pub fn set_default_visible(&mut self, client: ClientId, visible: bool) {
         if let Some(it) = self.shared.lock().clients.get_mut(&client) {
-            (it.hides_by_default, it.sees_nothing, it.has_changed) = (!visible, false, true);
+            (it.hides_by_default, it.has_changed) = (!visible, true);
         }
     }
 
@@ -153,8 +154,7 @@ impl Server {
             return Err(NetError::OtherWorld);
         }
         let state = &mut *self.shared.lock();
-        self.shadow.is_stale |= take(&mut state.has_jumped);
-        self.shadow.advance(world);
+        self.shadow.advance(world, take(&mut state.has_jumped));
         self.pieces.clear();
         let (shadow, events, all) = (&self.shadow, take(&mut state.events), &|_| true);
         for (client, visibility) in self.clients.values_mut().zip(state.clients.values_mut()) {

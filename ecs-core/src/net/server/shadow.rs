@@ -10,6 +10,7 @@ use super::column::Column;
 use crate::entity::Entity;
 use crate::json::WriteError;
 use crate::net::NetError;
+use crate::net::schema::replication;
 use crate::net::wire::{put, put_text};
 use crate::reflect::ValueType;
 use crate::reflect::transient::TransientSearch;
@@ -53,6 +54,8 @@ pub(super) struct Shadow {
     /// What this tick has changed beside values: entities, and which resources there are.
     pub is_restructured: bool,
     pub has_other_resources: bool,
+    /// The entities that the game has destroyed in this tick.
+    pub destroyed: HashSet<Entity>,
     /// The first thing that could not be sent since the program last heard of one.
     pub error: Option<NetError>,
 }
@@ -94,6 +97,7 @@ impl Shadow {
             is_stale: true,
             is_restructured: false,
             has_other_resources: false,
+            destroyed: HashSet::default(),
             error: None,
         }
     }
@@ -124,8 +128,9 @@ impl Shadow {
             .is_some_and(|it| self.nodes[it].era == world.timeline.era_of(entity))
     }
 
-    /// Goes on to the next tick.
-    pub fn advance(&mut self, world: &mut World) {
+    /// Goes on to the next tick. `has_jumped` tells of a rollback or a restore since the last.
+    pub fn advance(&mut self, world: &mut World, has_jumped: bool) {
+        self.destroyed.clear();
         self.tick = self
             .tick
             .checked_add(1)
@@ -133,6 +138,7 @@ impl Shadow {
         self.columns.iter_mut().for_each(|it| it.urgent.clear());
         let (observer, is_stale) = (self.observer, std::mem::take(&mut self.is_stale));
         let has_other_heads = is_stale
+            | has_jumped
             | world.tags.has_changed_for(observer) & !self.tags.is_empty()
             | world.disabled.has_changed_for(observer)
             | world
@@ -145,6 +151,9 @@ impl Shadow {
             has_other_heads | has_other_links | world.storage.slots.has_changed_for(observer);
         if self.is_restructured {
             self.scan(world, has_other_heads, has_other_links);
+        }
+        if has_jumped {
+            self.destroyed.clear();
         }
         (0..self.readers.len()).for_each(|nth| self.read_log(world, self.readers[nth]));
         self.read_resources(world);
@@ -177,6 +186,20 @@ impl Shadow {
             Node::default(),
         );
         for table in world.storage.tables.all() {
+            let is_missed = |it: &&ComponentType| {
+                self.kind(**it).is_none() && replication(it.value_type()).is_some()
+            };
+            if let Some(missed) = table
+                .types()
+                .iter()
+                .find(is_missed)
+                .filter(|_| !table.entities().is_empty())
+            {
+                let name = missed.value_type().type_name();
+                self.error.get_or_insert(NetError::Unsendable(format!(
+                    "{name}: register it before `Server::new`, under a name of its own"
+                )));
+            }
             if !table.types().iter().any(|&it| self.kind(it).is_some()) {
                 continue;
             }
@@ -193,7 +216,7 @@ impl Shadow {
                     continue;
                 }
                 if !self.is_same(world, entity) {
-                    self.vacate(slot);
+                    self.vacate(world, slot);
                     self.nodes[slot] = Node {
                         entity,
                         era: world.timeline.era_of(entity),
@@ -206,7 +229,8 @@ impl Shadow {
                 node.met = self.tick;
                 if std::mem::replace(&mut node.table, location.table()) != location.table()
                     || has_other_heads
-                    || has_other_links && (node.is_linked || is_linked(world, entity))
+// Its parent may have begun or ceased to travel.
+|| node.is_linked && !world.is_active_in_hierarchy(entity) || has_other_links && (node.is_linked || is_linked(world, entity))
                 {
                     self.describe(world, entity, &mut head);
                 }
@@ -215,7 +239,7 @@ impl Shadow {
         }
         for slot in 0..self.nodes.len() {
             if self.nodes[slot].met != self.tick && self.nodes[slot].entity != Entity::NONE {
-                self.vacate(slot);
+                self.vacate(world, slot);
             }
         }
         let family = |parent: Entity| {
@@ -230,7 +254,10 @@ impl Shadow {
         self.families = parents.into_iter().map(family).collect();
     }
 
-    fn vacate(&mut self, slot: usize) {
+    fn vacate(&mut self, world: &World, slot: usize) {
+        let entity = self.nodes[slot].entity;
+        self.destroyed
+            .extend((!world.is_member(entity)).then_some(entity));
         std::mem::take(&mut self.nodes[slot])
             .kinds
             .into_iter()
@@ -270,14 +297,20 @@ impl Shadow {
                 (it as u64) << 1 | u64::from(self.columns[it].of.is_enabled(world, entity)),
             )
         });
+        let travels = |it| {
+            world
+                .entity(it)
+                .is_some_and(|it| it.components().iter().any(|&it| self.kind(it).is_some()))
+        };
+        // Without its parent, a client could not tell that it is inactive through that.
+        let is_active = world.is_active_in_hierarchy(entity)
+            || world.is_active(entity) && world.parent(entity).is_some_and(travels);
         let (name, tags) = (world.name(entity), || {
             self.tags.iter().filter(|it| world.has_tag(entity, it))
         });
         put(
             head,
-            (tags().count() as u64) << 2
-                | u64::from(name.is_some()) << 1
-                | u64::from(world.is_active(entity)),
+            (tags().count() as u64) << 2 | u64::from(name.is_some()) << 1 | u64::from(is_active),
         );
         name.into_iter()
             .chain(tags().map(|it| &**it))

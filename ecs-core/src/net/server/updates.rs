@@ -167,6 +167,10 @@ impl Updates {
         let turn =
             (u64::from(shadow.tick.wrapping_mul(0x9E37_79B9)) * sent.blocks.len() as u64) >> 32;
         sent.blocks.rotate_left(turn as usize);
+        let mut finish = |message: &mut Vec<u8>| {
+            message.extend((message.len() as u16).to_le_bytes());
+            deliver(message);
+        };
         let (message, mut count) = (&mut self.message, 0);
         message.clear();
         sent.blocks.retain_mut(|(kind, block, messages)| {
@@ -180,9 +184,9 @@ impl Updates {
                 };
             let own = pieces.of(shadow, (kind, block), (*has, slots));
             for (nth, span) in pieces.spans[own.clone()].iter().enumerate() {
-                if message.is_empty() || message.len() + span.len() > MAX_UNRELIABLE {
+                if message.is_empty() || message.len() + span.len() + 2 > MAX_UNRELIABLE {
                     if !message.is_empty() {
-                        deliver(message);
+                        finish(message);
                     }
                     message.clear();
                     message.push(kind::FIELDS);
@@ -200,7 +204,7 @@ impl Updates {
             !own.is_empty()
         });
         if count > 0 {
-            deliver(message);
+            finish(message);
             (sent.tick, sent.is_acknowledged) = (shadow.tick, vec![false; count as usize]);
             if self.in_flight.len() == REMEMBERED_TICKS {
                 self.in_flight.pop_front();

@@ -234,8 +234,13 @@ impl View {
     ) {
         let mut next = 0;
         put(out, gone.len() as u64);
-        gone.iter()
-            .for_each(|it| put(out, (it.0 - std::mem::replace(&mut next, it.0 + 1)).into()));
+        for (slot, entity) in gone {
+            let gap = slot - std::mem::replace(&mut next, slot + 1);
+            put(
+                out,
+                u64::from(gap) << 1 | u64::from(shadow.destroyed.contains(&entity)),
+            );
+        }
 
         heads.sort_unstable();
         heads.dedup();

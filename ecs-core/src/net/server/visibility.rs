@@ -20,8 +20,6 @@ struct Setting {
 #[derive(Default)]
 pub(super) struct Visibility {
     pub hides_by_default: bool,
-    /// Set by a restore, after which the settings are about dead handles.
-    pub sees_nothing: bool,
     pub has_changed: bool,
     settings: HashMap<Entity, Setting>,
     /// Those of entities that only a rollback can bring back.
@@ -89,12 +87,10 @@ impl TimelineObserver for Shared {
     }
 
     fn restored(&self) {
-        let state = &mut *self.lock();
-        state.has_jumped = true;
-        state
+        self.lock()
             .clients
             .values_mut()
-            .for_each(|it| it.sees_nothing |= it.has_hidden);
+            .for_each(|it| it.hides_by_default |= it.has_hidden);
     }
 }
 
@@ -104,30 +100,28 @@ impl Visibility {
             is_visible: !is_visible,
             era: None,
         });
-        self.has_changed |=
-            std::mem::take(&mut self.sees_nothing) | (setting.is_visible != is_visible);
+        self.has_changed |= setting.is_visible != is_visible;
         setting.is_visible = is_visible;
         self.has_hidden |= !is_visible;
     }
 
     pub fn sees_all(&self) -> bool {
-        !self.hides_by_default && !self.sees_nothing && self.settings.is_empty()
+        !self.hides_by_default && self.settings.is_empty()
     }
 
     /// Whether a setting hides an entity or an ancestor, which outweighs any that show.
     pub fn hides(&self, world: &World, entity: Entity) -> bool {
         let mut line = std::iter::successors(Some(entity), |&it| world.parent(it));
-        self.sees_nothing
-            || !self.settings.is_empty()
-                && line.any(|it| self.settings.get(&it).is_some_and(|it| !it.is_visible))
+        !self.settings.is_empty()
+            && line.any(|it| self.settings.get(&it).is_some_and(|it| !it.is_visible))
     }
 
     /// Whether the client sees the entity in each slot.
     pub fn by_slot(&self, world: &World, slots: usize) -> Vec<bool> {
-        let mut all = vec![!self.hides_by_default && !self.sees_nothing; slots];
+        let mut all = vec![!self.hides_by_default; slots];
         for is_visible in [true, false]
             .into_iter()
-            .filter(|&it| !self.sees_nothing && (self.hides_by_default || !it))
+            .filter(|&it| self.hides_by_default || !it)
         {
             let roots = self
                 .settings

@@ -36,6 +36,11 @@ pub struct NoteComponent {
     pub cache: u8,
 }
 
+/// With hooks, a new value travels as a replacement.
+impl Lifecycle for NoteComponent {}
+
+impl Lifecycle for AimComponent {}
+
 #[derive(Component, Clone, Default, Debug, PartialEq)]
 #[component(replicate)]
 pub struct AimComponent {

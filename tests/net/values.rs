@@ -293,3 +293,23 @@ fn a_generic_type_that_is_not_registered_is_named() {
         .to_string();
     assert!(error.contains("GaugeComponent: register it"), "{error}");
 }
+
+#[test]
+fn a_replaced_component_is_replaced_on_the_client() {
+    let (mut line, journal) = (Line::new(), Journal::default());
+    let lamp = line.world.spawn(LampComponent::default());
+    line.tick();
+    line.mirror.insert_resource(journal.clone());
+    for _ in 0..3 {
+        line.world
+            .entity_mut(lamp)
+            .unwrap()
+            .add(LampComponent::default());
+        line.tick();
+        assert_eq!(
+            std::mem::take(&mut *journal.0.lock().unwrap()),
+            [(Cause::Replaced, true), (Cause::Restored, false)]
+        );
+    }
+    assert_eq!(line.tick(), []);
+}

@@ -26,6 +26,16 @@ pub(super) struct Entry {
     pub old: Option<Arc<Head>>,
 }
 
+impl Entry {
+    /// Whether its value of one of its types is a new one.
+    fn gains(&self, kind: usize) -> bool {
+        let is_turned = |head: &Head| head.turned.binary_search(&kind).is_ok();
+        self.old
+            .as_ref()
+            .is_none_or(|old| !old.has(kind) || is_turned(old) != is_turned(&self.head))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Tick {
     pub number: u32,
@@ -57,9 +67,10 @@ impl Head {
             .map(|_| from.u32())
             .transpose()?
             .and_then(|it| it.checked_sub(1));
-        let kinds = (0..from.length()?)
-            .map(|_| from.below(2 * types.len()).map(|it| (it >> 1, it & 1 == 1)));
-        let kinds: Vec<_> = kinds.collect::<Result<_>>()?;
+        let numbers: Vec<_> = (0..from.length()?)
+            .map(|_| from.below(4 * types.len()))
+            .collect::<Result<_>>()?;
+        let kinds = Vec::from_iter(numbers.iter().map(|it| (it >> 2, it & 1 == 1)));
         if !kinds.is_sorted_by(|a, b| a.0 < b.0)
             || kinds.iter().any(|it| types[it.0].theirs.is_resource)
         {
@@ -76,6 +87,11 @@ impl Head {
             parent,
             previous,
             kinds,
+            turned: numbers
+                .iter()
+                .filter(|&it| it & 2 != 0)
+                .map(|it| it >> 2)
+                .collect(),
             is_active: flags & 1 != 0,
             name,
             tags,
@@ -330,7 +346,7 @@ impl Tick {
                 let is_fresh = entry.is_some_and(|it| it.old.is_none());
                 let (fields, is_new) = (
                     head.fields.map_or_else(|| from.number(), Ok)?,
-                    is_fresh || !after.mirror.has(kind, slot),
+                    entry.map_or_else(|| !after.mirror.has(kind, slot), |it| it.gains(kind)),
                 );
                 if !is_wanted
                     || is_new && fields != of.theirs.all_fields()
@@ -374,13 +390,7 @@ impl Tick {
                 }
             }
         }
-        let gained = |it: &Entry| {
-            it.head
-                .kinds
-                .iter()
-                .filter(|kind| it.old.as_ref().is_none_or(|old| !old.has(kind.0)))
-                .count()
-        };
+        let gained = |it: &Entry| it.head.kinds.iter().filter(|kind| it.gains(kind.0)).count();
         if added
             != after.entries.iter().map(gained).sum::<usize>()
                 + resources

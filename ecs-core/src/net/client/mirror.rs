@@ -21,6 +21,8 @@ pub(super) struct Head {
     pub previous: Option<u32>,
     /// In order, each with whether it is enabled.
     pub kinds: Vec<(usize, bool)>,
+    /// Those whose flag is set that turns when a value is replaced.
+    pub turned: Vec<usize>,
     pub is_active: bool,
     pub name: Option<String>,
     pub tags: Vec<String>,

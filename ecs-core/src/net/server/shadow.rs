@@ -31,6 +31,8 @@ pub(super) struct Node {
     /// Whether it had a name or a parent when it was last described.
     is_linked: bool,
     pub kinds: Vec<usize>,
+    /// Those with hooks, each with the serial of its value, and a flag that turns with every replacement.
+    hooked: Vec<(ComponentType, Option<u32>, bool)>,
     /// Its types, flags, name and tags, as a message has them.
     pub head: Vec<u8>,
 }
@@ -63,6 +65,7 @@ pub(super) struct Shadow {
 impl Shadow {
     pub fn new(world: &mut World) -> Self {
         static OBSERVERS: AtomicU32 = AtomicU32::new(1);
+        world.serials.start();
         let types = ValueType::components()
             .into_iter()
             .chain(ValueType::resources());
@@ -147,8 +150,10 @@ impl Shadow {
                 .have_sets_changed_for(observer, |it| self.kind(it).is_some());
         let has_other_links =
             world.names.has_changed_for(observer) | world.hierarchy.has_changed_for(observer);
-        self.is_restructured =
-            has_other_heads | has_other_links | world.storage.slots.has_changed_for(observer);
+        self.is_restructured = has_other_heads
+            | world.serials.numbers.has_changed_for(observer)
+            | has_other_links
+            | world.storage.slots.has_changed_for(observer);
         if self.is_restructured {
             self.scan(world, has_other_heads, has_other_links);
         }
@@ -229,6 +234,7 @@ impl Shadow {
                 node.met = self.tick;
                 if std::mem::replace(&mut node.table, location.table()) != location.table()
                     || has_other_heads
+|| node.hooked.iter().any(|it| it.1 != serial(world, entity, it.0))
 // Its parent may have begun or ceased to travel.
 || node.is_linked && !world.is_active_in_hierarchy(entity) || has_other_links && (node.is_linked || is_linked(world, entity))
                 {
@@ -266,6 +272,7 @@ impl Shadow {
 
     /// Brings an entity's head and its set of values up to date.
     fn describe(&mut self, world: &World, entity: Entity, head: &mut Vec<u8>) {
+        let mut hooked = Vec::new();
         let (slot, mut kinds) = (entity.index(), smallvec::SmallVec::<[usize; 8]>::new());
         for &component in world
             .entity(entity)
@@ -276,6 +283,17 @@ impl Shadow {
             let Some(kind) = self.kind(component) else {
                 continue;
             };
+            if component.info().hooks.is_some() {
+                let (now, old) = (
+                    serial(world, entity, component),
+                    self.nodes[slot].hooked.iter().find(|it| it.0 == component),
+                );
+                let is_replaced = old.is_some_and(|it| it.1 != now);
+                hooked.push((component, now, old.is_some_and(|it| it.2 != is_replaced)));
+                if is_replaced {
+                    self.columns[kind].remove(slot);
+                }
+            }
             match if self.columns[kind].has(slot) {
                 Ok(())
             } else {
@@ -291,12 +309,16 @@ impl Shadow {
         kinds.sort_unstable();
         head.clear();
         put(head, kinds.len() as u64);
-        kinds.iter().for_each(|&it| {
+        for &kind in &kinds {
+            let of = self.columns[kind].of;
+            let is_turned = hooked.iter().any(|it| it.2 && Some(it.0) == of.component());
             put(
                 head,
-                (it as u64) << 1 | u64::from(self.columns[it].of.is_enabled(world, entity)),
-            )
-        });
+                (kind as u64) << 2
+                    | u64::from(is_turned) << 1
+                    | u64::from(of.is_enabled(world, entity)),
+            );
+        }
         let travels = |it| {
             world
                 .entity(it)
@@ -316,7 +338,7 @@ impl Shadow {
             .chain(tags().map(|it| &**it))
             .for_each(|it| put_text(head, it));
         let node = &mut self.nodes[slot];
-        node.is_linked = is_linked(world, entity);
+        (node.is_linked, node.hooked) = (is_linked(world, entity), hooked);
         if node.head != *head {
             node.kinds
                 .iter()
@@ -405,4 +427,12 @@ fn slot(nodes: &[Node], entity: Entity) -> Option<usize> {
 
 fn is_linked(world: &World, entity: Entity) -> bool {
     world.name(entity).is_some() || world.parent(entity).is_some()
+}
+
+fn serial(world: &World, entity: Entity, component: ComponentType) -> Option<u32> {
+    world
+        .serials
+        .numbers
+        .get(&(entity, Some(component)))
+        .copied()
 }

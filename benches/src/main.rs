@@ -1,13 +1,14 @@
 //! The benchmark. Each subcommand prints Markdown tables.
 //!
 //! ```text
-//! cargo run --release --manifest-path benches/Cargo.toml                   # races and memory
+//! cargo run --release --manifest-path benches/Cargo.toml                   # races, memory and traffic
 //! cargo run --release --manifest-path benches/Cargo.toml -- race spawn     # some rows
 //! cargo run --release --manifest-path benches/Cargo.toml -- race --output run.json
 //! cargo run --release --manifest-path benches/Cargo.toml -- chart run.json docs/images/benchmark.svg
 //! cargo run --release --manifest-path benches/Cargo.toml -- scaling
 //! cargo run --release --manifest-path benches/Cargo.toml -- growth
 //! cargo run --release --manifest-path benches/Cargo.toml -- inspector
+//! cargo run --release --manifest-path benches/Cargo.toml -- traffic
 //! cargo run --release --manifest-path benches/Cargo.toml -- clean-build
 //! cargo run --release --manifest-path benches/Cargo.toml -- crates
 //! ```
@@ -39,7 +40,7 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 const ROUNDS: NonZeroUsize = NonZeroUsize::new(15).unwrap();
 
-/// Measures ecs-scene beside its peers. With no command: every race, then the memory.
+/// Measures ecs-scene beside its peers. With no command: every race, then the memory and the traffic.
 #[derive(Parser)]
 struct Arguments {
     #[command(subcommand)]
@@ -48,7 +49,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Time the same work here and in hecs, bevy_ecs, shipyard and a plain Vec
+    /// Time the same work here and in hecs, bevy_ecs, shipyard, bevy_replicon and a plain Vec
     Race {
         /// Only the rows whose name contains this
         #[arg(default_value = "")]
@@ -67,6 +68,8 @@ enum Command {
     Chart { results: PathBuf, picture: PathBuf },
     /// Count the bytes of an entity and the allocations of an update
     Memory,
+    /// Count the bytes that replication sends, here and in bevy_replicon
+    Traffic,
     /// Time `Inspector::poll`, with no page open and with a busy one
     Inspector,
     /// Count the crates that ecs-scene brings with its default features
@@ -143,6 +146,8 @@ fn run(command: Option<Command>) -> Outcome {
             races::run("", ROUNDS.get(), false, None)?;
             println!();
             costs::memory();
+            println!();
+            costs::traffic();
             Ok(())
         }
         Some(Command::Race {
@@ -155,6 +160,10 @@ fn run(command: Option<Command>) -> Outcome {
         Some(Command::Lap { race, lane, inputs }) => races::print_lap(&race, lane, inputs),
         Some(Command::Memory) => {
             costs::memory();
+            Ok(())
+        }
+        Some(Command::Traffic) => {
+            costs::traffic();
             Ok(())
         }
         Some(Command::Inspector) => costs::inspector(),

@@ -1,9 +1,10 @@
-//! What the library costs apart from running time: memory, dependencies and the wait for a build.
+//! What the library costs apart from running time: memory, traffic, dependencies and the wait for a build.
 
 mod build;
 mod crates;
 mod inspector;
 mod memory;
+mod traffic;
 
 use std::path::Path;
 use std::process::Command;
@@ -12,6 +13,7 @@ pub use build::clean_build;
 pub use crates::crates;
 pub use inspector::inspector;
 pub use memory::memory;
+pub use traffic::traffic;
 
 use crate::output_of;
 

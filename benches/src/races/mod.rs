@@ -12,6 +12,7 @@ mod iterate;
 mod parallel;
 mod prefabs;
 mod reactions;
+mod replication;
 mod runner;
 mod saves;
 mod scenes;
@@ -26,6 +27,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+pub use replication::traffic;
 use runner::input;
 pub use runner::{chart, print_lap, run};
 pub use saves::save_size_ratio;
@@ -124,6 +126,7 @@ fn all() -> Vec<Race> {
     races.extend(systems::races());
     races.extend(reactions::races());
     races.extend(game::races());
+    races.extend(replication::races());
     #[cfg(feature = "rayon")]
     races.push(parallel::race());
     races

@@ -8,7 +8,13 @@ use super::results::{Comparison, Results, Row};
 use crate::Outcome;
 
 /// The lanes of other libraries start with these. The rest are baselines, such as a plain `Vec`.
-const PEERS: [&str; 4] = ["hecs", "bevy_ecs", "shipyard", "serde_json"];
+const PEERS: [&str; 5] = [
+    "hecs",
+    "bevy_ecs",
+    "bevy_replicon",
+    "shipyard",
+    "serde_json",
+];
 
 /// Rows with one of these in their name repeat another row in a different style.
 const VARIATIONS: [&str; 4] = [", for_each", ", chunks", "View, ", ", only "];

@@ -6,7 +6,6 @@ mod edit;
 #[expect(dead_code, reason = "each target uses a part of the tests' support")]
 mod game;
 
-use ecs_scene::prelude::*;
 use game::{Line, Order, TICKS, edited, play};
 use libfuzzer_sys::fuzz_target;
 

@@ -13,12 +13,12 @@ use foldhash::HashSet;
 use super::text::{New, Splice, Text, spliced};
 use super::{Context, File, Result, SceneEditor, joined, quote};
 use crate::diagnostic::{SceneError, SceneErrorKind};
-use crate::load::expand::{Content, Purpose, sources};
+use crate::load::expand::{Content, sources};
 use crate::load::loaded::{GivenResources, LoadedScene, LoadedScenes, next_id};
 use crate::load::parents::Parents;
 use crate::load::stage::Stage;
 use crate::parse::{NewKeys, Scene, encode_like, entity_keys};
-use crate::prefab::Expanded;
+use crate::prefab::{Expanded, Purpose};
 use crate::save::write_file;
 
 impl Context {

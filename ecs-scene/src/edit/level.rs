@@ -15,9 +15,8 @@ use foldhash::{HashMap, HashSet};
 use super::text::spliced;
 use super::{Context, Result, SceneEditor};
 use crate::load::SceneInstance;
-use crate::load::expand::Purpose;
 use crate::load::loaded::{LoadedScene, LoadedScenes};
-use crate::prefab::Expanded;
+use crate::prefab::{Expanded, Purpose};
 use crate::reload::reload;
 
 pub(crate) struct Level {

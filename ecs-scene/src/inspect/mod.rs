@@ -110,7 +110,7 @@ impl Inspector {
     }
 
     /// The level in a file, with its unsaved changes.
-    pub(crate) fn edited(&self, level: &crate::Scene) -> Option<crate::Scene> {
+    pub(crate) fn edited(&self, level: &crate::parse::Scene) -> Option<crate::parse::Scene> {
         let mut scenes = self.session.levels.all.iter().map(|it| it.editor.scene());
         scenes.find(|it| it.on_disk == level.on_disk).cloned()
     }

@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 use ecs_core::scene_support::{ImportMode, change_scenes, report_refusal, scenes};
 use ecs_core::{Cause, Entity, World};
-use expand::{Content, Purpose};
+use expand::Content;
 pub use instance::SceneInstance;
 use loaded::{GivenResources, LoadedScene, LoadedScenes, SavedScenes, next_id};
 use parents::Parents;
@@ -33,7 +33,7 @@ use stage::Stage;
 
 use crate::diagnostic::SceneError;
 use crate::parse::{DEFAULT_MAX_FILE_SIZE, Files, HIGHEST_MAX_FILE_SIZE, Scan, Scene};
-use crate::prefab::Expanded;
+use crate::prefab::{Expanded, Purpose};
 
 /// The options of a load.
 ///

@@ -212,3 +212,13 @@ impl<'s> Expander<'s> {
         }
     }
 }
+
+/// Why a scene is expanded.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    Load,
+    /// With the former version.
+    Reload(&'a Expanded),
+    /// It is only compared with, so a `PrefabRef` may have any name.
+    Adopt,
+}

@@ -15,7 +15,7 @@ mod sources;
 use std::sync::{Arc, OnceLock};
 
 use ecs_core::reflect::{Raw, ValueType};
-pub(crate) use expanded::{Borrowed, Expanded, Expander};
+pub(crate) use expanded::{Borrowed, Expanded, Expander, Purpose};
 use foldhash::{HashMap, HashSet};
 pub(crate) use former::{FormerChildren, FormerKeys};
 pub(crate) use inherited::{Draft, Form, Inherited, Layer, Reference};

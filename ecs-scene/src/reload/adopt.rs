@@ -8,13 +8,12 @@ use ecs_core::scene_support::{ImportMode, exists, scenes};
 use foldhash::HashSet;
 
 use crate::diagnostic::{Diagnostic, SceneError, quoted};
-use crate::load::expand::Purpose;
 use crate::load::loaded::{LoadedScene, LoadedScenes, next_id};
 use crate::load::parents::Parents;
 use crate::load::stage::Stage;
 use crate::load::{SceneInstance, SceneLoader};
 use crate::parse::Scene;
-use crate::prefab::Expanded;
+use crate::prefab::{Expanded, Purpose};
 
 impl SceneLoader {
     /// Binds a scene to the entities of its names that `world` has already, and changes none of them.

@@ -19,7 +19,6 @@ use ecs_core::scene_support::{
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{SceneError, SceneErrorKind, Source, clipped, quoted};
-use crate::load::expand::Purpose;
 use crate::load::loaded::{LoadedScene, LoadedScenes};
 use crate::load::parents::Parents;
 use crate::load::renames::{follow_aliases, follow_parent};
@@ -27,7 +26,7 @@ use crate::load::stage::Stage;
 use crate::load::unknown::UnknownEdits;
 use crate::load::{SceneInstance, SceneLoader, emit_on_error};
 use crate::parse::Scene;
-use crate::prefab::Expanded;
+use crate::prefab::{Expanded, Purpose};
 
 pub(crate) fn reload(
     world: &mut World,

@@ -22,23 +22,13 @@ use super::SceneLoader;
 use crate::diagnostic::{child_path, clipped};
 use crate::parse::{EntityNode, Scene};
 use crate::prefab::{
-    Contribution, Expanded, Expander, FormerChildren, Meaning, Size, SourceView, Template,
+    Contribution, Expanded, Expander, FormerChildren, Meaning, Purpose, Size, SourceView, Template,
 };
 use children::{children, not_inherited};
 pub(crate) use content::{Content, sources, unload_patches};
 use library::Library;
 use limits::{excess, too_large};
 use resolve::resolve;
-
-/// Why a scene is expanded.
-#[derive(Clone, Copy)]
-pub(crate) enum Purpose<'a> {
-    Load,
-    /// With the former version.
-    Reload(&'a Expanded),
-    /// It is only compared with, so a `PrefabRef` may have any name.
-    Adopt,
-}
 
 /// An entity that the file writes, or a child that one inherits untouched, descendants and all.
 struct Item<'a> {

@@ -8,9 +8,8 @@ use ecs_core::World;
 use foldhash::fast::FixedState;
 
 use crate::load::SceneLoader;
-use crate::load::expand::Purpose;
 use crate::parse::Scene;
-use crate::prefab::Expanded;
+use crate::prefab::{Expanded, Purpose};
 
 #[derive(Clone)]
 pub(crate) struct LevelFile {

@@ -208,7 +208,7 @@ impl Game {
             ));
             if dice.one_in(2) {
                 world
-                    .set_name(entity, &format!("<secret {serial}>"))
+                    .set_name(entity, format!("<secret {serial}>"))
                     .unwrap();
             }
             return;
@@ -291,12 +291,12 @@ impl Game {
             16 => _ = world.remove_parent(entity),
             17 => {
                 if let [first, .., last] = Vec::from_iter(world.children(other))[..] {
-                    _ = world.move_before(last, first)
+                    world.move_before(last, first)
                 }
             }
             18 => {
                 _ = world
-                    .set_name(entity, &format!("e{}", dice.below(9)))
+                    .set_name(entity, format!("e{}", dice.below(9)))
                     .is_ok()
             }
             19 => _ = world.set_active(entity, dice.one_in(2)),
@@ -316,12 +316,10 @@ impl Game {
                     best: Some(other),
                 })
             }
-            23 => {
-                _ = world.emit(Exploded {
-                    entity,
-                    text: secret,
-                })
-            }
+            23 => world.emit(Exploded {
+                entity,
+                text: secret,
+            }),
             _ => {
                 let strips = dice.one_in(3);
                 let mut goes = || strips || dice.one_in(3);
@@ -375,7 +373,7 @@ impl Game {
                 .unwrap(),
             8 if dice.one_in(2) => {
                 world
-                    .restore_scene(&Scene::parse(&world.to_json().unwrap()).unwrap())
+                    .restore_scene(&Scene::parse(world.to_json().unwrap()).unwrap())
                     .unwrap();
                 self.snapshots.clear();
                 for player in &mut self.players {

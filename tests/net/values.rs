@@ -213,7 +213,7 @@ fn two_servers_of_one_world_both_hear_of_a_change() {
     let hero = line.marked("Hero");
     for id in 1..4 {
         line.world.get_mut::<MarkComponent>(hero).unwrap().id = id;
-        line.world.set_name(hero, &format!("Hero{id}")).unwrap();
+        line.world.set_name(hero, format!("Hero{id}")).unwrap();
         let mut count = 0;
         second.send(&mut line.world, |_, _, _| count += 1).unwrap();
         line.tick();

@@ -18,6 +18,7 @@
 //! ```
 
 mod client;
+mod form;
 mod json;
 mod schema;
 mod server;

@@ -1,6 +1,7 @@
 //! The replicated types of a program, and how the first message tells of them.
 
-use super::wire::{Cursor, Form, put, put_text};
+use super::form::Form;
+use super::wire::{Cursor, put, put_text};
 use super::{Result, bad};
 use crate::codec::binary::Encoding;
 use crate::codec::schema::Shape;

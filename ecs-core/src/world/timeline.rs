@@ -42,6 +42,8 @@ impl Eras {
     }
 }
 
+type Readers = Vec<(ComponentType, ReaderId)>;
+
 /// What a snapshot holds of the timeline.
 #[derive(Clone)]
 pub(crate) struct Moment {
@@ -59,7 +61,7 @@ pub(crate) struct Timeline {
     eras: Option<Arc<Eras>>,
     snapshots: Vec<Weak<Eras>>,
     /// Each with its readers of the write log, which are closed once it has gone.
-    pub(crate) observers: Vec<(Weak<dyn TimelineObserver>, Vec<(ComponentType, ReaderId)>)>,
+    pub(crate) observers: Vec<(Weak<dyn TimelineObserver>, Readers)>,
 }
 
 impl Timeline {

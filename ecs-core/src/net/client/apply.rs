@@ -232,7 +232,7 @@ impl Mirror {
             wanted
                 .windows(2)
                 .rev()
-                .for_each(|pair| _ = world.move_before(pair[0].0, pair[1].0));
+                .for_each(|pair| world.move_before(pair[0].0, pair[1].0));
         }
     }
 }

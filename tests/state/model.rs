@@ -442,19 +442,96 @@ impl Run {
     }
 }
 
+fn play(steps: Vec<Step>) {
+    let mut world = World::new();
+    world.insert_resource(Device::default());
+    let watch = world.watch(Filter::new().with::<ThingComponent>());
+    let (model, saves, snapshots, seen) = Default::default();
+    let mut run = Run {
+        world,
+        model,
+        serials: 0,
+        saves,
+        snapshots,
+        watch,
+        seen,
+    };
+    for step in steps {
+        run.step(step);
+        run.check();
+    }
+}
+
+#[test]
+fn a_restore_under_a_later_version_remembers_that_the_game_took_a_name() {
+    let [with_door, with_orc] = [1, 2].map(|keys| Version { keys, level: 0 });
+    play(vec![
+        Step::Load(0, with_door),
+        Step::Destroy(0),
+        Step::Spawn(0),
+        Step::Save(false),
+        Step::Reload(0, with_orc),
+        Step::Restore(0, false),
+    ]);
+}
+
+#[test]
+fn a_restored_record_without_an_id_gets_none_from_an_instance() {
+    let [empty, with_door] = [0, 1].map(|keys| Version { keys, level: 0 });
+    play(vec![
+        Step::Spawn(1),
+        Step::Load(0, with_door),
+        Step::Destroy(1),
+        Step::Save(false),
+        Step::Restore(0, false),
+        Step::Load(1, empty),
+        Step::Save(false),
+        Step::Restore(1, false),
+    ]);
+}
+
+#[test]
+fn an_instance_forgets_the_list_of_an_earlier_restore() {
+    let load = |keys| Step::Load(0, Version { keys, level: 0 });
+    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
+    play(vec![
+        load(0),
+        load(7),
+        save(),
+        load(12),
+        save(),
+        load(27),
+        restore(1),
+        save(),
+        restore(0),
+        load(27),
+        restore(0),
+    ]);
+}
+
+#[test]
+fn a_reload_gives_a_restored_record_the_id_of_the_new_version() {
+    let [old, new] = [8, 24].map(|keys| Version { keys, level: 0 }.scene(0));
+    let save_after_reload = |restores: bool| {
+        let mut world = World::new();
+        world.insert_resource(Device::default());
+        let mut level = world.instantiate(&old).unwrap();
+        if restores {
+            world
+                .restore_scene(&parse(&world.to_json().unwrap()))
+                .unwrap();
+        }
+        world.reload(&mut level, &new).unwrap();
+        world.to_json().unwrap()
+    };
+    assert_eq!(save_after_reload(true), save_after_reload(false));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 1500, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn nothing_dies_or_changes_that_an_operation_did_not_name(steps in prop::collection::vec(step(), 0..60)) {
-        let mut world = World::new();
-        world.insert_resource(Device::default());
-        let watch = world.watch(Filter::new().with::<ThingComponent>());
-        let (model, saves, snapshots, seen) = Default::default();
-        let mut run = Run { world, model, serials: 0, saves, snapshots, watch, seen };
-        for step in steps {
-            run.step(step);
-            run.check();
-        }
+        play(steps);
     }
 }

@@ -49,7 +49,7 @@ pub(super) enum Presence {
 #[derive(Clone, Default)]
 pub(super) struct Listing {
     pub name: Option<String>,
-    /// The id that the restored file gave it, until it is reloaded.
+    /// The id that the restored file gave it, or a reload since.
     pub id: Option<Hash>,
     pub copy: u32,
     /// Whether that file listed the names of its entities. Any other name is not the scene's.
@@ -381,6 +381,7 @@ impl LoadedScene {
     pub(super) fn clear(&mut self) {
         (self.presence, self.listed_members) = (Presence::Cleared, Arc::default());
         (self.listing.metadata, self.listing.id) = (Metadata::default(), None);
+        self.listing.has_names = false;
     }
 }
 

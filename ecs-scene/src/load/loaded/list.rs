@@ -208,11 +208,12 @@ impl LoadedScenes {
             .iter()
             .filter(|it| !kept.contains(&*it.key));
         scene.listed_members = listed_members.cloned().collect();
-        (
-            scene.listing.metadata,
-            scene.listing.id,
-            scene.listing.is_guess,
-        ) = (saved, None, false);
+        (scene.listing.metadata, scene.listing.is_guess) = (saved, false);
+        scene.listing.id = scene
+            .listing
+            .has_names
+            .then(|| edited.outline_id())
+            .flatten();
         (scene.listing.prefabs, scene.listing.resources) =
             (edited.listing.prefabs, edited.listing.resources);
         scene.listing.overridden = edited.listing.overridden;

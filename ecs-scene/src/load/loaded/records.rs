@@ -31,7 +31,11 @@ impl LoadedScenes {
             let mut record = record_of(scene, world, export);
             let named = saved_names(scene, world, export).count();
             let has_others = !(record.unnamed.is_empty() && record.renamed.is_empty());
-            let has_entities = scene.is_open() || named > 0 || has_others;
+            // Only the version that was saved could tell that its record has become needless.
+            let is_unchecked = scene.is_open()
+                || scene.listing.has_names
+                    && scene.listing.id != scene.outline.as_ref().map(|it| it.id());
+            let has_entities = is_unchecked || named > 0 || has_others;
             if has_entities {
                 record.prefabs.clone_from(&scene.listing.prefabs);
             }
@@ -102,7 +106,12 @@ fn record_of(scene: &LoadedScene, world: &World, export: &Export) -> SceneRecord
         name: listing.name.clone(),
         prefix: scene.prefix.to_string(),
         copy: listing.copy,
-        id: scene.outline_id(),
+        // A restored record stays as it was, also one with no id.
+        id: if listing.has_names {
+            listing.id
+        } else {
+            scene.outline_id()
+        },
         metadata: SceneMetadata(listing.metadata.to_vec()),
         overridden: listing.overridden.clone(),
         resources: listing.resources.clone(),

@@ -213,3 +213,24 @@ fn a_prefabs_new_or_lost_name_takes_no_reference_from_another_entity() {
         assert!(message.contains("would come to mean"), "{message}");
     }
 }
+
+#[test]
+fn a_moved_entity_keeps_the_comments_after_its_key() {
+    let mut it = project(
+        "{ \"entities\": { \"Hill\": {}, \"Flag\" /* red */ : // tall\n { \"parent\": \"Hill\" } } }",
+    );
+    it.editor.make_prefab("Hill", "Mound").unwrap();
+    assert!(
+        it.saved("level.json")
+            .contains("\"Flag\" /* red */ : // tall\n")
+    );
+
+    let mut it = project(
+        r#"{ "formatVersion": 2, "entities": { "Hill": { "children": { "Flag": /* red */ {} } } } }"#,
+    );
+    it.editor.set_parent("Hill/Flag", None).unwrap();
+    assert!(
+        it.saved("level.json")
+            .contains(r#""Hill/Flag": /* red */ {"#)
+    );
+}

@@ -244,3 +244,38 @@ fn an_override_takes_its_comments_to_the_prefab() {
     assert_eq!(it.saved("level.json"), LEVEL);
     assert!(it.saved("prefabs.json").contains(points));
 }
+
+const WITH_UNKNOWN: &str = r#"{ "formatVersion": 2, "include": ["prefabs.json"], "entities": {
+  "Post": { "prefab": "Bow", "components": { "Gun": { "glow": [1], "shot": { "damage": 1, "trail": "red" } } } } } }"#;
+
+#[test]
+fn a_whole_value_keeps_the_fields_that_this_program_lacks() {
+    let mut it = project(WITH_UNKNOWN);
+    it.editor
+        .set("Post", "Gun", r#"{ "shot": { "damage": 2 } }"#)
+        .unwrap();
+    it.editor
+        .set("Post", "Gun.shot", r#"{ "damage": 3 }"#)
+        .unwrap();
+    assert_eq!(
+        it.saved("level.json"),
+        WITH_UNKNOWN.replace(r#""damage": 1"#, r#""damage": 3"#)
+    );
+    it.editor.revert("Post", "Gun.glow").unwrap();
+    assert!(!it.saved("level.json").contains("glow"));
+}
+
+#[test]
+fn an_override_takes_its_unknown_fields_to_the_prefab() {
+    let mut it = project(WITH_UNKNOWN);
+    let before = it.loaded();
+    it.editor.apply_to_prefab("Post", "Gun").unwrap();
+    assert_eq!(it.loaded()["entities"], before["entities"]);
+    assert!(!it.saved("level.json").contains("Gun"));
+    assert_eq!(
+        it.editor
+            .get(Owner::Prefab("Bow"), "Gun.shot.trail")
+            .unwrap(),
+        r#""red""#
+    );
+}

@@ -258,8 +258,7 @@ impl SceneEditor {
         self.batch(|editor| {
             let text = &mut editor.files[0].text;
             if site.is_child() {
-                text.delete(&site.path, site.path.len() - 2);
-                text.put(&path, New::Moved(&written));
+                text.relocate(&site.path, site.path.len() - 2, &path, &written);
                 text.delete(&joined(&path, &["alias"]), 2);
             }
             text.raise_format(2);

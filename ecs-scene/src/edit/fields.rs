@@ -20,6 +20,14 @@ pub(crate) fn is_same(a: &str, b: &str) -> bool {
         .is_some_and(|(a, b)| a.is_same(b))
 }
 
+/// Which fields a path may name, beside those that the value has.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fields {
+    /// Those of its type, so that a misspelt one is refused.
+    Known,
+    Any,
+}
+
 impl Value<'_> {
     /// A text of this value after an operation.
     fn tried(&self, json: &str, path: &[String], operation: Operation) -> Option<String> {
@@ -27,6 +35,18 @@ impl Value<'_> {
         self.guide()
             .write(&mut text, 0, path, operation)
             .map(|()| text.text)
+    }
+
+    /// The JSON that an operation sets, with the unknown fields that the owner writes there.
+    fn completed(&self, path: &[String], operation: Operation) -> Option<String> {
+        let (Operation::Set(json), reached) = (operation, self.guide().follow(self.own?, path))
+        else {
+            return None;
+        };
+        let new = Node::parse(json)
+            .ok()
+            .filter(|_| reached.keys.len() == path.len())?;
+        Some(reached.guide.with_unknown(reached.node, new))
     }
 
     fn own_text(&self) -> &str {
@@ -51,7 +71,7 @@ impl Value<'_> {
 
 impl SceneEditor {
     /// Gives a component, a resource or a part of one a value: in its place, or as a new override. An owner that lacks
-    /// the component gets it.
+    /// the component gets it. Fields that this program does not know stay, unless the value names them.
     ///
     /// # Errors
     /// There is no such owner or path, or the scene would not load.
@@ -70,7 +90,7 @@ impl SceneEditor {
         operation: Operation,
     ) -> Result {
         let owner = owner.into();
-        self.batch(|editor| editor.write(owner, path, operation))
+        self.batch(|editor| editor.write(owner, path, operation, Fields::Known))
     }
 
     /// Takes an override away, so that the value is the prefab's or the default again.
@@ -83,7 +103,12 @@ impl SceneEditor {
     }
 
     /// The value to edit, and the path in it as a save spells it.
-    fn editable(&self, owner: Owner, text: &str) -> Result<(Value<'_>, Vec<String>)> {
+    fn editable(
+        &self,
+        owner: Owner,
+        text: &str,
+        fields: Fields,
+    ) -> Result<(Value<'_>, Vec<String>)> {
         let (value, mut path) = self.locate(owner, text)?;
         let unknown = |what: &str, name: &str, meant: Option<&str>| {
             let problem = Problem::error(0..0, format!("there is no {what} {}", quoted(name)))
@@ -104,8 +129,9 @@ impl SceneEditor {
             if let Some(Shape::Record(record)) = guide.shape {
                 match record.field(&path[nth]) {
                     Some(field) => path[nth] = field.name().to_owned(),
-                    None if Node::parse(&json)
-                        .is_ok_and(|it| value.guide().get(it, &path[..=nth]).is_some()) => {}
+                    None if fields == Fields::Any
+                        || Node::parse(&json)
+                            .is_ok_and(|it| value.guide().get(it, &path[..=nth]).is_some()) => {}
                     None => {
                         return unknown(
                             "field",
@@ -146,7 +172,13 @@ impl SceneEditor {
         }
     }
 
-    fn write(&mut self, owner: Owner, text: &str, operation: Operation) -> Result {
+    pub(super) fn write(
+        &mut self,
+        owner: Owner,
+        text: &str,
+        operation: Operation,
+        fields: Fields,
+    ) -> Result {
         if let Operation::Set(json) | Operation::Insert(json) = operation {
             Node::parse(json).map_err(|it| self.error(it.with_path(text.to_owned())))?;
         }
@@ -154,7 +186,9 @@ impl SceneEditor {
             self.require_format(0, 2)?;
         }
         let before = self.clone();
-        let (value, path) = before.editable(owner, text)?;
+        let (value, path) = before.editable(owner, text, fields)?;
+        let completed = value.completed(&path, operation);
+        let operation = completed.as_deref().map_or(operation, Operation::Set);
         let nowhere = || {
             before.refusal(format!(
                 "{} leads to no part that can be changed in this way",
@@ -221,7 +255,7 @@ impl SceneEditor {
 
     fn take_back(&mut self, owner: Owner, text: &str) -> Result {
         let before = self.clone();
-        let (value, path) = before.editable(owner, text)?;
+        let (value, path) = before.editable(owner, text, Fields::Known)?;
         let (guide, file) = (value.guide(), &before.files[value.site.file].text);
         if path.is_empty() {
             self.files[value.site.file]
@@ -259,7 +293,9 @@ impl SceneEditor {
         let parent = |length: usize| guide.follow(own, &path[..length - 1]);
         let mut length = match (found, base) {
             (Some(length), _) => length,
-            (None, Some(base)) => return self.write(owner, text, Operation::Set(base.text())),
+            (None, Some(base)) => {
+                return self.write(owner, text, Operation::Set(base.text()), Fields::Known);
+            }
             (None, None) if parent(path.len()).guide.merges(parent(path.len()).node) => path.len(),
             (None, None) => {
                 return Err(self.refusal(format!("{} has no value to go back to", quoted(text))));

@@ -1,9 +1,9 @@
 //! Moving what an entity writes into a prefab.
 
-use ecs_core::reflect::{Lookup, Node};
+use ecs_core::reflect::{Lookup, Node, Operation};
 use ecs_core::scene_support::{ENABLED_KEY, strings_in};
 
-use super::fields::is_same;
+use super::fields::{Fields, is_same};
 use super::references::rebased;
 use super::text::{New, spliced};
 use super::{Origin, Owner, Result, SceneEditor, joined, quote};
@@ -52,7 +52,9 @@ impl SceneEditor {
                             editor.set_enabled(target, &value.name, flag.text() != "false")?
                         }
                         Some(part) if !guide.follow(moved, &unit).guide.merges(part) => {
-                            editor.set(target, &path_of(&unit), part.text())?;
+                            let set = Operation::Set(part.text());
+                            editor
+                                .batch(|it| it.write(target, &path_of(&unit), set, Fields::Any))?;
                             editor.keep_comments(target, &path_of(&unit), part)?
                         }
                         _ => {}
@@ -195,8 +197,7 @@ impl SceneEditor {
             joined(&self.site(parent.into())?.path, &["children", name]),
         );
         let (written, text) = (self.text_of(&site, &|_| None), &mut self.files[0].text);
-        text.delete(&site.path, 1);
-        text.put(&path, New::Moved(&written));
+        text.relocate(&site.path, 1, &path, &written);
         for key in ["parent", "siblingIndex"] {
             text.delete(&joined(&path, &[key]), path.len());
         }

@@ -332,6 +332,30 @@ impl Text {
         }
     }
 
+    /// Deletes a member as [`delete`](Self::delete) does, and puts `value` elsewhere with the comments that stood
+    /// between its key and its value.
+    pub fn relocate(&mut self, from: &[String], kept: usize, to: &[String], value: &str) {
+        let comments = self.after_key(from).map(|it| self.text[it].to_owned());
+        self.delete(from, kept);
+        self.put(to, New::Moved(value));
+        if let Some((comments, gap)) = comments
+            .filter(|it| it.contains('/'))
+            .zip(self.after_key(to))
+        {
+            self.text.replace_range(gap, &comments);
+        }
+    }
+
+    /// The colon of the member at the end of a path, with the space and the comments around it.
+    fn after_key(&self, path: &[String]) -> Option<Range<usize>> {
+        let (start, parent) = (
+            self.find(path)?.span().start,
+            self.find(path.split_last()?.1)?,
+        );
+        let [key, _] = parent.spans().into_iter().find(|it| it[1].start == start)?;
+        Some(key.end..start)
+    }
+
     /// Gives a member of an object another key.
     pub fn rename(&mut self, at: usize, old: &str, new: &str) {
         let node = self.node(at);

@@ -209,3 +209,20 @@ fn a_client_may_roll_back_but_not_past_a_message() {
     );
     assert!(line.mirror.is_alive(own));
 }
+
+#[test]
+fn a_panic_in_one_clients_transport_leaves_the_others_in_step() {
+    let mut line = Line::new();
+    let broken = std::mem::replace(&mut line.id, line.server.connect());
+    for name in ["Hero", "Orc"] {
+        line.marked(name);
+        let send = || {
+            line.server.send(&mut line.world, |to, _, bytes| {
+                assert_ne!(to, broken);
+                line.client.receive(&mut line.mirror, bytes).unwrap();
+            })
+        };
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(send)).is_err());
+        assert!(line.mirror.find(name).is_some());
+    }
+}

@@ -23,6 +23,7 @@ use super::wire::Cursor;
 use super::{Channel, ClientId, MAX_RELIABLE, MAX_UNRELIABLE, NetError, Result, bad, kind};
 use crate::dispatch::{AnyEvent, Event};
 use crate::entity::Entity;
+use crate::panic::PendingPanic;
 use crate::reflect::events::{BoxedEvent, RemoteEvent};
 use crate::world::timeline::TimelineObserver;
 use crate::world::{World, WorldContext};
@@ -145,6 +146,10 @@ impl Server {
     /// # Errors
     ///
     /// If this is another world. Also if a value or an event holds what no save could; all else has been sent then.
+    ///
+    /// # Panics
+    ///
+    /// If `deliver` does, once it has been given all other messages. Disconnect the client whose message was lost.
     pub fn send(
         &mut self,
         world: &mut World,
@@ -153,6 +158,10 @@ impl Server {
         if world.id != self.world {
             return Err(NetError::OtherWorld);
         }
+        let mut panic = PendingPanic::default();
+        let mut deliver = |id, channel, bytes: &[u8]| {
+            panic.keep_first(PendingPanic::catch(|| deliver(id, channel, bytes)))
+        };
         let state = &mut *self.shared.lock();
         self.shadow.advance(world, take(&mut state.has_jumped));
         self.pieces.clear();
@@ -233,6 +242,7 @@ impl Server {
                     deliver(id, Channel::Unreliable, bytes)
                 });
         }
+        panic.resume();
         self.shadow
             .error
             .take()

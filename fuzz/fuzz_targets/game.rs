@@ -63,6 +63,19 @@ pub fn play(line: &mut Line, tick: usize) {
             world.remove_entity(orc);
             world.entity_mut(axe).unwrap().add(SpotComponent::default());
             world.remove::<NoteComponent>(hero);
+            // Enough of one type to be packed.
+            world.spawn_batch((0..9_u8).map(|nth| {
+                (
+                    SpotComponent {
+                        x: nth.into(),
+                        y: 1.0,
+                    },
+                    PairComponent {
+                        a: 900 + u64::from(nth),
+                        b: -1,
+                    },
+                )
+            }));
             world.remove_resource::<ScoreResource>();
         }
         _ => {

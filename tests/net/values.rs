@@ -313,3 +313,67 @@ fn a_replaced_component_is_replaced_on_the_client() {
     }
     assert_eq!(line.tick(), []);
 }
+
+#[test]
+fn fields_that_are_equal_among_neighbours_take_next_to_nothing_in_a_join() {
+    let join = |count: usize| {
+        let mut line = Line::new();
+        line.world.spawn_batch((0..count).map(|_| PairComponent {
+            a: u64::MAX,
+            b: i64::MIN,
+        }));
+        let size = size(&line.tick());
+        assert_eq!(
+            line.mirror
+                .query_mut::<&PairComponent>()
+                .filter(|it| (it.a, it.b) == (u64::MAX, i64::MIN))
+                .count(),
+            count
+        );
+        size
+    };
+    assert!(join(3232) - join(32) < 3200);
+}
+
+#[test]
+fn numbers_of_any_spread_and_count_are_exact_in_a_join() {
+    for (width, count) in (0..=64).zip([7, 8, 9, 31, 32, 45].into_iter().cycle()) {
+        let mut line = Line::new();
+        let number = |id: u32| {
+            u64::from(id)
+                .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+                .checked_shr(64 - width)
+                .unwrap_or(0)
+        };
+        let values = |id: u32| {
+            let (a, is_odd) = (number(id), id % 2 == 1);
+            let x = if width % 3 == 0 && id == 5 {
+                f32::INFINITY
+            } else {
+                id as f32 - 9.25
+            };
+            let y = f32::from_bits((a as u32 ^ 0x4000_0000) & !(1 << 23) | u32::from(is_odd) << 31);
+            (
+                MarkComponent { id },
+                PairComponent {
+                    a: !a,
+                    b: -((a >> 1) as i64),
+                },
+                SpotComponent { x, y },
+            )
+        };
+        line.world.spawn_batch((0..count).map(values));
+        line.tick();
+        assert_eq!(line.mirror.len(), count as usize);
+        for (mark, pair, spot) in line
+            .mirror
+            .query_mut::<(&MarkComponent, &PairComponent, &SpotComponent)>()
+        {
+            let sent = values(mark.id);
+            assert_eq!(
+                (pair, *spot.x, spot.y.to_bits()),
+                (&sent.1, sent.2.x, sent.2.y.to_bits())
+            );
+        }
+    }
+}

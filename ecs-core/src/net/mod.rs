@@ -20,6 +20,7 @@
 mod client;
 mod form;
 mod json;
+mod packing;
 mod schema;
 mod server;
 mod wire;

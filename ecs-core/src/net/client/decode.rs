@@ -8,6 +8,7 @@ use super::mirror::{Change, Head, Mirror};
 use super::types::{Span, Type, Unpacked};
 use crate::entity::Entity;
 use crate::net::json::Numbered;
+use crate::net::packing::unpack;
 use crate::net::schema::TypeSchema;
 use crate::net::wire::{Cursor, PieceHead};
 use crate::net::{BLOCK, NetError, Result, bad, bits, tamed};
@@ -334,6 +335,8 @@ impl Tick {
         for _ in 0..from.length()? {
             let head = PieceHead::read(from, types.len())?;
             let (kind, of) = (head.kind, &types[head.kind]);
+            let unpacked = unpack(&head, &of.theirs, from)?;
+            let mut rows = unpacked.as_deref().map_or(*from, Cursor);
             for slot in bits(head.slots.into()).map(|it| head.block * BLOCK as u32 + it as u32) {
                 let entry = after
                     .entry(slot)
@@ -345,7 +348,7 @@ impl Tick {
                 };
                 let is_fresh = entry.is_some_and(|it| it.old.is_none());
                 let (fields, is_new) = (
-                    head.fields.map_or_else(|| from.number(), Ok)?,
+                    head.fields.map_or_else(|| rows.number(), Ok)?,
                     entry.map_or_else(|| !after.mirror.has(kind, slot), |it| it.gains(kind)),
                 );
                 if !is_wanted
@@ -357,7 +360,7 @@ impl Tick {
                 {
                     return Err(bad("a value is out of place, or is not whole"));
                 }
-                let span = of.unpack(from, fields, is_new, &entity, &mut self.unpacked)?;
+                let span = of.unpack(&mut rows, fields, is_new, &entity, &mut self.unpacked)?;
                 self.values.push((kind, slot, owner));
                 added += usize::from(is_new);
                 match &of.local {
@@ -388,6 +391,9 @@ impl Tick {
                         &names,
                     )?),
                 }
+            }
+            if unpacked.is_none() {
+                from.take(from.0.len() - rows.0.len())?;
             }
         }
         let gained = |it: &Entry| it.head.kinds.iter().filter(|kind| it.gains(kind.0)).count();

@@ -5,6 +5,7 @@ use super::visibility::Outgoing;
 use crate::entity::Entity;
 use crate::net::BLOCK;
 use crate::net::json::numbered;
+use crate::net::packing::pack;
 use crate::net::schema::TypeSchema;
 use crate::net::wire::{put, put_text};
 
@@ -275,16 +276,20 @@ impl View {
             values.chunk_by(|a, b| (a.0, a.1 as usize / BLOCK) == (b.0, b.1 as usize / BLOCK)),
         );
         put(out, blocks.len() as u64);
+        let mut piece = Vec::new();
         for block in blocks {
             let values = Vec::from_iter(block.iter().map(|it| (it.1, it.2)));
-            shadow.columns[block[0].0].write_pieces(
+            let column = &shadow.columns[block[0].0];
+            piece.clear();
+            column.write_pieces(
                 block[0].0,
                 &values,
                 usize::MAX,
                 &|it| self.number(it),
-                out,
+                &mut piece,
                 &mut |_| {},
             );
+            pack(&piece, &column.schema, out);
         }
     }
 }

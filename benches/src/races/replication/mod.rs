@@ -29,6 +29,8 @@ trait Network {
     fn new(clients: usize) -> Self;
     fn move_all(&mut self);
     fn move_one(&mut self, nth: usize);
+    /// Destroys an entity, and spawns another with its values.
+    fn renew(&mut self, nth: usize);
     /// The server takes the acknowledgements and makes a tick's messages.
     fn serve(&mut self);
     /// The clients apply their messages and make the acknowledgements.
@@ -61,6 +63,8 @@ fn step(x: &mut f32, y: &mut f32, z: f32) {
 enum Moving {
     All,
     Few,
+    /// And a tenth as many die and are born.
+    FewWithBirths,
 }
 
 #[derive(Default)]
@@ -110,7 +114,12 @@ fn play<N: Network>(clients: usize, moving: Moving) -> (Cost, u64) {
         for _ in 0..ticks {
             match moving {
                 Moving::All => network.move_all(),
-                Moving::Few => (&mut few).take(FEW).for_each(|it| network.move_one(it)),
+                Moving::Few | Moving::FewWithBirths => {
+                    (&mut few).take(FEW).for_each(|it| network.move_one(it))
+                }
+            }
+            if matches!(moving, Moving::FewWithBirths) {
+                (&mut few).take(FEW / 10).for_each(|it| network.renew(it));
             }
             tick(&mut network, &mut cost);
         }
@@ -175,7 +184,7 @@ pub fn traffic() -> [Traffic; 3] {
     ]
 }
 
-pub(super) fn races() -> [Race; 4] {
+pub(super) fn races() -> [Race; 5] {
     let race = |name: &str, target, moving, side| {
         Race::new(name, target, lap::<Ours<Exact>>(1, moving, side))
             .against("bevy_replicon", lap::<Replicon>(1, moving, side))
@@ -189,6 +198,12 @@ pub(super) fn races() -> [Race; 4] {
             "replicate, server, 1 in 100 moves",
             0.1,
             Moving::Few,
+            server,
+        ),
+        race(
+            "replicate, server, the same with 10 births",
+            1.0,
+            Moving::FewWithBirths,
             server,
         ),
         race("replicate, client, all move", 0.7, Moving::All, client),

@@ -119,6 +119,14 @@ impl<P: Position> Network for Ours<P> {
         self.world.get_mut::<P>(self.ids[nth]).unwrap().step();
     }
 
+    fn renew(&mut self, nth: usize) {
+        let old = self.ids[nth];
+        let at = P::new(self.world.get::<P>(old).unwrap().coordinates());
+        let health = self.world.get::<ReplicatedHealth>(old).unwrap().clone();
+        self.world.remove_entity(old);
+        self.ids[nth] = self.world.spawn((at, health));
+    }
+
     fn serve(&mut self) {
         let (server, world) = (&mut self.server, &mut self.world);
         for player in &mut self.players {

@@ -84,6 +84,14 @@ impl Network for Replicon {
         world.get_mut::<Position>(self.ids[nth]).unwrap().step();
     }
 
+    fn renew(&mut self, nth: usize) {
+        let world = self.server.world_mut();
+        let mut old = world.entity_mut(self.ids[nth]);
+        let values = old.take::<(Position, Health)>().unwrap();
+        old.despawn();
+        self.ids[nth] = world.spawn((Replicated, values)).id();
+    }
+
     fn serve(&mut self) {
         self.server.update();
     }

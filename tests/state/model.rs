@@ -491,6 +491,23 @@ fn a_restored_record_without_an_id_gets_none_from_an_instance() {
 }
 
 #[test]
+fn a_name_that_the_game_takes_after_a_restore_is_not_the_scenes() {
+    let load = |keys| Step::Load(0, Version { keys, level: 0 });
+    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
+    play(vec![
+        load(4),
+        Step::Spawn(0),
+        Step::Destroy(0),
+        save(),
+        restore(0),
+        Step::Spawn(2),
+        save(),
+        restore(1),
+        load(0),
+    ]);
+}
+
+#[test]
 fn an_instance_forgets_the_list_of_an_earlier_restore() {
     let load = |keys| Step::Load(0, Version { keys, level: 0 });
     let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));

@@ -43,7 +43,10 @@ impl LoadedScenes {
                 || !(record.prefabs.is_empty() && record.overridden.is_empty())
                 || has_lost_a_name(scene, world, export);
             let own = scene.outline.as_ref().map_or(0, |it| it.count_named());
-            is_needed |= has_entities && own > 0 && !is_likely(named, own, *names);
+            // The scene that gives the save its name must be found again even with no entity, or it would later claim the game's.
+            is_needed |= (has_entities || name.is_some() && record.name == name)
+                && own > 0
+                && !is_likely(named, own, *names);
             // A restored list stays while it leaves a name out, since only an instance could tell that it need not.
             is_needed |= says_more
                 || has_entities

@@ -63,6 +63,9 @@ pub struct PriceComponent {
     pub gold: u32,
 }
 
+#[derive(Component, Clone, Default)]
+pub struct CoinsComponent(pub u32);
+
 #[derive(Serialize, Deserialize, Clone)]
 #[serde(tag = "kind")]
 pub enum Order {

@@ -5,7 +5,7 @@ use ecs_scene::reflect::Operation;
 use ecs_scene::{Origin, Owner};
 use serde_json::json;
 
-use crate::support::{LEVEL, PREFABS, project};
+use crate::support::{LEVEL, PREFABS, Project, project};
 
 #[test]
 fn a_written_field_changes_in_its_place_under_any_spelling() {
@@ -184,7 +184,18 @@ fn an_edit_that_would_not_load_is_refused_with_its_cause() {
         ("Watch/Gun", "Gun.rang", "1", r#""range""#),
         ("Watch/Gun", "Gnu.range", "1", r#""Gun""#),
         ("Wacth", "Gun.range", "1", r#""Watch""#),
-        ("Road", "Route.points.7.x", "1", "leads to no part"),
+        (
+            "Road",
+            "Route.points.7.x",
+            "1",
+            r#"the length of "Route.points" is 2"#,
+        ),
+        (
+            "Flag",
+            "Gun.aim.near.within",
+            "1",
+            r#""gun.aim" is "first""#,
+        ),
         ("Road", "Route..x", "1", "is no path"),
         ("Road", "Route.costs", &"[".repeat(99_999), "nest"),
     ] {
@@ -278,4 +289,97 @@ fn an_override_takes_its_unknown_fields_to_the_prefab() {
             .unwrap(),
         r#""red""#
     );
+}
+
+fn with_override(name: &str, prefab: &str, own: &str) -> Project {
+    project(&format!(
+        r#"{{ "formatVersion": 2, "prefabs": {{ "P": {{ "components": {{ {prefab} }} }} }},
+  "entities": {{ "A": {{ "prefab": "P", "components": {{ "{name}": {own} }} }} }} }}"#
+    ))
+}
+
+#[test]
+fn an_override_takes_its_flag_to_the_prefab_whatever_the_type() {
+    let forms = [
+        ("Coins", "3", r#""_value": 3"#, r#""_value": 8"#),
+        (
+            "Aim",
+            r#""first""#,
+            r#""_value": "first""#,
+            r#""near": { "within": 2, "of": "" }"#,
+        ),
+        ("Price", r#"{ "gold": 3 }"#, r#""gold": 3"#, r#""gold": 8"#),
+    ];
+    for (name, plain, old, new) in forms {
+        let disabled = format!(r#"{{ "_enabled": false, {old} }}"#);
+        for (prefab, flag) in [
+            (plain, false),
+            (&disabled, true),
+            (&disabled, false),
+            (plain, true),
+        ] {
+            for own in [
+                format!(r#"{{ "_enabled": {flag} }}"#),
+                format!(r#"{{ "_enabled": {flag}, {new} }}"#),
+            ] {
+                let mut it = with_override(name, &format!(r#""{name}": {prefab}"#), &own);
+                let before = it.loaded();
+                let result = it.editor.apply_to_prefab("A", name);
+                assert!(result.is_ok(), "{own} over {prefab}: {result:?}");
+                assert_eq!(
+                    it.loaded()["entities"],
+                    before["entities"],
+                    "{own} over {prefab}"
+                );
+                assert!(it.saved("level.json").contains(r#""A": { "prefab": "P" }"#));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_comments_between_fields_outlive_their_move_to_the_prefab() {
+    let own = r#"{ "_enabled": false, "range": 9 /* tuned */, "label": "a\/b", "shot": { /* too */ "damage": 2 }, "spare": {} }"#;
+    for prefab in [
+        r#""Gun": {}"#,
+        r#""Gun": { "shot": { "speed": 3 }, "spare": null }"#,
+        "",
+    ] {
+        let mut it = with_override("Gun", prefab, own);
+        let before = it.loaded();
+        it.editor.apply_to_prefab("A", "Gun").expect(prefab);
+        assert_eq!(it.loaded()["entities"], before["entities"]);
+        let text = it.saved("level.json");
+        for part in ["/* tuned */", "/* too */", "range", "damage", "_enabled"] {
+            assert_eq!(text.matches(part).count(), 1, "{part} in {text}");
+        }
+    }
+}
+
+#[test]
+fn the_unchanged_items_of_a_whole_list_keep_their_unknown_fields() {
+    let own = r#"{ "points": [{ "x": 1, "hue": "red" }, { "x": 2, "hue": "blue" }, { "x": 3, "hue": "grey" }] }"#;
+    let mut it = with_override("Route", "", own);
+    let new = r#"[{ "x": 2, "y": 7 }, { "x": 2 }, { "x": 1.0, "y": 0 }, { "x": 4 }]"#;
+    it.editor.set("A", "Route.points", new).unwrap();
+    let hues = [0, 1, 2, 3].map(|nth| it.editor.get("A", &format!("Route.points[{nth}].hue")));
+    assert_eq!(
+        hues.each_ref().map(Option::as_deref),
+        [None, Some(r#""blue""#), Some(r#""red""#), None]
+    );
+}
+
+#[test]
+fn a_whole_enum_keeps_its_unknown_fields_while_its_variant_is_the_same() {
+    let mut it = with_override(
+        "Aim",
+        "",
+        r#"{ "near": { "within": 2, "of": "", "lead": 1 } }"#,
+    );
+    it.editor
+        .set("A", "Aim", r#"{ "near": { "within": 3, "of": "" } }"#)
+        .unwrap();
+    assert_eq!(it.editor.get("A", "Aim.near.lead").unwrap(), "1");
+    it.editor.set("A", "Aim", r#""first""#).unwrap();
+    assert!(!it.saved("level.json").contains("lead"));
 }

@@ -7,9 +7,10 @@ use ecs_core::reflect::{Node, Operation, Problem};
 use ecs_core::scene_support::{VALUE_KEY, suggest};
 use ecs_core::schema::Shape;
 
+use super::guide::Reached;
 use super::site::{Kind, Site};
 use super::text::{New, Text};
-use super::value::Value;
+use super::value::{Value, path_of};
 use super::{Owner, Result, SceneEditor, joined};
 use crate::diagnostic::quoted;
 
@@ -47,6 +48,21 @@ impl Value<'_> {
             .ok()
             .filter(|_| reached.keys.len() == path.len())?;
         Some(reached.guide.with_unknown(reached.node, new))
+    }
+
+    /// The list or the enum at which a path ends too soon, for a message.
+    fn obstacle(&self, path: &[String]) -> Option<String> {
+        let json = self.json();
+        let Reached { keys, node, guide } = self.guide().follow(Node::parse(&json).ok()?, path);
+        let (place, children) = (quoted(&path_of(&self.name, &keys)), node.children());
+        if node.is_array() {
+            return Some(format!(": the length of {place} is {}", children.len()));
+        }
+        let variant = node
+            .string()
+            .or_else(|| Some(children.first()?.0.clone()))?;
+        matches!(guide.shape, Some(Shape::Enum(_)))
+            .then(|| format!(": {place} is {}", quoted(&variant)))
     }
 
     fn own_text(&self) -> &str {
@@ -191,8 +207,9 @@ impl SceneEditor {
         let operation = completed.as_deref().map_or(operation, Operation::Set);
         let nowhere = || {
             before.refusal(format!(
-                "{} leads to no part that can be changed in this way",
-                quoted(text)
+                "{} leads to no part that can be changed in this way{}",
+                quoted(text),
+                value.obstacle(&path).unwrap_or_default()
             ))
         };
         let whole = value

@@ -91,7 +91,7 @@ impl<'s> Guide<'s> {
     }
 
     /// The number, the key and the value of the member that a key or an index means.
-    fn find<'t>(&self, node: Node<'t>, key: &str) -> Option<(usize, String, Node<'t>)> {
+    pub fn find<'t>(&self, node: Node<'t>, key: &str) -> Option<(usize, String, Node<'t>)> {
         let children = node.children();
         let (nth, key) = match node.is_array() {
             true => (key.parse().ok()?, key),
@@ -204,27 +204,6 @@ impl<'s> Guide<'s> {
             _ => return None,
         }
         Some(())
-    }
-
-    /// `new` with the fields of `old` that its type lacks and it does not name, in nested structs too.
-    pub fn with_unknown(&self, old: Node, new: Node) -> String {
-        let (Some(Shape::Record(record)), true) = (self.shape, old.is_object() && new.is_object())
-        else {
-            return new.text().to_owned();
-        };
-        let member = |key: &str, json: &str| [&super::quote(key), ":", json].concat();
-        let given = new
-            .children()
-            .into_iter()
-            .map(|(key, value)| match self.find(old, &key) {
-                Some(old) => member(&key, &self.child(&key).with_unknown(old.2, value)),
-                None => member(&key, value.text()),
-            });
-        let is_unknown =
-            |key: &str| record.field(key).is_none() && key != ENABLED_KEY && new.get(key).is_none();
-        let unknown = old.children().into_iter().filter(|it| is_unknown(&it.0));
-        let all = Vec::from_iter(given.chain(unknown.map(|it| member(&it.0, it.1.text()))));
-        ["{", &all.join(","), "}"].concat()
     }
 
     /// Where a new member goes: a field among its neighbours in the type, and anything else last.

@@ -7,10 +7,10 @@ use ecs_core::schema::Shape;
 pub(crate) use super::fields::is_same;
 pub(crate) use super::files::bytes_over;
 use super::guide::{Guide, unwrapped};
-pub(crate) use super::prefabs::path_of;
 use super::site::Kind;
 pub(crate) use super::site::Site;
 use super::text::New;
+pub(crate) use super::value::path_of;
 pub(crate) use super::value::{Value, with_names};
 use super::{Origin, Result, SceneEditor};
 use crate::parse::Scene;
@@ -111,11 +111,6 @@ impl SceneEditor {
 }
 
 impl Value<'_> {
-    pub fn is_enabled(&self) -> bool {
-        self.exact(&self.merged(self.own.map(Node::text)))
-            .is_none_or(|it| it.1)
-    }
-
     /// The paths of the parts that an override replaces whole.
     pub fn units(&self, json: Node) -> Vec<Vec<String>> {
         self.guide().units(unwrapped(json), Vec::new())

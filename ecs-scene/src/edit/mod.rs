@@ -1,6 +1,6 @@
 //! Edits of scene files that keep what people have written in them.
 //!
-//! `text` and `style` know only JSON, and `guide` a type's shape. `site` finds an entity in the files, `value`
+//! `text` and `style` know only JSON, and `guide` and `unknown` a type's shape. `site` finds an entity in the files, `value`
 //! reads what they give it, and the other files are the edits. `level` joins an editor to a running world.
 
 mod entities;
@@ -18,6 +18,7 @@ mod references;
 mod site;
 mod style;
 mod text;
+mod unknown;
 mod value;
 
 use std::fmt;

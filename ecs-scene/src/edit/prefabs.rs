@@ -4,10 +4,35 @@ use ecs_core::reflect::{Lookup, Node, Operation};
 use ecs_core::scene_support::{ENABLED_KEY, strings_in};
 
 use super::fields::{Fields, is_same};
+use super::guide::Reached;
 use super::references::rebased;
-use super::text::{New, spliced};
+use super::text::{New, Text, spliced};
+use super::value::{Value, path_of};
 use super::{Origin, Owner, Result, SceneEditor, joined, quote};
 use crate::diagnostic::quoted;
+
+impl Value<'_> {
+    /// Whether its prefab writes an object there, with which an override is merged.
+    fn inherits_object(&self, path: &[String]) -> bool {
+        let base = self.base.as_deref().and_then(|it| Node::parse(it).ok());
+        base.and_then(|it| self.guide().get(it, path))
+            .is_some_and(Node::is_object)
+    }
+
+    /// The paths, from `keys` down, of the parts of an override that go to the prefab one by one. A struct that the
+    /// prefab does not write goes whole, since what it leaves out has its own type's defaults.
+    fn moving_parts(&self, own: Node, keys: &[String]) -> Vec<Vec<String>> {
+        let reached = self.guide().follow(own, keys);
+        let mut units = reached.guide.units(reached.node, keys.to_vec());
+        for unit in &mut units {
+            let whole =
+                (keys.len().max(1)..unit.len()).find(|&it| !self.inherits_object(&unit[..it]));
+            unit.truncate(whole.unwrap_or(unit.len()));
+        }
+        units.dedup();
+        units
+    }
+}
 
 impl SceneEditor {
     /// Moves an override to the prefab that the entity is an instance of, in that prefab's file. For a child, that is
@@ -42,27 +67,54 @@ impl SceneEditor {
         let keys = &keys[..guide.unit(own, &keys)];
         let (target, reached) = (Owner::Prefab(&target), guide.follow(moved, keys));
         let path_of = |keys: &[String]| path_of(&value.name, keys);
+        let flag = moved
+            .get(ENABLED_KEY)
+            .filter(|_| keys.is_empty() || keys == [ENABLED_KEY]);
+        let mut bare = Text::new(moved.text());
+        bare.delete(&joined(&[], &[ENABLED_KEY]), 0);
+        let bare = bare.node(0);
+        // An object with only the flag gives no value, whatever the type.
+        let has_value = flag.is_none() || keys.is_empty() && !bare.children().is_empty();
+        let units = if has_value {
+            value.moving_parts(bare, keys)
+        } else {
+            Vec::new()
+        };
         self.batch(|editor| {
+            let mut comments = 0;
             if keys.is_empty() && !editor.value(&editor.site(target)?, &value.name).is_given() {
                 editor.add_component(target, &value.name, moved.text())?;
+                comments += editor.keep_comments(target, &path_of(keys), reached.node)?;
             } else {
-                for unit in reached.guide.units(reached.node, keys.to_vec()) {
-                    match guide.get(moved, &unit) {
-                        Some(flag) if unit == [ENABLED_KEY] => {
-                            editor.set_enabled(target, &value.name, flag.text() != "false")?
-                        }
-                        Some(part) if !guide.follow(moved, &unit).guide.merges(part) => {
-                            let set = Operation::Set(part.text());
-                            editor
-                                .batch(|it| it.write(target, &path_of(&unit), set, Fields::Any))?;
-                            editor.keep_comments(target, &path_of(&unit), part)?
-                        }
-                        _ => {}
+                for unit in &units {
+                    let Reached {
+                        node: part, guide, ..
+                    } = guide.follow(bare, unit);
+                    if !(guide.merges(part) && value.inherits_object(unit)) {
+                        let set = Operation::Set(part.text());
+                        editor.batch(|it| it.write(target, &path_of(unit), set, Fields::Any))?;
+                        comments += editor.keep_comments(target, &path_of(unit), part)?;
                     }
                 }
+                if let Some(flag) = flag {
+                    editor.set_enabled(target, &value.name, flag.text() != "false")?;
+                }
             }
-            editor.revert(owner, &path_of(keys))?;
-            if is_same(&editor.locate(owner, path)?.0.json(), &value.json()) {
+            if comments == comment_marks(reached.node) || !reached.guide.merges(reached.node) {
+                editor.revert(owner, &path_of(keys))?;
+            } else {
+                // The object stays for the comments between its fields.
+                units
+                    .iter()
+                    .try_for_each(|it| editor.revert(owner, &path_of(it)))?;
+                if flag.is_some() {
+                    let path = joined(&site.value_at(&value.name), &[ENABLED_KEY]);
+                    editor.files[site.file].text.delete(&path, site.kept);
+                    editor.refresh()?;
+                }
+            }
+            let new = editor.locate(owner, path)?.0;
+            if is_same(&new.json(), &value.json()) && new.is_enabled() == value.is_enabled() {
                 return Ok(());
             }
             let place = match editor.origin(owner, &path_of(keys)) {
@@ -79,25 +131,18 @@ impl SceneEditor {
         })
     }
 
-    /// Writes a value that has just been set again as `given` has it, if that has comments.
-    fn keep_comments(&mut self, owner: Owner, path: &str, given: Node) -> Result {
-        let (value, keys) = self.locate(owner, path)?;
+    /// Writes a value that has just been set again as `given` has it, if that has comments. Returns their marks.
+    fn keep_comments(&mut self, owner: Owner, path: &str, given: Node) -> Result<usize> {
+        let ((value, keys), marks) = (self.locate(owner, path)?, comment_marks(given));
         let written = value
             .own
             .and_then(|it| value.guide().get(it, &keys))
-            .filter(|it| it.is_same(given));
-        let has_comments = given.text().matches('/').count()
-            > strings_in(given.text(), 0)
-                .iter()
-                .map(|it| it.1.matches('/').count())
-                .sum();
-        if let (file, Some(at)) = (
-            value.site.file,
-            written.filter(|_| has_comments).map(|it| it.span().start),
-        ) {
-            self.files[file].text.replace(at, New::Moved(given.text()));
-        }
-        self.refresh()
+            .filter(|it| marks > 0 && it.is_same(given));
+        let (file, Some(at)) = (value.site.file, written.map(|it| it.span().start)) else {
+            return Ok(0);
+        };
+        self.files[file].text.replace(at, New::Moved(given.text()));
+        self.refresh().map(|()| marks)
     }
 
     /// Makes a prefab of an entity and its descendants, in the level's own file, and makes the entity an instance of it.
@@ -205,17 +250,11 @@ impl SceneEditor {
     }
 }
 
-/// The text of a path, whatever its keys hold.
-pub(crate) fn path_of(name: &str, keys: &[String]) -> String {
-    let step = |key: &str| match key.is_empty() || key.contains(['.', '[']) {
-        true => format!("[{}]", quote(key)),
-        false => format!(".{key}"),
-    };
-    let path = String::from_iter(
-        [name]
-            .into_iter()
-            .chain(keys.iter().map(|it| &**it))
-            .map(step),
-    );
-    path.strip_prefix('.').unwrap_or(&path).to_owned()
+/// The slashes outside a value's strings, which only comments have.
+fn comment_marks(node: Node) -> usize {
+    let (count, text) = (|text: &str| text.matches('/').count(), node.text());
+    let strings = strings_in(text, 0)
+        .into_iter()
+        .filter_map(|it| Node::at(text, it.0));
+    count(text) - strings.map(|it| count(it.text())).sum::<usize>()
 }

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use ecs_core::reflect::{Lookup, Node, Patch, Problem, Reader, Tree, ValueType};
-use ecs_core::scene_support::{Import, ImportMode, ValueText, absent_entity, strings_in};
+use ecs_core::scene_support::{
+    ENABLED_KEY, Import, ImportMode, ValueText, absent_entity, strings_in,
+};
 use ecs_core::schema::Shape;
 use ecs_core::{Entity, reflect};
 use foldhash::HashMap;
@@ -80,6 +82,21 @@ fn split(mut path: &str) -> Option<Vec<String>> {
     (1..=reflect::MAX_DEPTH)
         .contains(&keys.len())
         .then_some(keys)
+}
+
+/// The text of a path, whatever its keys hold.
+pub(crate) fn path_of(name: &str, keys: &[String]) -> String {
+    let step = |key: &str| match key.is_empty() || key.contains(['.', '[']) {
+        true => format!("[{}]", quote(key)),
+        false => format!(".{key}"),
+    };
+    let path = String::from_iter(
+        [name]
+            .into_iter()
+            .chain(keys.iter().map(|it| &**it))
+            .map(step),
+    );
+    path.strip_prefix('.').unwrap_or(&path).to_owned()
 }
 
 pub(super) fn line_of(source: &Source, offset: usize) -> (String, usize) {
@@ -343,6 +360,12 @@ impl Value<'_> {
 
     pub fn json(&self) -> String {
         self.json_with(self.own.map(Node::text))
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        let merged = self.merged(self.own.map(Node::text));
+        let flag = Node::parse(&merged).ok().and_then(|it| it.get(ENABLED_KEY));
+        flag.is_none_or(|it| it.text() != "false")
     }
 
     pub fn origin(&self, path: &[String]) -> Origin {

@@ -3,5 +3,6 @@
 mod events;
 mod guards;
 mod model;
+mod order;
 mod support;
 mod values;

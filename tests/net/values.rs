@@ -377,3 +377,64 @@ fn numbers_of_any_spread_and_count_are_exact_in_a_join() {
         }
     }
 }
+
+#[derive(serde::Serialize, serde::Deserialize, Clone, Debug, PartialEq)]
+#[serde(untagged)]
+enum Loose {
+    Small(u8),
+    Large(u64),
+    Who(Entity),
+    Text(String),
+}
+
+#[derive(Component, Clone, Debug, PartialEq)]
+#[component(replicate)]
+struct DoubtComponent(Option<Option<u8>>, Loose);
+
+#[derive(Event)]
+#[event(to_clients, to_server)]
+struct Doubted {
+    answer: Option<Option<u8>>,
+}
+
+#[test]
+fn a_value_that_would_arrive_changed_is_not_sent() {
+    let mut line = Line::new();
+    let owner = line.marked("Owner");
+    line.tick();
+    let text = || Loose::Text("Owner".to_owned());
+    for (sent, arrived) in [
+        (text(), text()),
+        (Loose::Who(owner), Loose::Who(line.copy("Owner"))),
+    ] {
+        line.world
+            .add(owner, DoubtComponent(Some(Some(1)), sent))
+            .unwrap();
+        line.tick();
+        assert_eq!(
+            line.mirror.get::<DoubtComponent>(line.copy("Owner")),
+            Some(&DoubtComponent(Some(Some(1)), arrived))
+        );
+    }
+    let refusal = |line: &mut Line| {
+        line.server
+            .send(&mut line.world, |_, _, _| {})
+            .unwrap_err()
+            .to_string()
+    };
+    for value in [
+        DoubtComponent(Some(None), text()),
+        DoubtComponent(None, Loose::Large(5)),
+    ] {
+        line.world.add(owner, value).unwrap();
+        assert!(refusal(&mut line).contains("Doubt"));
+    }
+    line.world.remove_entity(owner);
+    line.world.emit(Doubted { answer: Some(None) });
+    assert!(refusal(&mut line).contains("`Some`"));
+    assert!(
+        line.client
+            .emit(&line.mirror, Doubted { answer: Some(None) })
+            .is_err()
+    );
+}

@@ -386,6 +386,11 @@ impl<W> Bus<W> {
         }));
     }
 
+    #[cfg(feature = "net")]
+    pub(crate) fn owner(&self, subscription: Subscription) -> Option<Owner> {
+        find(&self.listeners, subscription).map(|it| it.owner)
+    }
+
     pub(crate) fn is_live(&self, subscription: Subscription) -> bool {
         find(&self.listeners, subscription).is_some()
     }

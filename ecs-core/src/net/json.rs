@@ -23,6 +23,14 @@ impl Names for Listed {
             .extend((entity != Entity::NONE).then_some(entity));
         ByHandle.name(entity)
     }
+
+    fn resolves(&self, name: &str) -> bool {
+        name.starts_with(MARK)
+    }
+
+    fn must_be_exact(&self) -> bool {
+        true
+    }
 }
 
 /// Reads the numbers of a message. The handles are those of the reader's own values.
@@ -50,7 +58,13 @@ pub(super) fn text_of(
 /// An event's fields with handles, and the entities among them.
 pub(super) fn payload(event: &dyn AnyEvent) -> Result<(String, Vec<Entity>)> {
     let (names, write) = (Listed::default(), |encoder: &mut Encoder| {
-        event.write_payload(encoder).unwrap_or(Ok(()))
+        event.write_payload(encoder).unwrap_or(Ok(()))?;
+        match encoder.met_null_in_some {
+            true => Err(WriteError::new(
+                "a `Some` around `null` would arrive as `None`; use an enum",
+            )),
+            false => Ok(()),
+        }
     });
     let text = text_of(&write, &names)
         .map_err(|error| NetError::Unsendable(format!("{}: {error}", event.name())))?;

@@ -7,9 +7,9 @@ use std::any::{Any, TypeId};
 use super::references::ByName;
 use super::value::read_all;
 use crate::codec::{self, Encoder};
-#[cfg(feature = "net")]
-use crate::dispatch::Subscription;
 use crate::dispatch::{AnyEvent, Event};
+#[cfg(feature = "net")]
+use crate::dispatch::{Owner, Subscription};
 use crate::entity::Entity;
 use crate::json::{Raw, Resolve, WriteError, Writer, suggest};
 use crate::world::{World, WorldContext, WorldError};
@@ -35,6 +35,7 @@ pub(crate) struct RemoteEvent {
     /// Reads the payload of the event with the nth name.
     pub read: fn(usize, &str, &dyn Resolve) -> Result<BoxedEvent, WorldError>,
     pub emit: fn(&mut World, BoxedEvent),
+    pub deliver_among: fn(&mut World, &BoxedEvent, &dyn Fn(Owner) -> bool),
     pub listen: fn(&mut World, Listener) -> Subscription,
 }
 
@@ -56,6 +57,11 @@ impl RemoteEvent {
             to_clients: E::TO_CLIENTS,
             read: |nth, payload, names| Ok(Box::new(read_payload::<E>(nth, payload, names)?)),
             emit: |world, event| _ = event.downcast::<E>().map(|it| world.emit(*it)),
+            deliver_among: |world, event, owners| {
+                _ = event
+                    .downcast_ref::<E>()
+                    .map(|it| world.deliver_among(it, owners))
+            },
             listen: |world, mut listener| world.on(move |event: &E, ctx| listener(event, ctx)),
         })
     }

@@ -247,7 +247,10 @@ impl World {
         self.attach(entity, component, cause);
     }
 
-    fn detach_for_replacement(&mut self, entity: Entity, component: ComponentType) {
+    pub(crate) fn detach_for_replacement(&mut self, entity: Entity, component: ComponentType) {
+        if self.is_detached(entity, Some(component)) {
+            return;
+        }
         self.cancel_removal(entity, component);
         self.detach(entity, component, Cause::Replaced);
         self.forget_component(entity, component);

@@ -142,6 +142,8 @@ pub struct World {
     pub(crate) before_destroy: Option<BeforeDestroy>,
     /// A component, by entity and type index, that is between its old value and its new one.
     replacing: Option<(Entity, usize)>,
+    /// The entities and components that a client has detached ahead of their destruction or replacement.
+    pub(crate) detached: foldhash::HashSet<(Entity, Option<ComponentType>)>,
     /// During a reload's edits, the place in creation order of the first entity that it has added. Signals have
     /// yet to hear of those.
     pub(crate) first_unannounced: Option<u32>,
@@ -236,6 +238,7 @@ impl World {
             dead_targets: Vec::new(),
             before_destroy: None,
             replacing: None,
+            detached: foldhash::HashSet::default(),
             first_unannounced: None,
             panic: PendingPanic::default(),
             is_queue_held: false,

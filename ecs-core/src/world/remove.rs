@@ -169,7 +169,10 @@ impl World {
     }
 
     /// Values stay in place, so every hook can read every sibling.
-    pub(super) fn detach_components(&mut self, entity: Entity, cause: Cause) {
+    pub(crate) fn detach_components(&mut self, entity: Entity, cause: Cause) {
+        if self.is_detached(entity, None) {
+            return;
+        }
         self.before_loss(entity, Facet::Existence);
         let table = self.storage.slots.location(entity).table();
         let mut types = std::mem::take(&mut self.listed);
@@ -182,6 +185,13 @@ impl World {
             self.deliver(ComponentRemoved { entity, component });
         }
         self.listed = types;
+    }
+
+    #[inline]
+    pub(super) fn is_detached(&self, entity: Entity, component: Option<ComponentType>) -> bool {
+        cfg!(feature = "net")
+            && !self.detached.is_empty()
+            && self.detached.contains(&(entity, component))
     }
 
     fn despawn_and_notify(&mut self, entity: Entity, cause: Cause) {

@@ -51,7 +51,7 @@ pub struct Encoder<'a> {
     /// Where the text of the last `Some` starts.
     some_at: Option<usize>,
     /// Whether a `Some` has been written as `null`, other than for a dead entity.
-    met_null_in_some: bool,
+    pub(crate) met_null_in_some: bool,
     met_unit_struct: bool,
     /// Whether a unit struct is `null` and not `{}`, where that is not taken for `None`.
     unit_structs_are_null: bool,

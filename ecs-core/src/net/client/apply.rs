@@ -1,14 +1,15 @@
 //! Giving a world the reliable part of one tick.
 //!
-//! What comes is in place before anything refers to it, and what goes does so last: no reference to it is left by
-//! then, so no `on_dead` acts, and events still find it.
+//! What goes is detached before what comes is attached, since the newcomer may take over a key that a hook has filed.
+//! An entity itself goes last: no reference to it is left by then, so no `on_dead` acts, and events still find it.
 
 use foldhash::{HashMap, HashSet};
 
 use super::decode::{Entry, Tick};
-use super::mirror::Mirror;
-use crate::dispatch::Cause;
+use super::mirror::{Head, Mirror};
+use crate::dispatch::{Cause, Owner};
 use crate::entity::Entity;
+use crate::storage::ComponentType;
 use crate::world::{IfRequired, World};
 
 impl Mirror {
@@ -17,21 +18,39 @@ impl Mirror {
             self.types = types;
         }
         let gone = self.take_note(&tick);
+        // Before any hook, which could take one of these handles.
+        let handles = tick.batch.entities().to_vec();
+        handles
+            .iter()
+            .for_each(|_| _ = world.storage.slots.reserve());
+        let old = || tick.entries.iter().filter(|it| it.old.is_some());
         // A hook that panics must not leave half a tick. Queued work comes after all of it.
-        world.holding_queue(|world| self.bring(world, &mut tick, &gone));
+        old().for_each(|it| world.holding_queue(|world| self.take_away(world, it)));
+        let mut is_heard = false;
+        world.holding_queue(|world| is_heard = self.place(world, &mut tick, &handles, &gone));
+        for change in std::mem::take(&mut tick.changes) {
+            world.holding_queue(|world| change.apply(world, &self.types, &tick.unpacked));
+        }
+        let causes = tick.is_destroyed.iter().map(|it| match it {
+            true => Cause::Destroyed,
+            false => Cause::Unloaded,
+        });
+        let gone = Vec::from_iter(gone.into_iter().zip(causes));
+        world.holding_queue(|world| self.detach(world, &tick, &gone));
         let Tick {
             entries,
             moved,
+            batch,
             mut added,
-            changes,
-            unpacked,
             events,
             lost_resources,
-            is_destroyed,
             ..
         } = tick;
-        for change in changes {
-            world.holding_queue(|world| change.apply(world, &self.types, &unpacked));
+        if is_heard {
+            let rows = 0..handles.len();
+            world.holding_queue(|it| {
+                it.notify_placed(&batch, &handles, rows, Cause::Restored, false)
+            });
         }
         added.sort_by_key(|it| it.1.value_type.required().count());
         for (entity, value) in added {
@@ -40,7 +59,7 @@ impl Mirror {
         entries
             .iter()
             .filter(|it| it.old.is_some())
-            .for_each(|it| world.holding_queue(|world| self.change_head(world, it)));
+            .for_each(|it| world.holding_queue(|world| self.give(world, it)));
         for Entry { entity, head, .. } in moved.into_iter().map(|it| &entries[it]) {
             world.holding_queue(
                 |world| match head.parent.and_then(|it| self.entities.get(&it)) {
@@ -63,14 +82,10 @@ impl Mirror {
         for (of, event) in events {
             world.holding_queue(|world| (of.emit)(world, event));
         }
-        for (entity, is_destroyed) in gone.into_iter().zip(is_destroyed) {
-            let cause = if is_destroyed {
-                Cause::Destroyed
-            } else {
-                Cause::Unloaded
-            };
+        for (entity, cause) in gone {
             world.holding_queue(|world| _ = world.destroy_now(entity, cause));
         }
+        world.detached.clear();
         world.flush();
     }
 
@@ -115,8 +130,14 @@ impl Mirror {
     }
 
     /// Places the new entities, and gives all their names. A descendant's name does not follow its parent's here: the
-    /// server has sent both.
-    fn bring(&self, world: &mut World, tick: &mut Tick, gone: &[Entity]) {
+    /// server has sent both. Returns whether anybody may want to hear of them.
+    fn place(
+        &self,
+        world: &mut World,
+        tick: &mut Tick,
+        handles: &[Entity],
+        gone: &[Entity],
+    ) -> bool {
         let renamed = Vec::from_iter(
             tick.entries
                 .iter()
@@ -127,10 +148,6 @@ impl Mirror {
                 world.names.forget(it.entity)
             }
         });
-        let handles = tick.batch.entities().to_vec();
-        handles
-            .iter()
-            .for_each(|_| _ = world.storage.slots.reserve());
         let gone = HashSet::from_iter(gone.iter().filter(|_| !renamed.is_empty()));
         for entry in renamed {
             let Some(name) = entry
@@ -150,67 +167,93 @@ impl Mirror {
                 );
             }
         }
-        // As in a load, hooks find the resources in place.
+        // As in a load, hooks find the resources in place, and a state is entered.
         for (entity, value) in tick.added.extract_if(.., |it| it.0 == Entity::NONE) {
-            world.catching(|world| _ = value.insert(world, entity, Cause::Restored));
+            world.catching(|world| _ = value.insert(world, entity, Cause::Added));
         }
-        for change in tick.changes.extract_if(.., |it| it.entity == Entity::NONE) {
-            change.apply(world, &self.types, &tick.unpacked);
-        }
-        world.move_in(
-            std::mem::take(&mut tick.batch),
-            &handles,
-            &|entity| entity,
-            Cause::Restored,
-        );
+
+        world.place_batch(&mut tick.batch, handles, &|entity| entity, None) == Some(true)
     }
 
-    fn change_head(
-        &self,
-        world: &mut World,
-        Entry {
-            entity, head, old, ..
-        }: &Entry,
-    ) {
-        let (entity, Some(old)) = (*entity, old.as_ref().filter(|_| world.is_alive(*entity)))
-        else {
+    /// Detaches the entities that go and the components that are replaced. Their values stay in place.
+    fn detach(&self, world: &mut World, tick: &Tick, gone: &[(Entity, Cause)]) {
+        let (mut going, mut seen, mut stack) = (Vec::new(), HashSet::default(), Vec::new());
+        for &(root, cause) in gone {
+            let start = going.len();
+            stack.push(root);
+            while let Some(entity) = stack.pop() {
+                if world.is_alive(entity)
+                    && !self.slots.contains_key(&entity)
+                    && seen.insert(entity)
+                {
+                    going.push((entity, cause));
+                    stack.extend(world.children(entity));
+                }
+            }
+            // Children first.
+            going[start..].reverse();
+        }
+        // Their listeners are about to end, and so hear the tick's events before the others do.
+        let is_going = |owner| matches!(owner, Owner::Component(it, _) if seen.contains(&it));
+        for (of, event) in tick.events.iter().filter(|_| !going.is_empty()) {
+            (of.deliver_among)(world, event, &is_going);
+        }
+        for (entity, cause) in going {
+            world.detach_components(entity, cause);
+            world.detached.insert((entity, None));
+        }
+        for (entity, value) in &tick.added {
+            let component = value.value_type.component();
+            if let Some(component) = component.filter(|&it| world.has_type(*entity, it)) {
+                world.detach_for_replacement(*entity, component);
+                world.detached.insert((*entity, Some(component)));
+            }
+        }
+    }
+
+    fn component(&self, kind: usize) -> Option<ComponentType> {
+        self.types[kind].local.as_ref()?.of.component()
+    }
+
+    /// What an old entity loses: components, their being enabled, tags and its activity.
+    fn take_away(&self, world: &mut World, entry: &Entry) {
+        let (entity, head) = (entry.entity, &entry.head);
+        let Some(old) = entry.old.as_ref().filter(|_| world.is_alive(entity)) else {
             return;
         };
-        let local = |kind: usize| {
-            self.types[kind]
-                .local
-                .as_ref()
-                .and_then(|it| it.of.component())
-        };
-        for component in old
-            .kinds
-            .iter()
-            .filter(|it| !head.has(it.0))
-            .filter_map(|it| local(it.0))
-        {
+        let lost = old.kinds.iter().filter(|it| !head.has(it.0));
+        for component in lost.filter_map(|it| self.component(it.0)) {
             world.remove_type_when_free(entity, component, IfRequired::Reset);
             // If it has to wait, this makes the flush look at it.
             world.queue.push(|_| {});
         }
-        for &(kind, enabled) in head
-            .kinds
-            .iter()
-            .filter(|it| old.kinds.contains(&(it.0, !it.1)))
-        {
-            local(kind)
-                .into_iter()
-                .for_each(|it| _ = world.set_enabled_now(entity, it, enabled));
-        }
+        self.switch(world, entry, old, false);
         old.tags
             .iter()
             .filter(|it| !head.tags.contains(it))
             .for_each(|it| _ = world.untag(entity, it.clone()));
-        head.tags
-            .iter()
-            .filter(|it| !old.tags.contains(it))
-            .for_each(|it| _ = world.tag(entity, it.clone()));
-        if old.is_active != head.is_active {
-            world.set_active(entity, head.is_active);
+    }
+
+    /// What it gains, but for components.
+    fn give(&self, world: &mut World, entry: &Entry) {
+        let Some(old) = entry.old.as_ref().filter(|_| world.is_alive(entry.entity)) else {
+            return;
+        };
+        let gained = entry.head.tags.iter().filter(|it| !old.tags.contains(it));
+        gained.for_each(|it| _ = world.tag(entry.entity, it.clone()));
+        self.switch(world, entry, old, true);
+    }
+
+    /// Makes those changes of an entity's flags that turn one on, or those that turn one off.
+    fn switch(&self, world: &mut World, entry: &Entry, old: &Head, on: bool) {
+        let turned = entry.head.kinds.iter().filter(|&&(kind, enabled)| {
+            enabled == on && old.kinds.contains(&(kind, !on)) && !entry.gains(kind)
+        });
+        for component in turned.filter_map(|it| self.component(it.0)) {
+            _ = world.set_enabled_now(entry.entity, component, on);
+        }
+        if (old.is_active, entry.head.is_active) == (!on, on) {
+            world.set_active(entry.entity, on);
         }
     }
 

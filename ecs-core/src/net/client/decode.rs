@@ -29,7 +29,7 @@ pub(super) struct Entry {
 
 impl Entry {
     /// Whether its value of one of its types is a new one.
-    fn gains(&self, kind: usize) -> bool {
+    pub fn gains(&self, kind: usize) -> bool {
         let is_turned = |head: &Head| head.turned.binary_search(&kind).is_ok();
         self.old
             .as_ref()

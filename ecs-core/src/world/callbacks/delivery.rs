@@ -54,6 +54,21 @@ impl World {
         waiting
     }
 
+    /// Calls only those of the event's listeners that belong to some components.
+    #[cfg(feature = "net")]
+    pub(crate) fn deliver_among<E: Event>(
+        &mut self,
+        event: &E,
+        is_among: &dyn Fn(crate::dispatch::Owner) -> bool,
+    ) {
+        let mut recipients = Vec::new();
+        self.bus.list(channel_of::<E>(), event, &mut recipients);
+        recipients.retain(|&it| self.bus.owner(it).is_some_and(is_among));
+        recipients
+            .into_iter()
+            .for_each(|it| _ = self.call(it, event));
+    }
+
     /// Calls a listener, if it has not ended. Returns false if it must wait for its system.
     #[inline]
     pub(crate) fn call(&mut self, subscription: Subscription, event: &dyn AnyEvent) -> bool {

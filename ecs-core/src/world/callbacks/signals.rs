@@ -159,6 +159,10 @@ impl World {
         is_whole: bool,
         crossing: &dyn Fn(&Filter, &Storage, &Tags) -> Option<bool>,
     ) {
+        // It has left every filter, whatever becomes of its ancestors.
+        if self.is_detached(entity, None) {
+            return;
+        }
         self.drop_ended_signals();
         let crossing = |filter: &Filter| crossing(filter, &self.storage, &self.tags);
         let order = self.storage.slots.order(entity);

@@ -508,6 +508,24 @@ fn a_name_that_the_game_takes_after_a_restore_is_not_the_scenes() {
 }
 
 #[test]
+fn a_scene_with_no_entity_left_adopts_none_of_another_scene() {
+    let load = |nth, keys| Step::Load(nth, Version { keys, level: 0 });
+    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
+    play(vec![
+        load(0, 2),
+        save(),
+        load(0, 3),
+        restore(0),
+        Step::Destroy(0),
+        load(1, 22),
+        save(),
+        load(0, 8),
+        restore(1),
+        Step::Unload(0),
+    ]);
+}
+
+#[test]
 fn an_instance_forgets_the_list_of_an_earlier_restore() {
     let load = |keys| Step::Load(0, Version { keys, level: 0 });
     let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));

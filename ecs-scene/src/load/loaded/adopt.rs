@@ -54,6 +54,13 @@ impl LoadedScenes {
                 _ if is_namesake && shares_entities => 1,
                 None if is_namesake => 2,
                 Some(_) if is_namesake && it.is_open() && scene.resembles(it) => 2,
+                // A save has said that it has no entity left, so nothing tells against it.
+                _ if is_namesake
+                    && it.listing.has_names
+                    && !it.members().any(|it| exists(world, it.2)) =>
+                {
+                    2
+                }
                 _ if shares_entities => 3,
                 _ => return None,
             };

@@ -66,6 +66,9 @@ pub struct PriceComponent {
 #[derive(Component, Clone, Default)]
 pub struct CoinsComponent(pub u32);
 
+#[derive(Component, Clone, Default)]
+pub struct StockComponent(pub BTreeMap<String, u8>);
+
 #[derive(Serialize, Deserialize, Clone)]
 #[serde(tag = "kind")]
 pub enum Order {

@@ -308,6 +308,7 @@ fn an_override_takes_its_flag_to_the_prefab_whatever_the_type() {
             r#""_value": "first""#,
             r#""near": { "within": 2, "of": "" }"#,
         ),
+        ("Stock", r#"{ "oak": 3 }"#, r#""oak": 3"#, r#""_value": {}"#),
         ("Price", r#"{ "gold": 3 }"#, r#""gold": 3"#, r#""gold": 8"#),
     ];
     for (name, plain, old, new) in forms {
@@ -382,4 +383,59 @@ fn a_whole_enum_keeps_its_unknown_fields_while_its_variant_is_the_same() {
     assert_eq!(it.editor.get("A", "Aim.near.lead").unwrap(), "1");
     it.editor.set("A", "Aim", r#""first""#).unwrap();
     assert!(!it.saved("level.json").contains("lead"));
+}
+
+#[test]
+fn a_disabled_map_that_is_empty_is_not_the_inherited_one() {
+    type Edit = fn(&mut SceneEditor) -> Result<(), SceneError>;
+    let (flag, full) = (
+        r#"{ "_enabled": false }"#,
+        r#"{ "_enabled": false, "elm": 1 }"#,
+    );
+    let edits: [(&str, Edit); 4] = [
+        (flag, |it| it.set("A", "Stock", "{}")),
+        (full, |it| it.set("A", "Stock", "{}")),
+        (full, |it| it.change("A", "Stock.elm", Operation::Remove)),
+        ("{}", |it| it.set_enabled("A", "Stock", false)),
+    ];
+    for (own, edit) in edits {
+        let mut it = with_override("Stock", r#""Stock": { "oak": 3 }"#, own);
+        edit(&mut it.editor).unwrap();
+        assert_eq!(
+            it.loaded()["entities"]["A"]["components"]["Stock"].to_string(),
+            r#"{"_enabled":false}"#
+        );
+        it.editor.set_enabled("A", "Stock", true).unwrap();
+        assert_eq!(it.editor.get("A", "Stock").unwrap(), "{}");
+    }
+    let mut it = with_override(
+        "Stock",
+        r#""Stock": { "oak": 3 }"#,
+        r#"{ "_enabled": false /* for now */ }"#,
+    );
+    it.editor.set_enabled("A", "Stock", true).unwrap();
+    assert_eq!(it.editor.get("A", "Stock.oak").unwrap(), "3");
+}
+
+#[test]
+fn a_new_override_keeps_the_unknown_fields_that_it_hides() {
+    let prefab = r#""Gun": { "glow": 1, "aim": { "near": { "within": 2, "of": "", "lead": 1 } } }"#;
+    let aim = r#"{ "near": { "within": 3, "of": "" } }"#;
+    for (path, json) in [("Gun.aim", aim), ("Gun", &format!(r#"{{ "aim": {aim} }}"#))] {
+        let mut it = with_override("Gun", prefab, "{}");
+        it.editor.set("A", path, json).unwrap();
+        assert_eq!(it.editor.get("A", "Gun.aim.near.lead").unwrap(), "1");
+        assert_eq!(it.saved("level.json").matches("glow").count(), 1);
+    }
+}
+
+#[test]
+fn an_enum_goes_to_a_disabled_prefab_as_it_is_written() {
+    let prefab = r#""Aim": { "_enabled": false, "near": { "within": 2, "of": "", "lead": 1 } }"#;
+    let own = r#"{ "near": { "within": 5 /* tuned */, "of": "" } }"#;
+    let mut it = with_override("Aim", prefab, own);
+    let before = it.loaded();
+    it.editor.apply_to_prefab("A", "Aim").unwrap();
+    assert_eq!(it.loaded()["entities"], before["entities"]);
+    assert!(it.saved("level.json").contains(own));
 }

@@ -26,6 +26,7 @@ pub(crate) fn is_same(a: &str, b: &str) -> bool {
 pub(super) enum Fields {
     /// Those of its type, so that a misspelt one is refused.
     Known,
+    /// The value has been moved from elsewhere, and has just the unknown fields that it should.
     Any,
 }
 
@@ -38,16 +39,27 @@ impl Value<'_> {
             .map(|()| text.text)
     }
 
-    /// The JSON that an operation sets, with the unknown fields that the owner writes there.
+    /// The JSON that an operation sets, with the unknown fields that it would otherwise overwrite or hide.
     fn completed(&self, path: &[String], operation: Operation) -> Option<String> {
-        let (Operation::Set(json), reached) = (operation, self.guide().follow(self.own?, path))
-        else {
+        let Operation::Set(json) = operation else {
             return None;
         };
-        let new = Node::parse(json)
-            .ok()
-            .filter(|_| reached.keys.len() == path.len())?;
-        Some(reached.guide.with_unknown(reached.node, new))
+        let (merged, guide) = (self.merged(self.own.map(Node::text)), self.guide());
+        let merged = Node::parse(&merged).ok()?;
+        let is_merged = guide.unit(merged, path) == path.len();
+        let mut json = json.to_owned();
+        for (old, is_merged) in self
+            .own
+            .map(|it| (it, false))
+            .into_iter()
+            .chain([(merged, is_merged)])
+        {
+            let Reached { keys, node, guide } = guide.follow(old, path);
+            if keys.len() == path.len() {
+                json = guide.with_unknown(node, Node::parse(&json).ok()?, is_merged);
+            }
+        }
+        Some(json)
     }
 
     /// The list or the enum at which a path ends too soon, for a message.
@@ -203,7 +215,9 @@ impl SceneEditor {
         }
         let before = self.clone();
         let (value, path) = before.editable(owner, text, fields)?;
-        let completed = value.completed(&path, operation);
+        let completed = value
+            .completed(&path, operation)
+            .filter(|_| fields == Fields::Known);
         let operation = completed.as_deref().map_or(operation, Operation::Set);
         let nowhere = || {
             before.refusal(format!(

@@ -155,6 +155,26 @@ impl<'s> Guide<'s> {
         path: &[String],
         operation: Operation,
     ) -> Option<()> {
+        self.operate(text, at, path, operation)?;
+        // An empty map has to be spelt out, or it would be the inherited one.
+        if self.is_flag_alone(text.node(at)) {
+            text.insert(at, 1, Some(VALUE_KEY), New::Json("{}"));
+        }
+        Some(())
+    }
+
+    /// Whether a component that is no struct is written as an object with only `_enabled`, and so gives no value.
+    pub fn is_flag_alone(&self, node: Node) -> bool {
+        !self.merges(node) && node.get(ENABLED_KEY).is_some() && node.children().len() == 1
+    }
+
+    fn operate(
+        &self,
+        text: &mut Text,
+        at: usize,
+        path: &[String],
+        operation: Operation,
+    ) -> Option<()> {
         let root = text.node(at);
         let Some((key, above)) = path.split_last() else {
             let Operation::Set(json) = operation else {

@@ -105,6 +105,9 @@ impl SceneEditor {
                 joined(&path, &[ENABLED_KEY]),
                 flag_in(value.base.as_deref()).unwrap_or(true),
             );
+            let guide = value.guide();
+            let has_no_room =
+                |it: &Node| !it.is_object() || !guide.merges(*it) && it.children().is_empty();
             match value.own {
                 _ if !value.exists() => {
                     return Err(before.refusal(format!("there is no {} to switch", quoted(name))));
@@ -112,9 +115,17 @@ impl SceneEditor {
                 own if flag_in(own.map(Node::text)).unwrap_or(inherited) == enabled => {}
                 Some(own)
                     if enabled == inherited
-                        && let Some(inner) = own.get(VALUE_KEY).filter(|it| !it.is_object()) =>
+                        && let Some(inner) = own.get(VALUE_KEY).filter(has_no_room) =>
                 {
                     text.replace(own.span().start, New::Moved(inner.text()));
+                }
+                // A comment would keep the object, which without the flag is a value.
+                Some(own)
+                    if value.is_inherited()
+                        && guide.is_flag_alone(own)
+                        && !text.holds_only_one(&path, own) =>
+                {
+                    _ = text.put(&key, New::Json(&flag))
                 }
                 _ if enabled == inherited => text.delete(
                     &key,
@@ -124,7 +135,7 @@ impl SceneEditor {
                         path.len()
                     },
                 ),
-                Some(own) if !own.is_object() => {
+                Some(own) if has_no_room(&own) => {
                     let wrapped = format!(
                         r#"{{ "{ENABLED_KEY}": {flag}, "{VALUE_KEY}": {} }}"#,
                         own.text()

@@ -1,7 +1,7 @@
 //! Moving what an entity writes into a prefab.
 
 use ecs_core::reflect::{Lookup, Node, Operation};
-use ecs_core::scene_support::{ENABLED_KEY, strings_in};
+use ecs_core::scene_support::{ENABLED_KEY, VALUE_KEY, strings_in};
 
 use super::fields::{Fields, is_same};
 use super::guide::Reached;
@@ -134,14 +134,26 @@ impl SceneEditor {
     /// Writes a value that has just been set again as `given` has it, if that has comments. Returns their marks.
     fn keep_comments(&mut self, owner: Owner, path: &str, given: Node) -> Result<usize> {
         let ((value, keys), marks) = (self.locate(owner, path)?, comment_marks(given));
-        let written = value
+        let Some(written) = value
             .own
             .and_then(|it| value.guide().get(it, &keys))
-            .filter(|it| marks > 0 && it.is_same(given));
-        let (file, Some(at)) = (value.site.file, written.map(|it| it.span().start)) else {
+            .filter(|_| marks > 0)
+        else {
             return Ok(0);
         };
-        self.files[file].text.replace(at, New::Moved(given.text()));
+        let flag = written
+            .get(ENABLED_KEY)
+            .filter(|_| keys.is_empty() && !value.guide().merges(written));
+        let text = match flag.map(Node::text) {
+            _ if written.is_same(given) => given.text().to_owned(),
+            Some(flag) => format!(
+                r#"{{ "{ENABLED_KEY}": {flag}, "{VALUE_KEY}": {} }}"#,
+                given.text()
+            ),
+            None => return Ok(0),
+        };
+        let (file, at) = (value.site.file, written.span().start);
+        self.files[file].text.replace(at, New::Moved(&text));
         self.refresh().map(|()| marks)
     }
 

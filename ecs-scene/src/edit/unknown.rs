@@ -12,8 +12,10 @@ impl Guide<'_> {
         matches!(self.shape, Some(Shape::Record(it)) if it.field(key).is_none() && key != ENABLED_KEY)
     }
 
-    /// `new` with the unknown fields of `old` that it does not name, at any depth.
-    pub fn with_unknown(&self, old: Node, new: Node) -> String {
+    /// `new` with the unknown fields of `old` that it does not name, at any depth. If `new` will be merged with `old`,
+    /// only the parts that it replaces whole need them.
+    pub fn with_unknown(&self, old: Node, new: Node, is_merged: bool) -> String {
+        let is_merged = is_merged && self.merges(new);
         let is_container = old.is_object() && new.is_object() || old.is_array() && new.is_array();
         if !is_container || self.shape.is_none() {
             return new.text().to_owned();
@@ -24,7 +26,7 @@ impl Guide<'_> {
             _ => Vec::from_iter(news.iter().map(|it| Some(self.find(old, &it.0)?.2))),
         };
         let given = news.iter().zip(olds).map(|((key, value), old)| {
-            let kept = old.map(|old| self.child(key).with_unknown(old, *value));
+            let kept = old.map(|old| self.child(key).with_unknown(old, *value, is_merged));
             (&**key, kept.unwrap_or_else(|| value.text().to_owned()))
         });
         if new.is_array() {
@@ -33,7 +35,7 @@ impl Guide<'_> {
         let olds = old.children();
         let unknown = olds
             .iter()
-            .filter(|it| self.is_unknown(&it.0) && new.get(&it.0).is_none())
+            .filter(|it| !is_merged && self.is_unknown(&it.0) && new.get(&it.0).is_none())
             .map(|it| (&*it.0, it.1.text().to_owned()));
         let all = given
             .chain(unknown)

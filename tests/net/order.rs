@@ -153,18 +153,39 @@ enum Round {
     Rest,
 }
 
-#[test]
-fn a_client_enters_the_state_in_which_it_finds_the_server() {
+fn with_rounds() -> Line {
     let mut line = Line::new();
     line.mirror.insert_resource(Log::new());
     let says =
         |word: &'static str| SystemFn::new(move |mut log: ResMut<Log>| log.push(word.to_owned()));
     line.mirror.add_system(says("enter").on_enter(Round::Fight));
     line.mirror.add_system(says("exit").on_exit(Round::Fight));
-    for round in [Round::Fight, Round::Rest] {
+    line
+}
+
+#[test]
+fn a_client_enters_and_leaves_each_state_that_it_learns_of() {
+    let mut line = with_rounds();
+    let before = line.world.snapshot().unwrap();
+    for round in [Round::Fight, Round::Rest, Round::Fight] {
         line.world.set_state(round);
         line.tick();
         assert_eq!(line.mirror.resource(), Some(&round));
     }
-    assert_eq!(log(&line), ["enter", "exit"]);
+    line.world.rollback(&before).unwrap();
+    line.tick();
+    assert_eq!(log(&line), ["enter", "exit", "enter", "exit"]);
+}
+
+#[test]
+fn a_hook_that_panics_in_the_join_does_not_keep_the_state_away() {
+    let mut line = with_rounds();
+    line.mirror.insert_resource(Seats([1].into()));
+    line.world.spawn(SeatComponent(1));
+    line.world.set_state(Round::Fight);
+    let join = line.server_messages().remove(0).1;
+    let receive = std::panic::AssertUnwindSafe(|| line.client.receive(&mut line.mirror, &join));
+    assert!(std::panic::catch_unwind(receive).is_err());
+    assert_eq!(line.mirror.resource(), Some(&Round::Fight));
+    assert_eq!(log(&line), ["enter"]);
 }

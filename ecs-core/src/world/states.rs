@@ -95,7 +95,7 @@ impl Stages<'_> {
         !is_same
     }
 
-    fn run_transition(&mut self, state: TypeId, is_enter: bool) {
+    pub(crate) fn run_transition(&mut self, state: TypeId, is_enter: bool) {
         if let Some(run) = self.world().systems.as_ref().map(|it| it.transition()) {
             run(self, state, is_enter);
         }

@@ -6,9 +6,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::decode::{Entry, Tick};
-use super::mirror::{Head, Mirror};
+use super::mirror::{Change, Head, Mirror};
 use crate::dispatch::{Cause, Owner};
 use crate::entity::Entity;
+use crate::reflect::ValueType;
 use crate::storage::ComponentType;
 use crate::world::{IfRequired, World};
 
@@ -23,11 +24,43 @@ impl Mirror {
         handles
             .iter()
             .for_each(|_| _ = world.storage.slots.reserve());
+        // As in a load, the old states are left before all else, and the new ones entered after it.
+        world.in_stages(|stages| {
+            let is_nested = std::mem::replace(&mut stages.world().states.are_held, true);
+            stages.run(|world| self.request_states(world, &mut tick));
+            let lost = tick.lost_resources.iter().filter_map(|&it| self.state(it));
+            let mut entering = Vec::new();
+            if !is_nested {
+                lost.for_each(|it| stages.run_transition(it.0.id, false));
+                entering = stages.exit_states();
+            }
+            stages.run(|world| self.change(world, tick, &handles, gone));
+            if !is_nested {
+                stages.enter_states(entering);
+            }
+        });
+    }
+
+    fn state(&self, kind: usize) -> Option<ValueType> {
+        Some(self.types[kind].local.as_ref()?.of).filter(|it| it.is_state())
+    }
+
+    fn request_states(&self, world: &mut World, tick: &mut Tick) {
+        for (entity, value) in tick.added.extract_if(.., |it| it.1.value_type.is_state()) {
+            _ = value.insert(world, entity, Cause::Added);
+        }
+        let is_state = |it: &mut Change| it.entity == Entity::NONE && self.state(it.kind).is_some();
+        for change in tick.changes.extract_if(.., is_state) {
+            change.apply(world, &self.types, &tick.unpacked);
+        }
+    }
+
+    fn change(&self, world: &mut World, mut tick: Tick, handles: &[Entity], gone: Vec<Entity>) {
         let old = || tick.entries.iter().filter(|it| it.old.is_some());
         // A hook that panics must not leave half a tick. Queued work comes after all of it.
         old().for_each(|it| world.holding_queue(|world| self.take_away(world, it)));
         let mut is_heard = false;
-        world.holding_queue(|world| is_heard = self.place(world, &mut tick, &handles, &gone));
+        world.holding_queue(|world| is_heard = self.place(world, &mut tick, handles, &gone));
         for change in std::mem::take(&mut tick.changes) {
             world.holding_queue(|world| change.apply(world, &self.types, &tick.unpacked));
         }
@@ -49,7 +82,7 @@ impl Mirror {
         if is_heard {
             let rows = 0..handles.len();
             world.holding_queue(|it| {
-                it.notify_placed(&batch, &handles, rows, Cause::Restored, false)
+                it.notify_placed(&batch, handles, rows, Cause::Restored, false)
             });
         }
         added.sort_by_key(|it| it.1.value_type.required().count());
@@ -86,7 +119,6 @@ impl Mirror {
             world.holding_queue(|world| _ = world.destroy_now(entity, cause));
         }
         world.detached.clear();
-        world.flush();
     }
 
     /// Returns the entities that go.
@@ -167,9 +199,9 @@ impl Mirror {
                 );
             }
         }
-        // As in a load, hooks find the resources in place, and a state is entered.
+        // As in a load, hooks find the resources in place.
         for (entity, value) in tick.added.extract_if(.., |it| it.0 == Entity::NONE) {
-            world.catching(|world| _ = value.insert(world, entity, Cause::Added));
+            world.catching(|world| _ = value.insert(world, entity, Cause::Restored));
         }
 
         world.place_batch(&mut tick.batch, handles, &|entity| entity, None) == Some(true)

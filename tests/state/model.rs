@@ -526,6 +526,36 @@ fn a_scene_with_no_entity_left_adopts_none_of_another_scene() {
 }
 
 #[test]
+fn an_empty_scene_that_is_adopted_takes_the_place_of_its_later_version() {
+    let load = |keys| Step::Load(0, Version { keys, level: 0 });
+    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
+    play(vec![
+        load(0),
+        save(),
+        load(9),
+        restore(0),
+        load(9),
+        save(),
+        restore(1),
+        Step::Unload(0),
+    ]);
+}
+
+#[test]
+fn an_unload_frees_the_copy_numbers_of_earlier_versions() {
+    let load = |keys| Step::Load(0, Version { keys, level: 0 });
+    play(vec![
+        load(13),
+        Step::Save(false),
+        load(0),
+        Step::Unload(0),
+        load(13),
+        Step::Restore(0, false),
+        load(0),
+    ]);
+}
+
+#[test]
 fn an_instance_forgets_the_list_of_an_earlier_restore() {
     let load = |keys| Step::Load(0, Version { keys, level: 0 });
     let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));

@@ -54,9 +54,9 @@ impl LoadedScenes {
                 _ if is_namesake && shares_entities => 1,
                 None if is_namesake => 2,
                 Some(_) if is_namesake && it.is_open() && scene.resembles(it) => 2,
-                // A save has said that it has no entity left, so nothing tells against it.
+                // A restore has left it no entity, so nothing tells against it.
                 _ if is_namesake
-                    && it.listing.has_names
+                    && (it.listing.has_names || it.listing.is_guess)
                     && !it.members().any(|it| exists(world, it.2)) =>
                 {
                     2

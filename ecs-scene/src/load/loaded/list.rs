@@ -154,16 +154,18 @@ impl LoadedScenes {
     pub fn prune(&mut self, world: &World) {
         if self.by_id.len() > 2 * self.count_after_pruning + 16 {
             let spent = self.spent(world);
-            self.next_copy.clear();
-            for scene in std::mem::take(&mut self.by_id).into_values() {
-                if !spent.contains(&scene.id)
-                    && (scene.presence != Presence::Cleared || scene.has_instance())
-                {
-                    self.insert(scene);
-                }
-            }
+            self.retain(|it| {
+                !spent.contains(&it.id) && (it.presence != Presence::Cleared || it.has_instance())
+            });
             self.count_after_pruning = self.by_id.len();
         }
+    }
+
+    /// Keeps some scenes, and frees the copy numbers that those do not need.
+    fn retain(&mut self, is_kept: impl Fn(&LoadedScene) -> bool) {
+        self.next_copy.clear();
+        let all = std::mem::take(&mut self.by_id).into_values();
+        all.filter(is_kept).for_each(|it| self.insert(it));
     }
 
     /// Gives a scene the version and the entities of `edited`. Only the metadata that the edit has
@@ -242,6 +244,9 @@ impl LoadedScenes {
                 .values_mut()
                 .filter(|part| part.listing.load == id)
                 .for_each(LoadedScene::clear);
+        } else if !scene.former_signatures.is_empty() {
+            // It holds a copy number for each version that it has had.
+            self.retain(|_| true);
         } else if has_copy_number(&scene)
             && self.next_copy.get(&kind_of(&scene)) == Some(&scene.listing.copy.saturating_add(1))
         {

@@ -556,6 +556,23 @@ fn an_unload_frees_the_copy_numbers_of_earlier_versions() {
 }
 
 #[test]
+fn saves_name_the_adopted_version_and_not_the_one_that_a_restore_guessed() {
+    let load = |keys| Step::Load(0, Version { keys, level: 0 });
+    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
+    play(vec![
+        load(1),
+        save(),
+        load(8),
+        Step::Snapshot,
+        restore(0),
+        Step::Destroy(0),
+        Step::Spawn(0),
+        save(),
+        restore(1),
+    ]);
+}
+
+#[test]
 fn an_instance_forgets_the_list_of_an_earlier_restore() {
     let load = |keys| Step::Load(0, Version { keys, level: 0 });
     let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));

@@ -100,6 +100,8 @@ impl LoadedScenes {
                     .or_else(|| find(name).filter(|it| !owned.contains(it)))
             };
             scene.take_over(&earlier, find);
+            // The save did not say which version it holds, and the caller does.
+            scene.listing.id.take_if(|_| earlier.listing.is_guess);
             // Only a name that the restored save has denied the scene stays without an entity.
             scene.find_again(|it| exists(world, it) || is_absent(it), find);
             let own = std::mem::replace(&mut scene.metadata, earlier.metadata.clone());

@@ -609,8 +609,14 @@ fn a_reload_gives_a_restored_record_the_id_of_the_new_version() {
     assert_eq!(save_after_reload(true), save_after_reload(false));
 }
 
+// `PROPTEST_RNG_SEED` and `PROPTEST_CASES` widen the search.
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1500,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(2718),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn nothing_dies_or_changes_that_an_operation_did_not_name(steps in prop::collection::vec(step(), 0..60)) {

@@ -68,7 +68,7 @@ pub(super) struct Change {
 }
 
 impl Change {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         world: &World,
         (kind, of): (usize, &Type),

@@ -96,7 +96,7 @@ impl Type {
     }
 
     /// Reads some fields of a value. One that `is_new` gets its private ones too.
-    #[inline]
+    #[inline(always)]
     pub fn unpack(
         &self,
         from: &mut Cursor,

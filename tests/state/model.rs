@@ -462,6 +462,18 @@ fn play(steps: Vec<Step>) {
     }
 }
 
+fn load(nth: usize, keys: u8) -> Step {
+    Step::Load(nth, Version { keys, level: 0 })
+}
+
+fn save() -> Step {
+    Step::Save(false)
+}
+
+fn restore(nth: usize) -> Step {
+    Step::Restore(nth, false)
+}
+
 #[test]
 fn a_restore_under_a_later_version_remembers_that_the_game_took_a_name() {
     let [with_door, with_orc] = [1, 2].map(|keys| Version { keys, level: 0 });
@@ -492,10 +504,8 @@ fn a_restored_record_without_an_id_gets_none_from_an_instance() {
 
 #[test]
 fn a_name_that_the_game_takes_after_a_restore_is_not_the_scenes() {
-    let load = |keys| Step::Load(0, Version { keys, level: 0 });
-    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
     play(vec![
-        load(4),
+        load(0, 4),
         Step::Spawn(0),
         Step::Destroy(0),
         save(),
@@ -503,14 +513,12 @@ fn a_name_that_the_game_takes_after_a_restore_is_not_the_scenes() {
         Step::Spawn(2),
         save(),
         restore(1),
-        load(0),
+        load(0, 0),
     ]);
 }
 
 #[test]
 fn a_scene_with_no_entity_left_adopts_none_of_another_scene() {
-    let load = |nth, keys| Step::Load(nth, Version { keys, level: 0 });
-    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
     play(vec![
         load(0, 2),
         save(),
@@ -527,14 +535,12 @@ fn a_scene_with_no_entity_left_adopts_none_of_another_scene() {
 
 #[test]
 fn an_empty_scene_that_is_adopted_takes_the_place_of_its_later_version() {
-    let load = |keys| Step::Load(0, Version { keys, level: 0 });
-    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
     play(vec![
-        load(0),
+        load(0, 0),
         save(),
-        load(9),
+        load(0, 9),
         restore(0),
-        load(9),
+        load(0, 9),
         save(),
         restore(1),
         Step::Unload(0),
@@ -543,26 +549,23 @@ fn an_empty_scene_that_is_adopted_takes_the_place_of_its_later_version() {
 
 #[test]
 fn an_unload_frees_the_copy_numbers_of_earlier_versions() {
-    let load = |keys| Step::Load(0, Version { keys, level: 0 });
     play(vec![
-        load(13),
+        load(0, 13),
         Step::Save(false),
-        load(0),
+        load(0, 0),
         Step::Unload(0),
-        load(13),
+        load(0, 13),
         Step::Restore(0, false),
-        load(0),
+        load(0, 0),
     ]);
 }
 
 #[test]
 fn saves_name_the_adopted_version_and_not_the_one_that_a_restore_guessed() {
-    let load = |keys| Step::Load(0, Version { keys, level: 0 });
-    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
     play(vec![
-        load(1),
+        load(0, 1),
         save(),
-        load(8),
+        load(0, 8),
         Step::Snapshot,
         restore(0),
         Step::Destroy(0),
@@ -574,19 +577,17 @@ fn saves_name_the_adopted_version_and_not_the_one_that_a_restore_guessed() {
 
 #[test]
 fn an_instance_forgets_the_list_of_an_earlier_restore() {
-    let load = |keys| Step::Load(0, Version { keys, level: 0 });
-    let (save, restore) = (|| Step::Save(false), |nth| Step::Restore(nth, false));
     play(vec![
-        load(0),
-        load(7),
+        load(0, 0),
+        load(0, 7),
         save(),
-        load(12),
+        load(0, 12),
         save(),
-        load(27),
+        load(0, 27),
         restore(1),
         save(),
         restore(0),
-        load(27),
+        load(0, 27),
         restore(0),
     ]);
 }

@@ -215,9 +215,10 @@ impl SceneEditor {
         }
         let before = self.clone();
         let (value, path) = before.editable(owner, text, fields)?;
-        let completed = value
-            .completed(&path, operation)
-            .filter(|_| fields == Fields::Known);
+        let completed = match fields {
+            Fields::Known => value.completed(&path, operation),
+            Fields::Any => None,
+        };
         let operation = completed.as_deref().map_or(operation, Operation::Set);
         let nowhere = || {
             before.refusal(format!(

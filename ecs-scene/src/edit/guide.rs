@@ -26,6 +26,14 @@ pub(super) fn unwrapped(node: Node) -> Node {
     node.get(VALUE_KEY).unwrap_or(node)
 }
 
+/// That object.
+pub(super) fn wrapped(flag: &str, value: Node) -> String {
+    format!(
+        r#"{{ "{ENABLED_KEY}": {flag}, "{VALUE_KEY}": {} }}"#,
+        value.text()
+    )
+}
+
 impl<'s> Guide<'s> {
     pub fn new(shape: Option<&'s Shape>) -> Self {
         Self::default().enter(shape)
@@ -184,12 +192,7 @@ impl<'s> Guide<'s> {
             match root.get(ENABLED_KEY) {
                 _ if is_wrapped => self.assign(text, unwrapped(root).span().start, unwrapped(new)),
                 Some(flag) if !new.is_object() => {
-                    let wrapped = format!(
-                        r#"{{"{ENABLED_KEY}":{},"{VALUE_KEY}":{}}}"#,
-                        flag.text(),
-                        new.text()
-                    );
-                    text.replace(at, New::Json(&wrapped));
+                    text.replace(at, New::Json(&wrapped(flag.text(), new)));
                 }
                 _ => self.assign(text, at, new),
             }

@@ -4,6 +4,7 @@ use ecs_core::reflect::{Node, ValueType};
 use ecs_core::scene_support::{ENABLED_KEY, VALUE_KEY};
 
 use super::fields::is_same;
+use super::guide::wrapped;
 use super::site::Site;
 use super::text::New;
 use super::{Owner, Result, SceneEditor, joined};
@@ -136,11 +137,7 @@ impl SceneEditor {
                     },
                 ),
                 Some(own) if has_no_room(&own) => {
-                    let wrapped = format!(
-                        r#"{{ "{ENABLED_KEY}": {flag}, "{VALUE_KEY}": {} }}"#,
-                        own.text()
-                    );
-                    text.replace(own.span().start, New::Moved(&wrapped));
+                    text.replace(own.span().start, New::Moved(&wrapped(&flag, own)));
                 }
                 _ => _ = text.put(&key, New::Json(&flag)),
             }

@@ -1,10 +1,10 @@
 //! Moving what an entity writes into a prefab.
 
 use ecs_core::reflect::{Lookup, Node, Operation};
-use ecs_core::scene_support::{ENABLED_KEY, VALUE_KEY, strings_in};
+use ecs_core::scene_support::{ENABLED_KEY, strings_in};
 
 use super::fields::{Fields, is_same};
-use super::guide::Reached;
+use super::guide::{Reached, wrapped};
 use super::references::rebased;
 use super::text::{New, Text, spliced};
 use super::value::{Value, path_of};
@@ -146,10 +146,7 @@ impl SceneEditor {
             .filter(|_| keys.is_empty() && !value.guide().merges(written));
         let text = match flag.map(Node::text) {
             _ if written.is_same(given) => given.text().to_owned(),
-            Some(flag) => format!(
-                r#"{{ "{ENABLED_KEY}": {flag}, "{VALUE_KEY}": {} }}"#,
-                given.text()
-            ),
+            Some(flag) => wrapped(flag, given),
             None => return Ok(0),
         };
         let (file, at) = (value.site.file, written.span().start);

@@ -17,7 +17,8 @@ impl Guide<'_> {
     pub fn with_unknown(&self, old: Node, new: Node, is_merged: bool) -> String {
         let is_merged = is_merged && self.merges(new);
         let is_container = old.is_object() && new.is_object() || old.is_array() && new.is_array();
-        if !is_container || self.shape.is_none() {
+        // Only an object has fields, so a long list of numbers is not paired item by item.
+        if !is_container || self.shape.is_none() || !old.text().contains('{') {
             return new.text().to_owned();
         }
         let news = new.children();

@@ -576,6 +576,22 @@ fn saves_name_the_adopted_version_and_not_the_one_that_a_restore_guessed() {
 }
 
 #[test]
+fn a_save_goes_to_an_adopted_instance_before_the_one_that_it_replaced() {
+    play(vec![
+        load(0, 2),
+        save(),
+        load(0, 7),
+        Step::Snapshot,
+        restore(0),
+        Step::Spawn(2),
+        Step::Spawn(0),
+        save(),
+        restore(1),
+        Step::Unload(0),
+    ]);
+}
+
+#[test]
 fn an_instance_forgets_the_list_of_an_earlier_restore() {
     play(vec![
         load(0, 0),

@@ -114,6 +114,7 @@ impl LoadedScenes {
                 (earlier.presence, earlier.listing.metadata) =
                     (Presence::Unlisted, Metadata::default());
                 earlier.listing.resources.clear();
+                earlier.is_replaced = true;
                 self.insert(earlier);
             }
         } else {

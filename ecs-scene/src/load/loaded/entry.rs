@@ -104,6 +104,8 @@ pub(crate) struct LoadedScene {
     /// Whether it is an export or a part, of which the world needs no entry once its instance has gone.
     pub(super) is_selection: bool,
     pub(super) presence: Presence,
+    /// Whether an adopted instance has taken its place.
+    pub(super) is_replaced: bool,
     pub(super) prefix: Arc<str>,
     /// Absent for a save, and for a scene that no instance has joined.
     pub(super) outline: Option<Arc<Outline>>,

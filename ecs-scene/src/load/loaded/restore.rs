@@ -223,7 +223,7 @@ impl SavedScenes {
             (joined.find_again(|_| false, find), joined, instance)
         });
         let mut candidates = Vec::from_iter(candidates);
-        candidates.sort_by_key(|(found, ..)| Reverse(found.len()));
+        candidates.sort_by_key(|(found, it, _)| (it.is_replaced, Reverse(found.len())));
 
         let (mut taken, mut unsure) = (HashSet::default(), self.scenes.first().map(|it| it.id));
         let mut versions = HashSet::default();
@@ -260,7 +260,7 @@ impl SavedScenes {
                     (Presence::Listed, file.id, next_id());
                 file.listing.resources.clear();
             }
-            joined.listing.is_guess = true;
+            (joined.listing.is_guess, joined.is_replaced) = (true, false);
             *instance = joined;
         }
         if file.is_save { unsure } else { Some(file.id) }

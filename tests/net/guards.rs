@@ -211,6 +211,39 @@ fn a_client_may_roll_back_but_not_past_a_message() {
 }
 
 #[test]
+fn a_change_to_an_entity_that_the_client_has_streamed_out_is_refused() {
+    type Change = fn(&mut World, Entity);
+    let changes: [Change; 2] = [
+        |world, it| world.get_mut::<MarkComponent>(it).unwrap().id = 3,
+        |world, it| _ = world.add(it, FlagComponent),
+    ];
+    for change in changes {
+        let mut line = Line::new();
+        let orc = line.marked("Orc");
+        line.tick();
+        let part = line.mirror.stream_out([line.copy("Orc")]).unwrap();
+        change(&mut line.world, orc);
+        let message = line.server_messages().remove(0).1;
+        assert_eq!(
+            line.client.receive(&mut line.mirror, &message),
+            Err(NetError::StreamedOut)
+        );
+        line.mirror.instantiate(&part).unwrap();
+        line.client.receive(&mut line.mirror, &message).unwrap();
+        let state = |world: &World, it| {
+            (
+                world.get::<MarkComponent>(it).cloned(),
+                world.has::<FlagComponent>(it),
+            )
+        };
+        assert_eq!(
+            state(&line.mirror, line.copy("Orc")),
+            state(&line.world, orc)
+        );
+    }
+}
+
+#[test]
 fn a_panic_in_one_clients_transport_leaves_the_others_in_step() {
     let mut line = Line::new();
     let broken = std::mem::replace(&mut line.id, line.server.connect());

@@ -94,6 +94,11 @@ pub enum NetError {
     /// A rollback or a restore of a client's world has undone messages. Connect again.
     #[error("a rollback or a restore has undone what the server had sent")]
     Undone,
+    /// The message changes an entity that the client has streamed out, and that would return without the change.
+    #[error(
+        "the server has changed an entity that this world has streamed out; hide it on the server instead"
+    )]
+    StreamedOut,
     /// A server or a client serves one world.
     #[error("this is not the world that the server or the client began with")]
     OtherWorld,

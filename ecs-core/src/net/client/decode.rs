@@ -305,6 +305,9 @@ impl Tick {
                     .get(&slot)
                     .filter(|_| self.gone.binary_search(&slot).is_err());
                 let entity = old.map_or_else(|| world.storage.slots.upcoming(new), |it| it.0);
+                if world.is_absent(entity) {
+                    return Err(NetError::StreamedOut);
+                }
                 new += usize::from(old.is_none());
                 self.entries.push(Entry {
                     slot,

@@ -9,7 +9,7 @@ use crate::entity::Entity;
 use crate::json::Resolve;
 use crate::net::json::Numbered;
 use crate::net::wire::{Cursor, PieceHead};
-use crate::net::{BLOCK, Result, bad, bits};
+use crate::net::{BLOCK, NetError, Result, bad, bits};
 use crate::storage::BoxedValue;
 use crate::world::World;
 
@@ -76,6 +76,9 @@ impl Change {
         (unpacked, span): (&Unpacked, Span),
         names: &dyn Resolve,
     ) -> Result<Self> {
+        if world.is_absent(entity) {
+            return Err(NetError::StreamedOut);
+        }
         let mut value = None;
         if let Some(local) = of.local.as_ref().filter(|it| !it.is_direct)
             && let Some(live) = local.of.to_json(world, entity).map_err(bad)?

@@ -48,7 +48,8 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// If it is no message of ours or is past a limit, a type does not fit the server's, or this is another world or has been rolled back past a message.
+    /// If it is no message of ours or is past a limit, a type does not fit the server's, or this is another world, has been rolled back past a message
+    /// or has streamed out an entity that it changes.
     /// Nothing has changed then. After a reliable message has been refused, connect again.
     ///
     /// # Panics

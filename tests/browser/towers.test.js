@@ -193,7 +193,11 @@ test("time is paused, stepped and scaled, and a system switched off", async (t) 
   await page.locator("#steps", { hasText: `step ${steps + 2}` }).waitFor();
 
   await field("send_waves").click();
+  // A click asks for the opposite of what the switch shows.
+  await field("send_waves").and(page.locator('[aria-checked="false"]')).waitFor();
   await button("Resume").click();
+  await page.locator("#state", { hasText: "Running" }).waitFor();
+  await refreshes(page);
   await page
     .locator("#system-list li", { hasText: "march" })
     .getByText(/\d (µs|ms)/)

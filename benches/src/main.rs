@@ -49,7 +49,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Time the same work here and in hecs, bevy_ecs, shipyard, bevy_replicon and a plain Vec
+    /// Time the same work here and in hecs, sky_ecs, bevy_ecs, shipyard, bevy_replicon and a plain Vec
     Race {
         /// Only the rows whose name contains this
         #[arg(default_value = "")]

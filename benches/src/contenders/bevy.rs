@@ -86,10 +86,10 @@ impl Restructure for Bevy {
         }
     }
 
-    fn remove_shields(&mut self, ids: &[Entity]) -> u64 {
+    fn remove_shields(&mut self, ids: &[Entity]) -> usize {
         ids.iter()
-            .map(|&id| u64::from(self.world.entity_mut(id).take::<Shield>().unwrap().strength))
-            .sum()
+            .filter(|&&id| self.world.entity_mut(id).take::<Shield>().is_some())
+            .count()
     }
 
     #[inline]

@@ -83,10 +83,10 @@ impl Restructure for Hecs {
         }
     }
 
-    fn remove_shields(&mut self, ids: &[Entity]) -> u64 {
+    fn remove_shields(&mut self, ids: &[Entity]) -> usize {
         ids.iter()
-            .map(|&id| u64::from(self.world.remove_one::<Shield>(id).unwrap().strength))
-            .sum()
+            .filter(|&&id| self.world.remove_one::<Shield>(id).is_ok())
+            .count()
     }
 
     #[inline]

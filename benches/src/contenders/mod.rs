@@ -5,12 +5,14 @@ mod hecs;
 mod ours;
 mod plain;
 mod shipyard;
+mod sky;
 
 pub use self::bevy::Bevy;
 pub use self::hecs::Hecs;
 pub use self::ours::Ours;
 pub use self::plain::Plain;
 pub use self::shipyard::Shipyard;
+pub use self::sky::Sky;
 
 /// A world of bodies that can be filled and walked.
 pub trait Contender: Default {
@@ -30,7 +32,7 @@ pub trait Contender: Default {
 /// A contender whose entities can change shape and die.
 pub trait Restructure: Contender {
     fn add_shields(&mut self, ids: &[Self::Id]);
-    /// Returns the total strength of the shields.
-    fn remove_shields(&mut self, ids: &[Self::Id]) -> u64;
+    /// Returns how many there were.
+    fn remove_shields(&mut self, ids: &[Self::Id]) -> usize;
     fn destroy(&mut self, id: Self::Id) -> bool;
 }

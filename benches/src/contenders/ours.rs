@@ -69,10 +69,10 @@ impl Restructure for Ours {
         }
     }
 
-    fn remove_shields(&mut self, ids: &[Entity]) -> u64 {
+    fn remove_shields(&mut self, ids: &[Entity]) -> usize {
         ids.iter()
-            .map(|&id| u64::from(self.0.remove::<Shield>(id).unwrap().strength))
-            .sum()
+            .filter(|&&id| self.0.remove::<Shield>(id).is_some())
+            .count()
     }
 
     #[inline]

@@ -68,11 +68,11 @@ impl Restructure for Shipyard {
         }
     }
 
-    fn remove_shields(&mut self, ids: &[EntityId]) -> u64 {
+    fn remove_shields(&mut self, ids: &[EntityId]) -> usize {
         let mut shields = self.0.borrow::<ViewMut<Shield>>().unwrap();
         ids.iter()
-            .map(|&id| u64::from(shields.remove(id).unwrap().strength))
-            .sum()
+            .filter(|&&id| shields.remove(id).is_some())
+            .count()
     }
 
     #[inline]

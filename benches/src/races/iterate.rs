@@ -1,7 +1,7 @@
 //! Walking two components of three.
 
 use super::{ENTITIES, Lap, Race, passes_over};
-use crate::contenders::{Bevy, Contender, Hecs, Ours, Plain, Shipyard};
+use crate::contenders::{Bevy, Contender, Hecs, Ours, Plain, Shipyard, Sky};
 
 const VISITS: usize = 10_000_000;
 
@@ -46,6 +46,7 @@ impl Population {
                 .beside("Vec", self.lap(Plain::advance_with_for)),
             race("for_each", Ours::advance_with_for_each)
                 .against("hecs", self.lap(Hecs::advance_with_for_each))
+                .against("sky_ecs", self.lap(Sky::advance_with_for_each))
                 .against("bevy_ecs", self.lap(Bevy::advance_with_for_each))
                 .against("shipyard", self.lap(Shipyard::advance_with_for_each))
                 .beside("Vec", self.lap(Plain::advance_with_for_each)),

@@ -1,6 +1,7 @@
 //! Snapshots and rollbacks, against cloning the values and against a save.
 
 use std::collections::VecDeque;
+use std::hint::black_box;
 use std::time::Duration;
 
 use ecs_scene::prelude::*;
@@ -48,9 +49,18 @@ impl Rewind for Plain {
     }
 }
 
+/// Fresh memory costs more than the copy, and would hide it. Once glibc has seen so large a block
+/// freed, it keeps the pages of the second.
+fn warm_memory() {
+    for megabytes in [30, 28] {
+        black_box(vec![1_u8; megabytes << 20]);
+    }
+}
+
 fn populated<C: Contender>() -> C {
     let mut world = C::default();
     world.spawn_batch(ENTITIES);
+    warm_memory();
     world
 }
 
@@ -163,16 +173,87 @@ fn save_few() -> Lap {
     }
 }
 
-pub(super) fn races() -> [Race; 5] {
+#[derive(Resource, Clone, Default)]
+struct TileMap(Vec<u16>);
+
+/// A small world with a large resource that is only read, beside cloning that twice.
+fn rewind_tiles(is_cloned: bool) -> Lap {
+    let mut world = World::new();
+    world.spawn_batch((0..WRITTEN).map(body));
+    world.insert_resource(TileMap(vec![1; 1 << 20]));
+    warm_memory();
+    let mut saved = world.snapshot().unwrap();
+    let (time, ()) = timed(|| {
+        for _ in 0..FRAMES {
+            if is_cloned {
+                let copy = world.resource::<TileMap>().unwrap().clone();
+                world.insert_resource(black_box(&copy).clone());
+            } else {
+                saved = world.snapshot().unwrap();
+                world.rollback(&saved).unwrap();
+            }
+        }
+    });
+    Lap {
+        time,
+        units: FRAMES,
+        check: world.resource::<TileMap>().unwrap().0.len() as u64,
+    }
+}
+
+/// In each tick, 100 named and tagged entities die at random and as many are born. Only the snapshots are timed.
+fn snapshot_births(entities: usize) -> Lap {
+    /// Enough for the larger world to pay for a second full copy.
+    const TICKS: usize = 6_000;
+
+    let (mut world, mut random) = (World::new(), fastrand::Rng::with_seed(7));
+    let mut numbers = 0..;
+    let mut spawn = |world: &mut World| {
+        let nth = numbers.next().unwrap();
+        let builder = EntityBuilder::named(format!("Orc {nth}")).tag("enemy");
+        let (position, velocity, health) = body(nth);
+        let builder = builder.add(position).add(velocity).add(health);
+        world.add_entity(builder).unwrap()
+    };
+    let mut ids = Vec::from_iter((0..entities).map(|_| spawn(&mut world)));
+    let mut history = VecDeque::from([world.snapshot().unwrap()]);
+    let mut time = Duration::ZERO;
+    for _ in 0..TICKS {
+        for _ in 0..WRITTEN {
+            world.remove_entity(ids.swap_remove(random.usize(..ids.len())));
+        }
+        ids.extend((0..WRITTEN).map(|_| spawn(&mut world)));
+        time += timed(|| remember(&mut history, world.snapshot().unwrap())).0;
+    }
+    world.rollback(&history[1]).unwrap();
+    let undone = ids[entities - WRITTEN..]
+        .iter()
+        .filter(|&&id| !world.is_alive(id));
+    Lap {
+        time,
+        units: TICKS,
+        check: undone.count() as u64,
+    }
+}
+
+pub(super) fn races() -> [Race; 7] {
     [
         Race::new("snapshot, the first", 2.5, our_first).against("three Vecs", plain_first),
         Race::new("snapshot, against a world's clone", 1.0, our_first)
             .against("shipyard", shipyard_first),
-        Race::new("snapshot, one type written", 1.5, snapshot_moved::<Ours>)
+        Race::new("snapshot, one type written", 1.3, snapshot_moved::<Ours>)
             .against("one Vec", snapshot_moved::<Plain>),
         Race::new("rollback, one type written", 1.5, roll_back_moved::<Ours>)
             .against("one Vec", roll_back_moved::<Plain>),
         Race::new("snapshot and rollback, 100 written", 0.01, rewind_few)
             .against("ours, to_json", save_few),
+        Race::new("snapshot and rollback, a tile map", 0.1, || {
+            rewind_tiles(false)
+        })
+        .against("two clones", || rewind_tiles(true)),
+        Race::new("snapshot, 100 born among 1,000,000", 2.0, || {
+            snapshot_births(1_000_000)
+        })
+        .against("ours, among 100,000", || snapshot_births(100_000)),
     ]
 }

@@ -1,10 +1,12 @@
-//! Adding and removing a component that each library keeps in a sparse set.
+//! Adding, removing and querying a component that each library keeps in a sparse set.
+
+use std::hint::black_box;
 
 use bevy_ecs::entity::Entity;
 use shipyard::{Remove, ViewMut};
 
 use super::{ENTITIES, Lap, Race, timed};
-use crate::components::body;
+use crate::components::{Health, body};
 
 #[derive(ecs_scene::prelude::Component)]
 #[component(sparse)]
@@ -86,8 +88,38 @@ fn shipyard_by_world() -> Lap {
     })
 }
 
-pub(super) fn races() -> [Race; 2] {
+/// Walks the 100 entities that have a shield, which they got in no order.
+fn query_among(entities: usize) -> Lap {
+    const SHIELDS: usize = 100;
+    const PASSES: usize = 2_000;
+
+    let mut world = ecs_scene::World::new();
+    let mut ids = world.spawn_batch((0..entities).map(body));
+    fastrand::Rng::with_seed(7).shuffle(&mut ids);
+    for (&id, strength) in ids[..SHIELDS].iter().zip(0..) {
+        world.add(id, Shield(strength)).unwrap();
+    }
+    let (time, ()) = timed(|| {
+        for _ in 0..PASSES {
+            for (health, shield) in black_box(&mut world).query_mut::<(&mut Health, &Shield)>() {
+                health.max += shield.0 as i32;
+            }
+        }
+    });
+    let gains = world.query::<&Health>().map(|it| it.max - body(0).2.max);
+    Lap {
+        time,
+        units: PASSES * SHIELDS,
+        check: gains.sum::<i32>() as u64,
+    }
+}
+
+pub(super) fn races() -> [Race; 3] {
     [
+        Race::new("query sparse, 100 among 1,000,000", 2.0, || {
+            query_among(1_000_000)
+        })
+        .against("ours, among 10,000", || query_among(10_000)),
         Race::new("add and remove sparse, against bevy_ecs", 0.5, ours).against("bevy_ecs", bevy),
         Race::new("add and remove sparse, against shipyard", 1.2, ours)
             .against("shipyard", shipyard)

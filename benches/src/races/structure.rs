@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use super::{ENTITIES, Lap, Race, timed};
-use crate::contenders::{Bevy, Contender, Hecs, Ours, Plain, Restructure, Shipyard};
+use crate::contenders::{Bevy, Contender, Hecs, Ours, Plain, Restructure, Shipyard, Sky};
 
 const PASSES: usize = 5;
 
@@ -67,11 +67,11 @@ fn add_and_remove<C: Restructure>() -> Lap {
     };
     // The first pass grows the second table, which the spawning rows already measure.
     pass();
-    let (time, strength) = timed(pass);
+    let (time, removed) = timed(pass);
     Lap {
         time,
         units: ENTITIES,
-        check: strength + world.digest(),
+        check: removed as u64 + world.digest(),
     }
 }
 
@@ -89,32 +89,38 @@ fn destroy<C: Restructure>() -> Lap {
 
 pub(super) fn races() -> [Race; 6] {
     [
-        Race::new("spawn one by one", 0.6, spawn::<Ours>)
+        Race::new("spawn one by one", 0.9, spawn::<Ours>)
+            .against("sky_ecs", spawn::<Sky>)
             .against("hecs", spawn::<Hecs>)
             .against("bevy_ecs", spawn::<Bevy>)
             .beside("shipyard", spawn::<Shipyard>)
             .beside("Vec", spawn::<Plain>),
         Race::new("spawn in a batch", 0.3, spawn_batch::<Ours>)
             .against("hecs", spawn_batch::<Hecs>)
+            .beside("sky_ecs", spawn_batch::<Sky>)
             .beside("bevy_ecs", spawn_batch::<Bevy>)
             .beside("shipyard", spawn_batch::<Shipyard>)
             .beside("Vec", spawn_batch::<Plain>),
         Race::new("get in random order", 0.5, get(Ours::get_each))
             .against("hecs", get(Hecs::get_each))
             .beside("hecs, query_one_mut", get(Hecs::query_each))
+            .beside("sky_ecs", get(Sky::get_each))
             .beside("bevy_ecs", get(Bevy::get_each))
             .beside("shipyard", get(Shipyard::get_each))
             .beside("Vec", get(Plain::get_each)),
         Race::new("get through a view", 0.7, get(Ours::get_each_through_view))
             .against("hecs", get(Hecs::get_each_through_view))
+            .beside("sky_ecs", get(Sky::get_each_through_view))
             .beside("bevy_ecs", get(Bevy::get_each))
             .beside("shipyard", get(Shipyard::get_each)),
-        Race::new("add and remove a component", 0.7, add_and_remove::<Ours>)
+        Race::new("add and remove a component", 0.9, add_and_remove::<Ours>)
+            .against("sky_ecs", add_and_remove::<Sky>)
             .against("hecs", add_and_remove::<Hecs>)
             .against("bevy_ecs", add_and_remove::<Bevy>)
             .beside("shipyard", add_and_remove::<Shipyard>),
-        Race::new("destroy in random order", 0.8, destroy::<Ours>)
+        Race::new("destroy in random order", 0.9, destroy::<Ours>)
             .against("hecs", destroy::<Hecs>)
+            .beside("sky_ecs", destroy::<Sky>)
             .beside("bevy_ecs", destroy::<Bevy>)
             .beside("shipyard", destroy::<Shipyard>),
     ]

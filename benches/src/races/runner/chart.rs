@@ -8,11 +8,12 @@ use super::results::{Comparison, Results, Row};
 use crate::Outcome;
 
 /// The lanes of other libraries start with these. The rest are baselines, such as a plain `Vec`.
-const PEERS: [&str; 5] = [
+const PEERS: [&str; 6] = [
     "hecs",
     "bevy_ecs",
     "bevy_replicon",
     "shipyard",
+    "sky_ecs",
     "serde_json",
 ];
 

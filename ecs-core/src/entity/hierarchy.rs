@@ -1,7 +1,8 @@
 use super::{Entity, SparseMap};
+use crate::shareable::{Shareable, Shared};
 
 /// An entity's neighbours. Siblings form a list, so that one leaves its parent in constant time.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Links {
     parent: Option<Entity>,
     first_child: Option<Entity>,
@@ -13,9 +14,9 @@ struct Links {
 }
 
 /// Parents and children. No walk uses the stack.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Hierarchy {
-    links: SparseMap<Links>,
+    links: Shareable<SparseMap<Links>>,
     /// How many entities have a parent.
     children: usize,
 }
@@ -159,5 +160,43 @@ impl Hierarchy {
         while let Some(child) = self.first_child(entity) {
             self.unlink(child);
         }
+    }
+}
+
+/// A [`Hierarchy`] at one moment.
+pub(crate) struct HierarchyCopy {
+    links: Shared<SparseMap<Links>>,
+    children: usize,
+}
+
+impl HierarchyCopy {
+    /// An entity's parent, and whether it is hidden.
+    pub(crate) fn place_of(&self, entity: Entity) -> (Option<Entity>, bool) {
+        let links = self.links.get(entity.index()).unwrap_or_default();
+        (links.parent, links.is_hidden)
+    }
+}
+
+impl Hierarchy {
+    pub(crate) fn share(&mut self) -> HierarchyCopy {
+        HierarchyCopy {
+            links: self.links.share(),
+            children: self.children,
+        }
+    }
+
+    pub(crate) fn restore(&mut self, copy: &HierarchyCopy) {
+        self.links.restore(&copy.links);
+        self.children = copy.children;
+    }
+
+    /// The slots whose links are not the copy's.
+    pub(crate) fn differences(&self, copy: &HierarchyCopy) -> Vec<usize> {
+        self.links.differences(&copy.links)
+    }
+
+    #[cfg(feature = "net")]
+    pub(crate) fn has_changed_for(&mut self, observer: u32) -> bool {
+        self.links.has_changed_for(observer)
     }
 }

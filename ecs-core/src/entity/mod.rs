@@ -13,12 +13,12 @@ mod tags;
 mod walker;
 
 pub use handle::Entity;
-pub(crate) use hierarchy::Hierarchy;
+pub(crate) use hierarchy::{Hierarchy, HierarchyCopy};
 pub use map_entities::{EntityMapper, Leaf, MapEntities, Own, Skip, Walk};
 pub(crate) use names::{NameIndex, Names};
 pub(crate) use origins::Origins;
 pub use prefab_ref::PrefabRef;
-pub(crate) use slots::FreeList;
+pub(crate) use slots::{FreeList, SlotsCopy};
 pub use slots::{Location, Slots};
 pub(crate) use sparse::SparseMap;
 pub(crate) use tags::Tags;

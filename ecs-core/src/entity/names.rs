@@ -8,6 +8,7 @@ use hashbrown::hash_table::Entry;
 use smallvec::SmallVec;
 
 use super::{Entity, SparseMap};
+use crate::shareable::{Rows, Shareable};
 
 /// Most names fit inline, which spares a load one allocation for each entity.
 type Text = SmallVec<[u8; 16]>;
@@ -27,6 +28,10 @@ impl NameIndex {
     pub(crate) fn reserve(&mut self, more: usize) {
         self.0.reserve(more, rehash);
     }
+
+    fn insert(&mut self, entry: (u32, Entity)) {
+        self.0.insert_unique(rehash(&entry), entry, rehash);
+    }
 }
 
 /// The name of each entity, and the index of those that are published.
@@ -39,12 +44,12 @@ pub(crate) struct Names {
 }
 
 #[derive(Clone, Default)]
-struct Texts(SparseMap<Option<Text>>);
+struct Texts(SparseMap<Option<(Entity, Text)>>);
 
 impl Texts {
     #[inline]
     fn bytes(&self, entity: Entity) -> Option<&[u8]> {
-        self.0.get(entity)?.as_deref()
+        Some(&self.0.get(entity)?.as_ref()?.1)
     }
 
     fn is(&self, hash: u32, name: &str) -> impl Fn(&(u32, Entity)) -> bool {
@@ -57,8 +62,12 @@ impl Texts {
             Entry::Occupied(owner) => return Err(owner.get().1),
             Entry::Vacant(vacancy) => vacancy.insert((hash, entity)),
         };
-        *self.0.entry(entity) = Some(Text::from_slice(name.as_bytes()));
+        self.set(entity, name);
         Ok(())
+    }
+
+    fn set(&mut self, entity: Entity, name: &str) {
+        *self.0.entry(entity) = Some((entity, Text::from_slice(name.as_bytes())));
     }
 }
 
@@ -89,18 +98,8 @@ impl Names {
         &self.index
     }
 
-    /// Lets another entity claim the name of one that will be destroyed before that one is placed.
-    pub(crate) fn mark_leaving(&mut self, entity: Entity) {
-        self.leaving.entry(entity).or_default();
-    }
-
     pub(crate) fn is_any_leaving(&self) -> bool {
         !self.leaving.is_empty()
-    }
-
-    /// Undoes every `mark_leaving`.
-    pub(crate) fn cancel_leaving(&mut self) {
-        self.leaving.clear();
     }
 
     /// The entity that gets the name when its owner has gone, if any.
@@ -117,16 +116,43 @@ impl Names {
         Some(owner)
     }
 
+    fn clear_slot(&mut self, slot: usize) {
+        let Some((entity, name)) = self.texts.0.slot_mut(slot).take() else {
+            return;
+        };
+        let hash = widen(short_hash(&name));
+        let successor = self.leaving.remove(&entity).flatten();
+        if let Ok(mut entry) = self.index.0.find_entry(hash, |entry| entry.1 == entity) {
+            match successor {
+                Some(successor) => entry.get_mut().1 = successor,
+                None => _ = entry.remove(),
+            }
+        }
+    }
+}
+
+impl Shareable<Names> {
+    /// Lets another entity claim the name of one that will be destroyed before that one is placed.
+    pub(crate) fn mark_leaving(&mut self, entity: Entity) {
+        self.for_new_rows().leaving.entry(entity).or_default();
+    }
+
+    /// Undoes every `mark_leaving`.
+    pub(crate) fn cancel_leaving(&mut self) {
+        self.for_new_rows().leaving.clear();
+    }
+
     /// Gives `entity` the name, or returns its present owner.
     pub(crate) fn claim(&mut self, entity: Entity, name: &str) -> Result<(), Entity> {
-        let Err(mut owner) = self.texts.claim(&mut self.index, entity, name) else {
+        let names = self.for_row(entity.index());
+        let Err(mut owner) = names.texts.claim(&mut names.index, entity, name) else {
             return Ok(());
         };
-        while let Some(successor) = *self.leaving.get(&owner).ok_or(owner)? {
+        while let Some(successor) = *names.leaving.get(&owner).ok_or(owner)? {
             owner = successor;
         }
-        self.leaving.insert(owner, Some(entity));
-        *self.texts.0.entry(entity) = Some(Text::from_slice(name.as_bytes()));
+        names.leaving.insert(owner, Some(entity));
+        names.texts.set(entity, name);
         Ok(())
     }
 
@@ -136,34 +162,54 @@ impl Names {
         entity: Entity,
         name: &str,
     ) -> Result<(), Entity> {
-        self.texts.claim(index, entity, name)
+        self.for_row(entity.index())
+            .texts
+            .claim(index, entity, name)
     }
 
     /// Makes the names in `index`, none of which is taken, findable.
     pub(crate) fn publish(&mut self, mut index: NameIndex) {
-        if index.0.len() > self.index.0.len() {
-            std::mem::swap(&mut index, &mut self.index);
+        // A snapshot may have been taken since they were claimed.
+        index.entities().for_each(|it| _ = self.for_row(it.index()));
+        let published = &mut self.for_new_rows().index;
+        if index.0.len() > published.0.len() {
+            std::mem::swap(&mut index, published);
         }
-        for entry in index.0 {
-            self.index.0.insert_unique(rehash(&entry), entry, rehash);
-        }
+        index
+            .0
+            .into_iter()
+            .for_each(|entry| published.insert(entry));
     }
 
     pub(crate) fn forget(&mut self, entity: Entity) {
-        if let Some(Some(name)) = self.texts.0.take(entity) {
-            self.unpublish(entity, &name);
+        if self.has(entity) {
+            self.for_row(entity.index()).clear_slot(entity.index());
         }
     }
+}
 
-    fn unpublish(&mut self, entity: Entity, name: &[u8]) {
-        let hash = widen(short_hash(name));
-        let successor = self.leaving.remove(&entity).flatten();
-        if let Ok(mut entry) = self.index.0.find_entry(hash, |entry| entry.1 == entity) {
-            match successor {
-                Some(successor) => entry.get_mut().1 = successor,
-                None => _ = entry.remove(),
-            }
+impl Rows for Names {
+    type Row = Option<(Entity, Text)>;
+
+    fn row_count(&self) -> usize {
+        self.texts.0.row_count()
+    }
+
+    fn row(&self, index: usize) -> Self::Row {
+        self.texts.0.row(index)
+    }
+
+    fn set_row(&mut self, index: usize, row: Self::Row) {
+        self.clear_slot(index);
+        if let Some((entity, name)) = &row {
+            self.index.insert((short_hash(name), *entity));
         }
+        self.texts.0.set_row(index, row);
+    }
+
+    fn truncate(&mut self, len: usize) {
+        (len..self.row_count()).for_each(|slot| self.clear_slot(slot));
+        self.texts.0.truncate(len);
     }
 }
 

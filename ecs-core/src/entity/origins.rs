@@ -3,6 +3,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Entity;
+use crate::shareable::{Rows, Shareable};
 
 /// The name of the prefab that each instance was made from.
 #[derive(Clone, Default)]
@@ -26,7 +27,7 @@ impl Origins {
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, entity: Entity, name: &Arc<str>) {
+    fn set_origin(&mut self, entity: Entity, name: &Arc<str>) {
         if !self
             .names
             .get(self.latest as usize)
@@ -45,12 +46,6 @@ impl Origins {
         }
     }
 
-    pub(crate) fn remove(&mut self, entity: Entity) {
-        if self.get(entity).is_some() {
-            self.by_slot[entity.index()] = NONE;
-        }
-    }
-
     fn select(&mut self, name: &Arc<str>) {
         let next = self.names.len() as u32;
         self.latest = self.indices.get(name).copied().unwrap_or(next);
@@ -62,5 +57,43 @@ impl Origins {
                 self.indices.insert(name.clone(), next);
             }
         }
+    }
+}
+
+impl Shareable<Origins> {
+    #[inline]
+    pub(crate) fn set(&mut self, entity: Entity, name: &Arc<str>) {
+        self.for_row(entity.index()).set_origin(entity, name);
+    }
+
+    pub(crate) fn remove(&mut self, entity: Entity) {
+        if self.get(entity).is_some() {
+            self.for_row(entity.index()).by_slot[entity.index()] = NONE;
+        }
+    }
+}
+
+impl Rows for Origins {
+    type Row = Option<(u32, Arc<str>)>;
+
+    fn row_count(&self) -> usize {
+        self.by_slot.len()
+    }
+
+    fn row(&self, index: usize) -> Self::Row {
+        let (generation, name) = self.by_slot[index];
+        (self.by_slot[index] != NONE).then(|| (generation, self.names[name as usize].clone()))
+    }
+
+    fn set_row(&mut self, index: usize, row: Self::Row) {
+        let entry = row.map_or(NONE, |(generation, name)| {
+            self.select(&name);
+            (generation, self.latest)
+        });
+        self.by_slot.set_row(index, entry);
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.by_slot.truncate(len);
     }
 }

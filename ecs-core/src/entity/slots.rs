@@ -1,4 +1,5 @@
 use super::Entity;
+use crate::shareable::{Shareable, Shared};
 
 /// Where an entity's values are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -31,7 +32,7 @@ impl Location {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Slot {
     /// Odd while an entity owns the slot, even otherwise.
     generation: u32,
@@ -48,6 +49,11 @@ impl Slot {
     fn is_free(self) -> bool {
         self.generation.is_multiple_of(2) && self.generation != 0
     }
+
+    #[inline]
+    fn occupant(self, index: usize) -> Option<Entity> {
+        (self.location != Location::NOWHERE).then(|| Entity::new(index as u32, self.generation))
+    }
 }
 
 /// The free slots as they were before [`Slots::restart`].
@@ -59,13 +65,13 @@ pub(crate) struct FreeList {
 /// Hands out handles and knows where each one's row is.
 ///
 /// A slot goes round three states: free, reserved (a handle exists, but no row), and alive.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Slots {
-    slots: Vec<Slot>,
+    slots: Shareable<Vec<Slot>>,
     /// For each slot that has been placed, a number that rises with each entity that joins the world. It stands apart
     /// so that look-ups, which never read it, fit more slots in the cache.
-    orders: Vec<u32>,
-    free: Vec<u32>,
+    orders: Shareable<Vec<u32>>,
+    free: Shareable<Vec<u32>>,
     next_order: u32,
     alive: usize,
 }
@@ -79,7 +85,7 @@ impl Slots {
     #[inline(always)]
     pub(crate) fn reserve(&mut self) -> Entity {
         if let Some(index) = self.free.pop() {
-            let slot = &mut self.slots[index as usize];
+            let slot = self.slots.at(index as usize);
             slot.generation += 1;
             return Entity::new(index, slot.generation);
         }
@@ -125,7 +131,7 @@ impl Slots {
         for (nth, entity) in (0..).zip(entities) {
             let Some(slot) = self.slots.get_mut(entity.index()) else {
                 let fresh = nth..entities.len() as u32;
-                self.orders.resize(self.slots.len(), 0);
+                self.orders.for_new_rows().resize(self.slots.len(), 0);
                 self.orders.extend(fresh.clone().map(|nth| order + nth));
                 return self.slots.extend(fresh.map(|nth| Slot {
                     location: location(nth),
@@ -142,9 +148,9 @@ impl Slots {
         if index == self.orders.len() {
             return self.orders.push(order);
         } else if index > self.orders.len() {
-            self.orders.resize(index + 1, 0);
+            self.orders.for_new_rows().resize(index + 1, 0);
         }
-        self.orders[index] = order;
+        *self.orders.at(index) = order;
     }
 
     #[inline]
@@ -172,14 +178,14 @@ impl Slots {
     pub(crate) fn restart(&mut self) -> FreeList {
         let rising = self.free_slots_from(0);
         FreeList {
-            free: std::mem::replace(&mut self.free, rising),
+            free: std::mem::replace(&mut *self.free, rising),
             slots: self.slots.len(),
         }
     }
 
     /// For when all that was reserved since the restart has been released.
     pub(crate) fn undo_restart(&mut self, before: FreeList) {
-        self.free = self.free_slots_from(before.slots);
+        *self.free = self.free_slots_from(before.slots);
         let is_usable = |&index: &u32| self.slots[index as usize].is_free();
         self.free.extend(before.free.into_iter().filter(is_usable));
     }
@@ -188,7 +194,7 @@ impl Slots {
     /// rest until the next restart.
     pub(crate) fn finish_restart(&mut self) {
         let highest = self.slots.iter().rposition(|slot| slot.generation % 2 == 1);
-        self.free = self.free_slots_from(highest.map_or(0, |index| index + 1));
+        *self.free = self.free_slots_from(highest.map_or(0, |index| index + 1));
     }
 
     fn free_slots_from(&self, first: usize) -> Vec<u32> {
@@ -202,12 +208,10 @@ impl Slots {
             generation,
             ..Slot::FIRST_USE
         }));
-        Self {
-            orders: vec![0; slots.len()],
-            slots,
-            free,
-            ..Self::default()
-        }
+        let mut all = Self::default();
+        (*all.orders, *all.free) = (vec![0; slots.len()], free);
+        *all.slots = slots;
+        all
     }
 
     pub(crate) fn generations(&self) -> impl ExactSizeIterator<Item = u32> {
@@ -221,7 +225,7 @@ impl Slots {
     /// Gives the entities in these slots other places in the order of creation.
     pub(crate) fn set_orders(&mut self, orders: impl Iterator<Item = (u32, u32)>) {
         for (index, order) in orders {
-            self.orders[index as usize] = order;
+            *self.orders.at(index as usize) = order;
             self.next_order = self.next_order.max(order.saturating_add(1));
         }
     }
@@ -247,8 +251,7 @@ impl Slots {
     /// The live entity in a slot.
     #[inline]
     pub(crate) fn occupant(&self, index: usize) -> Option<Entity> {
-        let slot = self.slots.get(index)?;
-        (slot.location != Location::NOWHERE).then(|| Entity::new(index as u32, slot.generation))
+        self.slots.get(index)?.occupant(index)
     }
 
     pub(crate) fn is_reserved(&self, entity: Entity) -> bool {
@@ -263,7 +266,7 @@ impl Slots {
 
     #[inline]
     pub(crate) fn relocate(&mut self, entity: Entity, location: Location) {
-        self.slots[entity.index()].location = location;
+        self.slots.at(entity.index()).location = location;
     }
 
     /// Sorts entities that have rows into creation order.
@@ -287,13 +290,16 @@ impl Slots {
     /// Makes a live entity a reserved one again, and returns where it was.
     pub(crate) fn vacate(&mut self, entity: Entity) -> Location {
         self.alive -= 1;
-        std::mem::replace(&mut self.slots[entity.index()].location, Location::NOWHERE)
+        std::mem::replace(
+            &mut self.slots.at(entity.index()).location,
+            Location::NOWHERE,
+        )
     }
 
     /// Makes the handle of a reserved entity stale, and frees its slot.
     #[inline]
     pub(crate) fn release(&mut self, entity: Entity) -> Location {
-        let slot = &mut self.slots[entity.index()];
+        let slot = self.slots.at(entity.index());
         let location = std::mem::replace(&mut slot.location, Location::NOWHERE);
         slot.generation = entity.generation.get().wrapping_add(1);
         // A slot whose generation has wrapped is retired, or old handles would come back to life.
@@ -301,6 +307,74 @@ impl Slots {
             self.free.push(entity.index);
         }
         location
+    }
+}
+
+/// [`Slots`] at one moment.
+pub(crate) struct SlotsCopy {
+    slots: Shared<Vec<Slot>>,
+    orders: Shared<Vec<u32>>,
+    free: Shared<Vec<u32>>,
+    next_order: u32,
+    alive: usize,
+}
+
+impl SlotsCopy {
+    /// The live entity in a slot, with its location.
+    pub(crate) fn occupant(&self, index: usize) -> Option<(Entity, Location)> {
+        let slot = self.slots.get(index)?;
+        Some((slot.occupant(index)?, slot.location))
+    }
+
+    pub(crate) fn order(&self, entity: Entity) -> u32 {
+        self.orders.get(entity.index()).expect("it has been placed")
+    }
+
+    #[cfg(feature = "net")]
+    pub(crate) fn generations(&self) -> impl Iterator<Item = u32> {
+        let slots = self.slots.rows(0..self.slots.len() as u32);
+        slots.map(|(_, slot)| slot.generation)
+    }
+}
+
+impl Slots {
+    pub(crate) fn share(&mut self) -> SlotsCopy {
+        SlotsCopy {
+            slots: self.slots.share(),
+            orders: self.orders.share(),
+            free: self.free.share(),
+            next_order: self.next_order,
+            alive: self.alive,
+        }
+    }
+
+    pub(crate) fn restore(&mut self, copy: &SlotsCopy) {
+        self.slots.restore(&copy.slots);
+        self.orders.restore(&copy.orders);
+        self.free.restore(&copy.free);
+        (self.next_order, self.alive) = (copy.next_order, copy.alive);
+    }
+
+    /// The slots whose entity or location is not the copy's.
+    pub(crate) fn differences(&self, copy: &SlotsCopy) -> Vec<usize> {
+        self.slots.differences(&copy.slots)
+    }
+
+    /// The slots from `first` on, and before those all that may have changed since the last copy, each with its generation.
+    #[cfg(feature = "net")]
+    pub(crate) fn written(&self, first: usize) -> impl Iterator<Item = (u32, u32)> {
+        let known = self
+            .slots
+            .written()
+            .into_iter()
+            .filter(move |&it| (it as usize) < first);
+        let all = known.chain(first as u32..self.count() as u32);
+        all.filter_map(|index| Some((index, self.slots.get(index as usize)?.generation)))
+    }
+
+    #[cfg(feature = "net")]
+    pub(crate) fn has_changed_for(&mut self, observer: u32) -> bool {
+        self.slots.has_changed_for(observer)
     }
 }
 

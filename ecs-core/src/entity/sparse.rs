@@ -1,4 +1,5 @@
 use super::Entity;
+use crate::shareable::{Rows, Shareable};
 
 const PAGE: usize = 64;
 
@@ -20,8 +21,12 @@ impl<T> Default for SparseMap<T> {
 impl<T: Default> SparseMap<T> {
     #[inline]
     pub(crate) fn get(&self, entity: Entity) -> Option<&T> {
-        let page = self.pages.get(entity.index() / PAGE)?.as_ref()?;
-        Some(&page[entity.index() % PAGE])
+        self.in_slot(entity.index())
+    }
+
+    #[inline]
+    pub(crate) fn in_slot(&self, index: usize) -> Option<&T> {
+        Some(&self.pages.get(index / PAGE)?.as_ref()?[index % PAGE])
     }
 
     #[inline]
@@ -31,7 +36,11 @@ impl<T: Default> SparseMap<T> {
     }
 
     pub(crate) fn entry(&mut self, entity: Entity) -> &mut T {
-        let page = entity.index() / PAGE;
+        self.slot_mut(entity.index())
+    }
+
+    pub(crate) fn slot_mut(&mut self, index: usize) -> &mut T {
+        let page = index / PAGE;
         if page >= self.pages.len() {
             self.pages.resize_with(page + 1, || None);
         }
@@ -40,7 +49,7 @@ impl<T: Default> SparseMap<T> {
             let values: Box<[T]> = (0..PAGE).map(|_| T::default()).collect();
             values.try_into().ok().expect("a page has this length")
         };
-        &mut self.pages[page].get_or_insert_with(blank)[entity.index() % PAGE]
+        &mut self.pages[page].get_or_insert_with(blank)[index % PAGE]
     }
 
     /// Each slot's index with its value, in the pages that exist.
@@ -54,5 +63,32 @@ impl<T: Default> SparseMap<T> {
     #[inline]
     pub(crate) fn take(&mut self, entity: Entity) -> Option<T> {
         self.get_mut(entity).map(std::mem::take)
+    }
+}
+
+impl<T: Clone + Default> Rows for SparseMap<T> {
+    type Row = T;
+
+    fn row_count(&self) -> usize {
+        self.pages.len() * PAGE
+    }
+
+    fn row(&self, index: usize) -> T {
+        self.in_slot(index).cloned().unwrap_or_default()
+    }
+
+    fn set_row(&mut self, index: usize, row: T) {
+        *self.slot_mut(index) = row;
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.pages.truncate(len / PAGE);
+    }
+}
+
+impl<T: Clone + Default> Shareable<SparseMap<T>> {
+    #[inline]
+    pub(crate) fn entry(&mut self, entity: Entity) -> &mut T {
+        self.for_row(entity.index()).entry(entity)
     }
 }

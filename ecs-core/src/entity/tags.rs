@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::{Entity, SparseMap};
+use crate::shareable::{Rows, Shareable};
 
 #[derive(Clone, Copy)]
 struct Membership {
@@ -20,6 +21,7 @@ const GAP: u32 = u32::MAX;
 struct EntityTags {
     list: SmallVec<[Membership; 2]>,
     gaps: u32,
+    generation: u32,
 }
 
 #[derive(Clone, Default)]
@@ -70,14 +72,16 @@ impl Tags {
         }
     }
 
-    /// Does nothing if the entity has the tag.
-    pub(crate) fn add(&mut self, entity: Entity, tag: &str) {
+    fn add_tag(&mut self, entity: Entity, tag: &str) {
         let id = match self.ids.get(tag) {
             Some(&id) if self.find(entity, id).is_some() => return,
             Some(&id) => id,
             None => self.intern(tag),
         };
-        let list = &mut self.by_entity.entry(entity).list;
+        let EntityTags {
+            list, generation, ..
+        } = self.by_entity.entry(entity);
+        *generation = entity.generation();
         let members = &mut self.tags[id as usize].members;
         let position = members.len() as u32;
         members.push((entity, list.len() as u32));
@@ -95,12 +99,12 @@ impl Tags {
         id
     }
 
-    pub(crate) fn remove(&mut self, entity: Entity, tag: &str) {
+    fn remove_tag(&mut self, entity: Entity, tag: &str) {
         let Some(nth) = self.ids.get(tag).and_then(|&id| self.find(entity, id)) else {
             return;
         };
         self.leave(self.list(entity)[nth]);
-        let EntityTags { list, gaps } = self.by_entity.entry(entity);
+        let EntityTags { list, gaps, .. } = self.by_entity.entry(entity);
         list[nth].tag = GAP;
         *gaps += 1;
         if *gaps as usize * 2 > list.len() {
@@ -117,8 +121,8 @@ impl Tags {
         !self.list(entity).is_empty()
     }
 
-    pub(crate) fn forget(&mut self, entity: Entity) {
-        let list = std::mem::take(self.by_entity.entry(entity)).list;
+    fn clear_slot(&mut self, slot: usize) {
+        let list = std::mem::take(self.by_entity.slot_mut(slot)).list;
         let present = list.into_iter().filter(|entry| entry.tag != GAP);
         present.for_each(|entry| self.leave(entry));
     }
@@ -132,5 +136,52 @@ impl Tags {
             self.ids.remove(&std::mem::take(tag).text);
             self.free_ids.push(id);
         }
+    }
+}
+
+impl Shareable<Tags> {
+    /// Does nothing if the entity has the tag.
+    pub(crate) fn add(&mut self, entity: Entity, tag: &str) {
+        self.for_row(entity.index()).add_tag(entity, tag);
+    }
+
+    pub(crate) fn remove(&mut self, entity: Entity, tag: &str) {
+        self.for_row(entity.index()).remove_tag(entity, tag);
+    }
+
+    pub(crate) fn forget(&mut self, entity: Entity) {
+        self.for_row(entity.index()).clear_slot(entity.index());
+    }
+}
+
+/// The rows do not keep the order of a tag's members, which whoever lists them sorts anyway.
+impl Rows for Tags {
+    type Row = (Entity, SmallVec<[Arc<str>; 1]>);
+
+    fn row_count(&self) -> usize {
+        self.by_entity.row_count()
+    }
+
+    fn row(&self, index: usize) -> Self::Row {
+        let Some(tags) = self
+            .by_entity
+            .in_slot(index)
+            .filter(|it| !it.list.is_empty())
+        else {
+            return Self::Row::default();
+        };
+        let text = |entry: &Membership| Some(self.tags.get(entry.tag as usize)?.text.clone());
+        let entity = Entity::new(index as u32, tags.generation);
+        (entity, tags.list.iter().filter_map(text).collect())
+    }
+
+    fn set_row(&mut self, index: usize, (entity, tags): Self::Row) {
+        self.clear_slot(index);
+        tags.iter().for_each(|tag| self.add_tag(entity, tag));
+    }
+
+    fn truncate(&mut self, len: usize) {
+        (len..self.row_count()).for_each(|slot| self.clear_slot(slot));
+        self.by_entity.truncate(len);
     }
 }

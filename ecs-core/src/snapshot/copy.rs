@@ -2,28 +2,27 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use crate::dispatch::{Clock, ListenerCopy};
-use crate::entity::{Hierarchy, Names, Origins, SparseMap, Tags};
+use crate::entity::{HierarchyCopy, Names, Origins, SparseMap, Tags};
+use crate::shareable::Shared;
 use crate::storage::{ComponentType, Rollback, Storage, StorageCopy};
-use crate::world::{Absent, AnyPrefabs, SceneState, SerialKey, Unknown, World};
+use crate::world::{Absent, AnyPrefabs, SceneState, SerialNumbers, Unknown, World};
 
 /// What a snapshot holds but for resources and systems.
 pub(super) struct WorldCopy {
     pub(super) world: u64,
     pub(super) storage: StorageCopy,
-    names: Arc<Names>,
-    pub(super) tags: Arc<Tags>,
-    pub(super) hierarchy: Arc<Hierarchy>,
-    pub(super) disabled: Arc<SparseMap<Vec<ComponentType>>>,
+    names: Shared<Names>,
+    pub(super) tags: Shared<Tags>,
+    pub(super) hierarchy: HierarchyCopy,
+    pub(super) disabled: Shared<SparseMap<Vec<ComponentType>>>,
     pub(super) listeners: Arc<ListenerCopy>,
-    unknown: Arc<Unknown>,
-    absent: Arc<Absent>,
-    origins: Arc<Origins>,
+    unknown: Shared<Unknown>,
+    absent: Shared<Absent>,
+    origins: Shared<Origins>,
     prefabs: Option<Arc<dyn AnyPrefabs>>,
     scenes: Option<Arc<dyn SceneState>>,
-    pub(super) serials: Arc<HashMap<SerialKey, u32>>,
+    pub(super) serials: Shared<SerialNumbers>,
     pub(super) clock: Clock,
     #[cfg(feature = "net")]
     pub(super) moment: crate::world::timeline::Moment,
@@ -43,6 +42,9 @@ impl World {
         let scenes = self.scene_state().clone();
         WorldCopy {
             world: self.id,
+            // Before the storage, whose copy forgets which slots have changed.
+            #[cfg(feature = "net")]
+            moment: self.timeline.add_snapshot(&self.storage.slots),
             storage: self.storage.copy(),
             names: self.names.share(),
             tags: self.tags.share(),
@@ -56,14 +58,13 @@ impl World {
             scenes,
             serials: self.serials.numbers.share(),
             clock: self.clock.clone(),
-            #[cfg(feature = "net")]
-            moment: self.timeline.add_snapshot(&self.storage.slots),
         }
     }
 
     /// Puts back all but the listeners, the pause and the time scale.
     pub(super) fn apply_copy(&mut self, copy: &WorldCopy, values: Rollback) {
         self.storage.apply_rollback(values, &mut self.panic);
+        self.names.cancel_leaving();
         self.names.restore(&copy.names);
         self.tags.restore(&copy.tags);
         self.hierarchy.restore(&copy.hierarchy);

@@ -1,8 +1,10 @@
 //! Snapshots, rollback, checksums and differences.
 
+mod changes;
 mod checksum;
 mod copy;
 mod diff;
+mod resources;
 mod rollback;
 
 use std::fmt;
@@ -11,6 +13,7 @@ use std::sync::Arc;
 use copy::WorldCopy;
 pub use diff::{Difference, DifferenceKind};
 use diff::{Keys, Section, describe_world, differences};
+use resources::ResourcesCopy;
 
 use crate::dispatch::Author;
 use crate::entity::Entity;
@@ -18,7 +21,7 @@ use crate::json::Raw;
 use crate::reflect::ValueType;
 use crate::storage::ComponentType;
 use crate::system::SystemsCopy;
-use crate::world::{BoxedResource, World, WorldError};
+use crate::world::{World, WorldError};
 
 /// A world at one moment, to [roll back](World::rollback) to. Made by [`World::snapshot`].
 ///
@@ -50,53 +53,7 @@ pub struct Snapshot(Arc<Parts>);
 struct Parts {
     world: WorldCopy,
     systems: SystemsCopy,
-    resources: Resources,
-}
-
-/// Each saved resource that a world has, or that its program has inserted, with who did.
-struct Resources(Vec<(ValueType, Option<BoxedResource>, Option<Author>)>);
-
-fn cloned(of: ValueType, value: Option<&BoxedResource>) -> Option<BoxedResource> {
-    of.0.clone?(&**value?)
-}
-
-impl Resources {
-    fn of(world: &World, types: Vec<ValueType>) -> Self {
-        let all = types.into_iter().filter_map(|it| {
-            let (value, author) = (
-                cloned(it, world.resources.get(&it.0.id)),
-                world.resources.author(&it.0.id),
-            );
-            (value.is_some() || author.is_some()).then_some((it, value, author))
-        });
-        Self(all.collect())
-    }
-
-    fn duplicate(&self) -> Self {
-        Self(
-            self.0
-                .iter()
-                .map(|(it, value, author)| (*it, cloned(*it, value.as_ref()), *author))
-                .collect(),
-        )
-    }
-
-    /// Replaces all the world's saved resources.
-    fn put(self, world: &mut World) {
-        let all = ValueType::resources().into_iter();
-        let old: Vec<_> = all
-            .map(|it| world.resources.remove_by(&it.0.id, Author::Program))
-            .collect();
-        for (resource, value, author) in self.0 {
-            if let Some(value) = value {
-                world.resources.insert(resource.0.id, value);
-            }
-            world.resources.set_author(&resource.0.id, author);
-        }
-        for value in old {
-            world.catching(|_| drop(value));
-        }
-    }
+    resources: ResourcesCopy,
 }
 
 impl Snapshot {
@@ -115,7 +72,7 @@ impl Snapshot {
     fn diff_by(&self, later: &Self, keys: Keys) -> Vec<Difference> {
         let [before, after] = [self, later].map(|Self(parts)| {
             parts.world.inspect(|world| {
-                parts.resources.duplicate().put(world);
+                parts.resources.put(world, &mut Vec::new());
                 let mut lines = Vec::new();
                 describe_world(world, keys, &mut |key, json| {
                     // A value that cannot be saved still differs from one that can.
@@ -160,7 +117,7 @@ impl World {
             return Err(WorldError::NotClone { types });
         }
         Ok(Snapshot(Arc::new(Parts {
-            resources: Resources::of(self, resources),
+            resources: ResourcesCopy::of(self, resources),
             world: self.copy_state(),
             systems: self.copy_systems(),
         })))
@@ -183,22 +140,19 @@ impl World {
             return Err(WorldError::ForeignSnapshot);
         }
         // Cloned first, so that a panic of `Clone` finds nothing changed.
-        let mut resources = Some(parts.resources.duplicate());
+        let mut resources = parts.resources.clones_for(self);
         self.as_the_game(|stages| {
             let were_held = std::mem::replace(&mut stages.world().states.are_held, true);
             // Before the rest, which undoes what these systems do as they start or stop.
             stages.roll_back_scene_systems(&parts.systems, |stages| {
                 // As in a load, a system starts with the scene's resources and before its entities.
-                stages.run(|world| parts.resources.duplicate().put(world));
+                stages.run(|world| parts.resources.put(world, &mut resources));
                 stages.world().bus.expect_returning(&parts.world.listeners);
             });
             stages.run(|world| world.roll_back_settings(parts));
             stages.run(|world| {
                 world.roll_back(&parts.world, &mut |world| {
-                    resources
-                        .take()
-                        .unwrap_or_else(|| parts.resources.duplicate())
-                        .put(world);
+                    parts.resources.put(world, &mut resources);
                 });
             });
 

@@ -7,110 +7,22 @@
 //! 5. The copy is put back once more, which undoes what the callbacks wrote, and its listeners too.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::changes::{EntityChange, without};
 use super::copy::WorldCopy;
 use crate::dispatch::{
     Cause, ComponentRemoved, EntityActivated, EntityDeactivated, EntityDestroyed, EntityRemoved,
     TagAdded, TagRemoved,
 };
-use crate::entity::{Entity, EntityMapper, Hierarchy, Slots, SparseMap, Tags};
+use crate::entity::{Entity, EntityMapper};
 use crate::panic::PendingPanic;
-use crate::query::Filter;
-use crate::storage::{ComponentType, STORED, SetRows, with_sparse_types};
-use crate::world::{SerialKey, World};
+
+use crate::storage::{ComponentType, STORED};
+use crate::world::World;
 
 const CAUSE: Cause = Cause::RolledBack;
-
-/// All that events can tell of an entity.
-struct Facts {
-    is_active: bool,
-    is_active_in_hierarchy: bool,
-    types: Vec<ComponentType>,
-    tags: Vec<String>,
-    parent: Option<Entity>,
-    disabled: Vec<ComponentType>,
-}
-
-impl Facts {
-    fn matches(&self, filter: &Filter) -> bool {
-        filter.would_match(self.is_active_in_hierarchy, &self.types, &self.tags)
-    }
-}
-
-/// The world now, or in the copy.
-struct Structure<'a> {
-    slots: &'a Slots,
-    tables: Vec<(bool, &'a Arc<[ComponentType]>)>,
-    sets: Vec<(ComponentType, &'a SetRows)>,
-    tags: &'a Tags,
-    hierarchy: &'a Hierarchy,
-    disabled: &'a SparseMap<Vec<ComponentType>>,
-}
-
-impl Structure<'_> {
-    fn table(&self, entity: Entity) -> Option<(bool, &Arc<[ComponentType]>)> {
-        Some(self.tables[self.slots.locate(entity)?.table()])
-    }
-
-    fn sparse_types(&self, entity: Entity) -> impl Iterator<Item = ComponentType> {
-        let sets = self
-            .sets
-            .iter()
-            .filter(move |(_, rows)| rows.get(entity).is_some());
-        sets.map(|&(component, _)| component)
-    }
-
-    fn disabled(&self, entity: Entity) -> &[ComponentType] {
-        self.disabled.get(entity).map_or(&[], Vec::as_slice)
-    }
-
-    fn agrees_with(&self, other: &Self, entity: Entity) -> bool {
-        self.table(entity) == other.table(entity)
-            && self.sparse_types(entity).eq(other.sparse_types(entity))
-            && self.tags.of(entity).eq(other.tags.of(entity))
-            && self.hierarchy.parent(entity) == other.hierarchy.parent(entity)
-            && self.hierarchy.is_hidden(entity) == other.hierarchy.is_hidden(entity)
-            && self.disabled(entity) == other.disabled(entity)
-    }
-
-    fn facts(&self, entity: Entity) -> Option<Facts> {
-        let (is_active, types) = self.table(entity)?;
-        Some(Facts {
-            is_active: is_active || self.hierarchy.is_hidden(entity),
-            is_active_in_hierarchy: is_active,
-            types: with_sparse_types(types, self.sparse_types(entity)).into_owned(),
-            tags: self.tags.of(entity).map(str::to_owned).collect(),
-            parent: self.hierarchy.parent(entity),
-            disabled: self.disabled(entity).to_vec(),
-        })
-    }
-}
-
-/// An entity that goes, comes or changes in more than its values.
-struct EntityChange {
-    entity: Entity,
-    before: Option<Facts>,
-    after: Option<Facts>,
-    /// The types that it has on both sides and keeps, since they have not been attached anew.
-    staying: Vec<ComponentType>,
-}
-
-impl EntityChange {
-    fn coming(&self) -> impl Iterator<Item = ComponentType> {
-        self.after
-            .iter()
-            .flat_map(|it| without(&it.types, &self.staying))
-            .copied()
-    }
-}
-
-/// Those of `items` that `others` lacks.
-fn without<'a, T: PartialEq>(items: &'a [T], others: &'a [T]) -> impl Iterator<Item = &'a T> {
-    items.iter().filter(|item| !others.contains(item))
-}
 
 impl World {
     /// `restore_resources` puts back the resources. It is called again if callbacks have run.
@@ -122,7 +34,8 @@ impl World {
         let values = self.storage.prepare_rollback(&copy.storage);
         #[cfg(feature = "net")]
         self.timeline.roll_back(
-            [&self.storage.slots, &copy.storage.slots],
+            &self.storage.slots,
+            &copy.storage.slots,
             copy.moment.clone(),
         );
         // A value that the last rollback attached, and that would only be given the same again, keeps what it has acquired.
@@ -164,113 +77,6 @@ impl World {
         self.serials.revived = attached;
         self.bus.restore(&copy.listeners, &mut self.panic);
         self.flush();
-    }
-
-    /// The entities and the components that are not the ones that the copy has in their place.
-    fn renewed_since(&self, copy: &WorldCopy) -> HashSet<SerialKey> {
-        let (now, then) = (&self.serials.numbers, &copy.serials);
-        if now.is(then) {
-            return HashSet::default();
-        }
-        let keys = now.keys().chain(then.keys());
-        keys.filter(|key| now.get(key) != then.get(key))
-            .copied()
-            .collect()
-    }
-
-    /// What anybody may want to hear of: what goes, and then the rest, each in creation order.
-    fn changes_to(
-        &self,
-        copy: &WorldCopy,
-        unchanged: &[(Entity, ComponentType)],
-    ) -> Vec<EntityChange> {
-        let (tables, copies) = (self.storage.tables.all(), &copy.storage.tables);
-        let has_hooks =
-            |types: &[ComponentType]| types.iter().any(|one| one.info().hooks.is_some());
-        let is_observed = self.is_observed() || !self.storage.references.is_empty();
-        let is_all_in_doubt = self.is_observed()
-            && !(self.tags.is(&copy.tags)
-                && self.hierarchy.is(&copy.hierarchy)
-                && self.disabled.is(&copy.disabled));
-        let is_in_doubt = |id: usize, types: &[ComponentType]| {
-            let is_same = tables
-                .get(id)
-                .zip(copies.get(id))
-                .is_some_and(|(table, copy)| copy.is(table));
-            is_all_in_doubt || !is_same && (is_observed || has_hooks(types))
-        };
-        let now = Structure {
-            slots: &self.storage.slots,
-            tables: tables
-                .iter()
-                .map(|table| (table.is_active(), &table.types))
-                .collect(),
-            sets: (tables.iter().filter(|table| table.is_set()))
-                .map(|set| (set.types[0], &*set.set_rows))
-                .collect(),
-            tags: &self.tags,
-            hierarchy: &self.hierarchy,
-            disabled: &self.disabled,
-        };
-        let then = Structure {
-            slots: &copy.storage.slots,
-            tables: copies
-                .iter()
-                .map(|table| (table.is_active, &table.types))
-                .collect(),
-            sets: copies
-                .iter()
-                .filter_map(|table| Some((table.set_rows.as_deref()?, table)))
-                .map(|(rows, set)| (set.types[0], rows))
-                .collect(),
-            tags: &copy.tags,
-            hierarchy: &copy.hierarchy,
-            disabled: &copy.disabled,
-        };
-        let present = tables.iter().map(|table| (table.types(), table.entities()));
-        let copied = copies
-            .iter()
-            .map(|table| (&*table.types, &table.entities[..]));
-        let mut entities: Vec<Entity> = (present.enumerate().chain(copied.enumerate()))
-            .filter(|&(id, (types, _))| is_in_doubt(id, types))
-            .flat_map(|(_, (_, entities))| entities.iter().copied())
-            .filter(|&entity| !now.agrees_with(&then, entity))
-            .collect();
-        let mut renewed = self.renewed_since(copy);
-        unchanged
-            .iter()
-            .for_each(|&(entity, one)| _ = renewed.remove(&(entity, Some(one))));
-        entities.extend(renewed.iter().map(|key| key.0));
-        let mut sides = Vec::new();
-        for entity in entities {
-            let in_copy = then.slots.locate(entity);
-            if self.is_alive(entity) && (in_copy.is_none() || renewed.contains(&(entity, None))) {
-                sides.push((false, now.slots.order(entity), entity));
-            }
-            sides.extend(in_copy.map(|_| (true, then.slots.order(entity), entity)));
-        }
-        sides.sort_unstable();
-        sides.dedup();
-        let change = |(is_in_copy, _, entity): (bool, u32, Entity)| {
-            let is_other = is_in_copy && renewed.contains(&(entity, None));
-            let (before, after) = (
-                (!is_other).then(|| now.facts(entity)).flatten(),
-                is_in_copy.then(|| then.facts(entity)).flatten(),
-            );
-            let mut staying = Vec::new();
-            if let Some((before, after)) = before.as_ref().zip(after.as_ref()) {
-                staying.extend(before.types.iter().filter(|&&one| {
-                    after.types.contains(&one) && !renewed.contains(&(entity, Some(one)))
-                }));
-            }
-            EntityChange {
-                entity,
-                before,
-                after,
-                staying,
-            }
-        };
-        sides.into_iter().map(change).collect()
     }
 
     fn before_rollback(&mut self, change: &EntityChange) {

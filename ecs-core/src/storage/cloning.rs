@@ -1,7 +1,6 @@
 //! The typed half of snapshots: moving clones out of a store and into it.
 
 use std::any::Any;
-use std::sync::Arc;
 
 use super::columns::Columns as _;
 use super::component::clone;
@@ -9,30 +8,10 @@ use super::{AnyComponent, BoxedValue, Store};
 use crate::entity::EntityMapper;
 use crate::entity::Location;
 use crate::panic::PendingPanic;
+use crate::shareable::Patched;
 
 /// The values of one type in one table, at one moment.
-pub struct ColumnCopy {
-    pub(super) len: usize,
-    pub(super) base: Arc<BoxedValue>,
-    /// The values of `rows`, if there are any.
-    pub(super) patch: Option<BoxedValue>,
-    /// Sorted.
-    pub(super) rows: Vec<u32>,
-    /// How many values all the patches of this base have held. Once that is the column's length, a
-    /// new base is cheaper.
-    pub(super) spent: usize,
-}
-
-impl ColumnCopy {
-    /// Where a row is in the patch. Rows must come in rising order, with `next` at 0 for the first.
-    #[inline]
-    fn find_patched(&self, row: u32, next: &mut usize) -> Option<usize> {
-        while *self.rows.get(*next)? < row {
-            *next += 1;
-        }
-        (self.rows[*next] == row).then_some(*next)
-    }
-}
+pub type ColumnCopy = Patched<BoxedValue, BoxedValue>;
 
 /// A store whose type can be cloned. Values travel as a boxed `Vec<C>`. Where `rows` is absent, it
 /// means all of them; else it is sorted. The caller marks the log.
@@ -88,17 +67,16 @@ impl<C: AnyComponent> CloneableStore for Store<C> {
     }
 
     fn clone_copied(&self, copy: &ColumnCopy, rows: Option<&[u32]>) -> BoxedValue {
-        let base = typed::<C>(&**copy.base);
-        let patch = copy.patch.as_deref().map_or(&[][..], typed::<C>);
-        if rows.is_none() && patch.is_empty() {
-            return Box::new(base[..copy.len].iter().map(clone).collect::<Vec<C>>());
+        let base = typed::<C>(&**copy.base());
+        if rows.is_none() && !copy.is_patched() {
+            return Box::new(base[..copy.len()].iter().map(clone).collect::<Vec<C>>());
         }
-        let len = rows.map_or(copy.len, <[u32]>::len);
-        let (mut values, mut next) = (Vec::with_capacity(len), 0);
+        let len = rows.map_or(copy.len(), <[u32]>::len);
+        let (mut values, mut reader) = (Vec::with_capacity(len), copy.reader());
         for nth in 0..len {
             let row = rows.map_or(nth as u32, |rows| rows[nth]);
-            values.push(clone(match copy.find_patched(row, &mut next) {
-                Some(patched) => &patch[patched],
+            values.push(clone(match reader.find(row) {
+                Some((patch, nth)) => &typed::<C>(&**patch)[nth],
                 None => &base[row as usize],
             }));
         }

@@ -57,7 +57,6 @@ pub use writes::{RowSet, WriteLog};
 
 use crate::entity::{Entity, Location, Slots};
 use crate::panic::PendingPanic;
-use crate::shareable::Shareable;
 
 /// The message of a failure that no program can cause.
 pub(crate) const STORED: &str = "a table's types have stores";
@@ -65,7 +64,7 @@ pub(crate) const STORED: &str = "a table's types have stores";
 /// Every entity's row and every component's value.
 #[derive(Default)]
 pub struct Storage {
-    pub(crate) slots: Shareable<Slots>,
+    pub(crate) slots: Slots,
     pub(crate) tables: Tables,
     /// By type index. `None` for a type that is in no table, or that is borrowed just now.
     pub(crate) stores: Vec<Option<Box<dyn AnyStore>>>,

@@ -1,8 +1,9 @@
 use crate::entity::Entity;
+use crate::shareable::Shareable;
 
 /// For each slot, its entity's row in one set.
-#[derive(Clone, Default)]
-pub(crate) struct SetRows(Vec<u32>);
+#[derive(Default)]
+pub(crate) struct SetRows(pub(super) Shareable<Vec<u32>>);
 
 impl SetRows {
     pub(super) const ABSENT: u32 = u32::MAX;
@@ -24,7 +25,7 @@ impl SetRows {
 
     #[cold]
     fn extend_to(&mut self, entity: Entity, row: u32) {
-        self.0.resize(entity.index(), Self::ABSENT);
+        self.0.for_new_rows().resize(entity.index(), Self::ABSENT);
         self.0.push(row);
     }
 }

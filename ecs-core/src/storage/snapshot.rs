@@ -1,7 +1,6 @@
 //! Copies of the storage, which share all that was not written between them.
 //!
-//! A copy of a column is a full clone, the base, and a patch of the rows that have been written
-//! since that was made. The write log says which those are.
+//! A copy of a column is [`Patched`]. The write log says which rows have been written since the last.
 
 use std::sync::{Arc, Weak};
 
@@ -9,8 +8,9 @@ use super::{
     AnyStore, BoxedValue, CloneableStore, ColumnCopy, ComponentType, ReaderId, STORED, SetRows,
     Storage, Table, Tables,
 };
-use crate::entity::{Entity, EntityMapper, Location, Slots};
+use crate::entity::{Entity, EntityMapper, Location, SlotsCopy};
 use crate::panic::PendingPanic;
+use crate::shareable::{Patched, Shared};
 
 /// For one type, the copy that each column equals, but for the rows that are marked.
 pub(super) struct LatestCopies {
@@ -21,9 +21,9 @@ pub(super) struct LatestCopies {
 pub(crate) struct TableCopy {
     pub(crate) is_active: bool,
     pub(crate) types: Arc<[ComponentType]>,
-    pub(crate) entities: Arc<Vec<Entity>>,
+    entities: Shared<Vec<Entity>>,
     /// Present for a sparse set.
-    pub(crate) set_rows: Option<Arc<SetRows>>,
+    set_rows: Option<Shared<Vec<u32>>>,
     /// One for each type, unless there is no entity.
     columns: Vec<Arc<ColumnCopy>>,
 }
@@ -34,17 +34,25 @@ impl TableCopy {
             && self.types == table.types
             && self.set_rows.is_some() == table.is_set()
     }
-
-    /// Whether the table is known to have the same entities in the same rows.
-    pub(crate) fn is(&self, table: &Table) -> bool {
-        self.is_like(table) && table.entities.is(&self.entities)
-    }
 }
 
 /// Every slot, table and value.
 pub(crate) struct StorageCopy {
-    pub(crate) slots: Arc<Slots>,
+    pub(crate) slots: SlotsCopy,
     pub(crate) tables: Vec<TableCopy>,
+    /// Which of the tables are sparse sets.
+    sets: Vec<u32>,
+}
+
+impl StorageCopy {
+    /// The sparse types of an entity that it has.
+    pub(crate) fn sparse_types(&self, entity: Entity) -> impl Iterator<Item = ComponentType> {
+        self.sets.iter().filter_map(move |&id| {
+            let set = &self.tables[id as usize];
+            let row = set.set_rows.as_ref()?.get(entity.index())?;
+            (row != SetRows::ABSENT).then_some(set.types[0])
+        })
+    }
 }
 
 /// The clones that make one column equal to a copy.
@@ -90,7 +98,7 @@ impl Rollback<'_> {
             .tables
             .get(location.table())
             .filter(|it| it.types.contains(&component));
-        table.is_some_and(|it| it.entities.get(location.row()) == Some(&entity))
+        table.is_some_and(|it| it.entities.get(location.row()) == Some(entity))
             && self.find(component, location).is_none()
     }
 }
@@ -99,16 +107,6 @@ fn cloneable(store: &mut dyn AnyStore) -> &mut dyn CloneableStore {
     store
         .as_cloneable()
         .expect("a copy has only types that can be cloned")
-}
-
-/// The rows below `len`, sorted and each once.
-fn sorted_rows(len: usize, parts: &[&[u32]]) -> Vec<u32> {
-    let mut rows = parts.concat();
-    rows.retain(|&row| (row as usize) < len);
-    // The stable sort merges the parts that are sorted already.
-    rows.sort();
-    rows.dedup();
-    rows
 }
 
 impl Storage {
@@ -178,8 +176,8 @@ impl Storage {
                 table.types.clone(),
                 table.entities.share(),
             );
-            let set_rows = table.is_set().then(|| table.set_rows.share());
-            let columns = types.iter().filter(|_| !entities.is_empty());
+            let set_rows = table.is_set().then(|| table.set_rows.0.share());
+            let columns = types.iter().filter(|_| entities.len() > 0);
             let columns = columns
                 .map(|&one| self.copy_column(one, id, entities.len()))
                 .collect();
@@ -192,8 +190,36 @@ impl Storage {
             });
         }
         self.clear_marks();
-        let slots = self.slots.share();
-        StorageCopy { slots, tables }
+        StorageCopy {
+            slots: self.slots.share(),
+            sets: self.tables.sets().to_vec(),
+            tables,
+        }
+    }
+
+    /// The slots whose entity, types or activity may not be the copy's. Some come twice.
+    pub(crate) fn differences(&self, copy: &StorageCopy) -> Vec<usize> {
+        let mut slots = self.slots.differences(&copy.slots);
+        for id in 0..self.tables.all().len().max(copy.tables.len()) {
+            match (self.tables.all().get(id), copy.tables.get(id)) {
+                (Some(now), Some(then)) if then.is_like(now) => {
+                    slots.extend(
+                        then.set_rows
+                            .iter()
+                            .flat_map(|it| now.set_rows.0.differences(it)),
+                    );
+                }
+                // The same location then means other types.
+                (now, then) => {
+                    let then = then
+                        .into_iter()
+                        .flat_map(|it| it.entities.rows(0..it.entities.len() as u32));
+                    let now = now.into_iter().flat_map(Table::entities).copied();
+                    slots.extend(now.chain(then.map(|it| it.1)).map(Entity::index));
+                }
+            }
+        }
+        slots
     }
 
     fn copy_column(
@@ -205,27 +231,10 @@ impl Storage {
         let changes = self.changes(component, table);
         let (store, latest) = self.latest(component, table);
         let store = cloneable(store);
-        let copy = match changes {
-            Some((last, written)) if written.is_empty() && last.len == len => return last,
-            Some((last, written)) if last.spent + last.rows.len() + written.len() < len => {
-                let rows = sorted_rows(len, &[&last.rows, &written]);
-                ColumnCopy {
-                    len,
-                    base: Arc::clone(&last.base),
-                    patch: Some(store.clone_rows(table, Some(&rows))),
-                    spent: last.spent + rows.len(),
-                    rows,
-                }
-            }
-            _ => ColumnCopy {
-                len,
-                base: Arc::new(store.clone_rows(table, None)),
-                patch: None,
-                rows: Vec::new(),
-                spent: 0,
-            },
-        };
-        let copy = Arc::new(copy);
+        let next = changes.and_then(|(last, written)| {
+            last.next(len, written, |rows| store.clone_rows(table, Some(rows)))
+        });
+        let copy = next.unwrap_or_else(|| Patched::new(len, store.clone_rows(table, None)));
         latest.by_table[table] = Arc::downgrade(&copy);
         copy
     }
@@ -252,19 +261,14 @@ impl Storage {
         let changes = self.changes(component, table);
         let (store, _) = self.latest(component, table);
         let len = store.rows_in(table);
-        let missing: Vec<u32> = (len as u32..copy.len as u32).collect();
         let rows = match changes {
-            Some((last, written)) if Arc::ptr_eq(&last, copy) => {
-                if written.is_empty() && len == copy.len {
-                    return None;
-                }
-                Some(sorted_rows(copy.len, &[&written, &missing]))
+            Some((last, written))
+                if Arc::ptr_eq(&last, copy) && written.is_empty() && len == copy.len() =>
+            {
+                return None;
             }
-            Some((last, written)) if Arc::ptr_eq(&last.base, &copy.base) => Some(sorted_rows(
-                copy.len,
-                &[&last.rows, &copy.rows, &written, &missing],
-            )),
-            _ => None,
+            Some((last, written)) => last.rows_to(copy, len, written),
+            None => None,
         };
         Some(ColumnEdit {
             component,
@@ -326,7 +330,7 @@ impl Storage {
                 };
             }
             if let Some(rows) = &target.set_rows {
-                self.tables[id].set_rows.restore(rows);
+                self.tables[id].set_rows.0.restore(rows);
             }
             self.tables[id].entities.restore(&target.entities);
             self.tables.update_occupied(id);

@@ -41,7 +41,7 @@ pub struct Table {
     pub(super) twin: Option<u32>,
     pub(super) role: Role,
     /// Empty but for a set.
-    pub(crate) set_rows: Shareable<SetRows>,
+    pub(crate) set_rows: SetRows,
 }
 
 impl Table {
@@ -242,7 +242,7 @@ impl Tables {
             edges: Vec::new(),
             twin: None,
             role,
-            set_rows: Shareable::default(),
+            set_rows: SetRows::default(),
         });
         id as u32
     }
@@ -275,7 +275,7 @@ impl Tables {
     pub(super) fn push(&mut self, table: u32, entities: &[Entity]) -> Location {
         let rows = &mut self.list[table as usize].entities;
         let row = rows.len() as u32;
-        rows.extend_from_slice(entities);
+        rows.for_new_rows().extend_from_slice(entities);
         if row == 0 {
             self.update_occupied(table as usize);
         }

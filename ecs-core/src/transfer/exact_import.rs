@@ -30,7 +30,7 @@ impl Import<'_> {
         let old = &self.world.storage.slots;
         let exact = Arc::new(ExactRestore::new(saved.clone(), old));
         let mut staging = Box::new(World::new());
-        *staging.storage.slots = exact.slots(old);
+        staging.storage.slots = exact.slots(old);
         staging.prefabs.clone_from(&self.world.prefabs);
         self.keys.named.reserve(saved.name_count());
         for (slot, name) in &saved.directory.names {

@@ -14,6 +14,7 @@ use crate::json::{
     ByHandle, Node, Problem, Raw, Resolve, UnknownFields, UnknownReferences, strings_in,
 };
 use crate::reflect::references::nearest;
+use crate::shareable::Shareable;
 use crate::world::World;
 
 /// Only the first mistakes are shown, and each suggestion looks at every name.
@@ -128,7 +129,7 @@ impl Keys {
 
     pub(super) fn claim(
         &mut self,
-        names: &mut Names,
+        names: &mut Shareable<Names>,
         entity: Entity,
         key: &str,
         named: bool,

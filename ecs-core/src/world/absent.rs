@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::{EntityBatch, World};
 use crate::dispatch::{Cause, EntityDestroyed, EntityRemoved};
 use crate::entity::Entity;
+use crate::shareable::Rows;
 
 /// What a world remembers of a part until it returns.
 #[derive(Default)]
@@ -27,6 +28,21 @@ pub(crate) struct Absent {
     pub(crate) parts: BTreeMap<Arc<str>, Arc<AwaitedPart>>,
     /// How many parts have been streamed out, which tells two with the same contents apart.
     pub(crate) streamed: u32,
+}
+
+/// It changes seldom, so it has no rows and is copied whole.
+impl Rows for Absent {
+    type Row = ();
+
+    fn row_count(&self) -> usize {
+        0
+    }
+
+    fn row(&self, _: usize) {}
+
+    fn set_row(&mut self, _: usize, (): ()) {}
+
+    fn truncate(&mut self, _: usize) {}
 }
 
 impl World {

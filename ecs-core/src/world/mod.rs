@@ -49,11 +49,11 @@ pub use error::{ReadError, WorldError};
 pub(crate) use required::IfRequired;
 use required::WaitingRemovals;
 use required::refuse_removal;
-pub(crate) use resources::BoxedResource;
 use resources::Resources;
+pub(crate) use resources::{BoxedResource, ResourceSlot};
 pub use resources::{State, StateInfo};
-pub(crate) use serials::SerialKey;
 use serials::Serials;
+pub(crate) use serials::{SerialKey, SerialNumbers};
 use states::StateChanges;
 pub(crate) use unknown::Unknown;
 pub use unknown::{UnknownData, UnknownValue};
@@ -101,7 +101,7 @@ pub struct World {
     pub(crate) storage: Storage,
     pub(crate) names: Shareable<Names>,
     pub(crate) tags: Shareable<Tags>,
-    pub(crate) hierarchy: Shareable<Hierarchy>,
+    pub(crate) hierarchy: Hierarchy,
     pub(crate) absent: Shareable<Absent>,
     /// While it is set, an absent entity dies only with its parent: `on_detach` often removes what `on_attach` made.
     pub(crate) is_streaming_out: bool,
@@ -210,7 +210,7 @@ impl World {
             storage: Storage::default(),
             names: Shareable::default(),
             tags: Shareable::default(),
-            hierarchy: Shareable::default(),
+            hierarchy: Hierarchy::default(),
             absent: Shareable::default(),
             is_streaming_out: false,
             disabled: Shareable::default(),

@@ -268,7 +268,7 @@ impl World {
             .get(entity)
             .is_some_and(|types| !types.is_empty())
         {
-            self.disabled.take(entity);
+            self.disabled.entry(entity).clear();
         }
         if self
             .unknown
@@ -276,7 +276,7 @@ impl World {
             .get(entity)
             .is_some_and(Option::is_some)
         {
-            self.unknown.of_entities.take(entity);
+            *self.unknown.entry(entity) = None;
         }
     }
 

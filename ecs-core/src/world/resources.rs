@@ -1,6 +1,7 @@
 //! The values that a world has one of.
 
 use std::any::{Any, TypeId, type_name};
+use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 
@@ -54,10 +55,20 @@ impl StateInfo {
     }
 }
 
+/// The place of one resource. A system that writes it takes all of this for its run.
+#[derive(Default)]
+pub(crate) struct ResourceSlot {
+    pub(crate) value: Option<BoxedResource>,
+    /// Whether it has not been replaced or borrowed mutably since its latest copy.
+    pub(crate) is_copied: bool,
+}
+
 /// A type keeps its slot for good, so that a system looks it up only once.
 #[derive(Default)]
 pub(crate) struct Resources {
-    pub(crate) slots: Vec<Option<BoxedResource>>,
+    pub(crate) slots: Vec<ResourceSlot>,
+    /// By slot: the latest copy that a snapshot holds.
+    copies: Vec<Weak<BoxedResource>>,
     /// By slot: who inserted it. The program stays the author until it removes the resource itself.
     authors: Vec<Option<Author>>,
     /// By slot: the type's full name, once it has been inserted.
@@ -72,7 +83,8 @@ pub(crate) struct Resources {
 impl Resources {
     pub(crate) fn slot(&mut self, id: TypeId) -> usize {
         *self.slot_of.entry(id).or_insert_with(|| {
-            self.slots.push(None);
+            self.slots.push(ResourceSlot::default());
+            self.copies.push(Weak::new());
             self.authors.push(None);
             self.paths.push("");
             self.states.push(StateInfo::submitted(id));
@@ -95,7 +107,7 @@ impl Resources {
         let present = self
             .slot_of
             .iter()
-            .filter(|(_, slot)| self.slots[**slot].is_some());
+            .filter(|(_, slot)| self.slots[**slot].value.is_some());
         present.map(|(&id, &slot)| (id, self.paths[slot]))
     }
 
@@ -131,7 +143,7 @@ impl Resources {
         if author == Author::Program || self.authors[slot].is_none() {
             self.authors[slot] = Some(author);
         }
-        self.slots[slot].replace(value)
+        self.written(slot).replace(value)
     }
 
     #[track_caller]
@@ -178,24 +190,44 @@ impl Resources {
 
     pub(crate) fn insert(&mut self, id: TypeId, value: BoxedResource) -> Option<BoxedResource> {
         let slot = self.slot(id);
-        self.slots[slot].replace(value)
+        self.written(slot).replace(value)
     }
 
     pub(crate) fn remove(&mut self, id: &TypeId) -> Option<BoxedResource> {
         self.removals += 1;
-        self.slots[*self.slot_of.get(id)?].take()
+        self.written(*self.slot_of.get(id)?).take()
     }
 
     #[inline]
     pub(crate) fn get(&self, id: &TypeId) -> Option<&BoxedResource> {
-        self.slots[*self.slot_of.get(id)?].as_ref()
+        self.slots[*self.slot_of.get(id)?].value.as_ref()
     }
 
     #[inline]
     #[track_caller]
     fn get_mut(&mut self, id: &TypeId) -> Option<&mut BoxedResource> {
         let slot = self.writable(*self.slot_of.get(id)?);
-        self.slots[slot].as_mut()
+        self.written(slot).as_mut()
+    }
+
+    #[inline]
+    fn written(&mut self, slot: usize) -> &mut Option<BoxedResource> {
+        let slot = &mut self.slots[slot];
+        slot.is_copied = false;
+        &mut slot.value
+    }
+
+    /// The copy that a resource is known to equal.
+    pub(crate) fn copy(&self, id: &TypeId) -> Option<Arc<BoxedResource>> {
+        let slot = *self.slot_of.get(id)?;
+        self.copies[slot]
+            .upgrade()
+            .filter(|_| self.slots[slot].is_copied)
+    }
+
+    pub(crate) fn set_copy(&mut self, id: TypeId, copy: &Arc<BoxedResource>) {
+        let slot = self.slot(id);
+        (self.copies[slot], self.slots[slot].is_copied) = (Arc::downgrade(copy), true);
     }
 }
 

@@ -5,7 +5,8 @@
 
 use std::sync::{Arc, Weak};
 
-use crate::entity::{Entity, Slots};
+use crate::entity::{Entity, Slots, SlotsCopy};
+use crate::shareable::{Patched, Rows, Shareable, Shared};
 use crate::storage::{ComponentType, ReaderId};
 
 pub(crate) trait TimelineObserver: Send + Sync {
@@ -18,27 +19,30 @@ pub(crate) trait TimelineObserver: Send + Sync {
 }
 
 /// The entities of one moment by slot, each with its era.
-pub(crate) struct Eras(Vec<(Entity, u64)>);
+pub(crate) struct Eras(Shared<BySlot>);
+
+type BySlot = Vec<(Entity, u64)>;
+
+/// An absent entity has no row, and still its slot.
+fn owner((slot, generation): (u32, u32)) -> Entity {
+    if generation % 2 == 1 {
+        Entity::new(slot, generation)
+    } else {
+        Entity::NONE
+    }
+}
+
+fn before_observers(generations: impl Iterator<Item = u32>) -> BySlot {
+    (0..).zip(generations).map(|it| (owner(it), 0)).collect()
+}
 
 impl Eras {
-    fn new(slots: &Slots, era: impl Fn(Entity) -> u64) -> Arc<Self> {
-        // An absent entity has no row, and still its slot.
-        let owner = |(slot, generation)| {
-            if generation % 2 == 1 {
-                Entity::new(slot, generation)
-            } else {
-                Entity::NONE
-            }
-        };
-        let entities = (0..).zip(slots.generations()).map(owner);
-        Arc::new(Self(entities.map(|it| (it, era(it))).collect()))
+    fn new(all: BySlot) -> Arc<Self> {
+        Arc::new(Self(Patched::new(all.len(), all)))
     }
 
     pub(crate) fn of(&self, entity: Entity) -> Option<u64> {
-        self.0
-            .get(entity.index())
-            .filter(|it| it.0 == entity)
-            .map(|it| it.1)
+        Some(self.0.get(entity.index()).filter(|it| it.0 == entity)?.1)
     }
 }
 
@@ -57,8 +61,8 @@ pub(crate) struct Timeline {
     pub(crate) received: Vec<(u64, u64)>,
     /// The present one. All that is older than the first observer is of era 0.
     era: u64,
-    /// As of its start. Absent until the first observer.
-    eras: Option<Arc<Eras>>,
+    /// As of its start. Empty until the first observer.
+    eras: Shareable<BySlot>,
     snapshots: Vec<Weak<Eras>>,
     /// Each with its readers of the write log, which are closed once it has gone.
     pub(crate) observers: Vec<(Weak<dyn TimelineObserver>, Readers)>,
@@ -66,24 +70,29 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub(crate) fn start(&mut self, slots: &Slots) {
-        if self.eras.is_none() {
-            (self.eras, self.era) = (Some(Eras::new(slots, |_| 0)), 1);
+        if self.era == 0 {
+            (*self.eras, self.era) = (before_observers(slots.generations()), 1);
         }
     }
 
     pub(crate) fn era_of(&self, entity: Entity) -> u64 {
-        self.eras
-            .as_ref()
-            .and_then(|it| it.of(entity))
-            .unwrap_or(self.era)
+        let known = self.eras.get(entity.index()).filter(|it| it.0 == entity);
+        known.map_or(self.era, |it| it.1)
     }
 
     fn end_era(&mut self, slots: &Slots) -> Option<Arc<Eras>> {
-        self.eras.as_ref()?;
+        if self.era == 0 {
+            return None;
+        }
         self.tell(|it| it.era_ends(self));
-        self.eras = Some(Eras::new(slots, |it| self.era_of(it)));
+        for slot in slots.written(self.eras.len()) {
+            let (index, entity) = (slot.0 as usize, owner(slot));
+            if self.eras.get(index).is_none_or(|it| it.0 != entity) {
+                self.eras.for_row(index).set_row(index, (entity, self.era));
+            }
+        }
         self.era += 1;
-        self.eras.clone()
+        Some(Arc::new(Eras(self.eras.share())))
     }
 
     pub(crate) fn add_snapshot(&mut self, slots: &Slots) -> Moment {
@@ -99,25 +108,25 @@ impl Timeline {
         }
     }
 
-    pub(crate) fn roll_back(&mut self, [now, then]: [&Slots; 2], to: Moment) {
+    pub(crate) fn roll_back(&mut self, now: &Slots, then: &SlotsCopy, to: Moment) {
         self.received = to.received;
+        self.jump(now, || {
+            (to.eras).unwrap_or_else(|| Eras::new(before_observers(then.generations())))
+        });
+    }
+
+    fn jump(&mut self, now: &Slots, to: impl FnOnce() -> Arc<Eras>) {
         if let Some(now) = self.end_era(now) {
-            let then = to.eras.unwrap_or_else(|| Eras::new(then, |_| 0));
+            let then = to();
             self.tell(|it| it.rolls_back(&now, &then));
-            self.eras = Some(then);
+            self.eras.restore(&then.0);
         }
     }
 
     /// All entities are about to go, and those of a save to come.
     pub(crate) fn restore(&mut self, slots: &Slots) {
-        let none = Arc::new(Eras(Vec::new()));
-        self.roll_back(
-            [slots; 2],
-            Moment {
-                eras: Some(none),
-                received: Vec::new(),
-            },
-        );
+        self.received.clear();
+        self.jump(slots, || Eras::new(Vec::new()));
         self.tell(|it| it.restored());
     }
 

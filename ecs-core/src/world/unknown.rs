@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::World;
 use crate::entity::{Entity, SparseMap};
 use crate::json::{Raw, UnknownFields, UnknownReferences};
+use crate::shareable::{Rows, Shareable};
 
 /// A component or a resource that no type claims.
 #[derive(Clone, Debug, PartialEq)]
@@ -117,6 +118,32 @@ pub(crate) struct Unknown {
     pub(crate) pinned: HashMap<Box<str>, Entity>,
 }
 
+impl Rows for Unknown {
+    type Row = Option<Arc<UnknownData>>;
+
+    fn row_count(&self) -> usize {
+        self.of_entities.row_count()
+    }
+
+    fn row(&self, index: usize) -> Self::Row {
+        self.of_entities.row(index)
+    }
+
+    fn set_row(&mut self, index: usize, row: Self::Row) {
+        self.of_entities.set_row(index, row);
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.of_entities.truncate(len);
+    }
+}
+
+impl Shareable<Unknown> {
+    pub(super) fn entry(&mut self, entity: Entity) -> &mut Option<Arc<UnknownData>> {
+        self.for_row(entity.index()).of_entities.entry(entity)
+    }
+}
+
 impl World {
     /// The unknown data of a live entity, or with `None` that of the resources.
     #[inline]
@@ -131,7 +158,7 @@ impl World {
     /// The entity must be alive.
     pub(crate) fn unknown_data_mut(&mut self, owner: Option<Entity>) -> &mut UnknownData {
         match owner {
-            Some(it) => Arc::make_mut(self.unknown.of_entities.entry(it).get_or_insert_default()),
+            Some(it) => Arc::make_mut(self.unknown.entry(it).get_or_insert_default()),
             None => &mut self.unknown.of_resources,
         }
     }

@@ -430,9 +430,5 @@ fn is_linked(world: &World, entity: Entity) -> bool {
 }
 
 fn serial(world: &World, entity: Entity, component: ComponentType) -> Option<u32> {
-    world
-        .serials
-        .numbers
-        .get(&(entity, Some(component)))
-        .copied()
+    world.serials.get((entity, Some(component)))
 }

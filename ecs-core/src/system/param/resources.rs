@@ -1,3 +1,4 @@
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::{Claim, Param, ParamSource};
@@ -9,8 +10,18 @@ const PRESENT: &str = "a function does not run without its resources";
 pub struct Res<'w, T>(&'w T);
 
 /// A parameter that reads and writes a resource. `Option<ResMut<T>>` is for one that may be missing.
-#[derive(Debug)]
-pub struct ResMut<'w, T>(&'w mut T);
+///
+/// Snapshots copy the resource again only after a run that has borrowed it mutably through this.
+pub struct ResMut<'w, T> {
+    value: &'w mut T,
+    is_copied: &'w mut bool,
+}
+
+impl<T: fmt::Debug> fmt::Debug for ResMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ResMut").field(&self.value).finish()
+    }
+}
 
 impl<T> Deref for Res<'_, T> {
     type Target = T;
@@ -26,14 +37,15 @@ impl<T> Deref for ResMut<'_, T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        self.0
+        self.value
     }
 }
 
 impl<T> DerefMut for ResMut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        self.0
+        *self.is_copied = false;
+        self.value
     }
 }
 
@@ -49,7 +61,7 @@ macro_rules! resource_param {
             #[inline]
             fn fetch<'w>(source: &mut ParamSource<'w>) -> Self::Item<'w> {
                 let ($resource, $source) = (source.resources.next()?, &*source);
-                $value.map($param)
+                $value
             }
         }
 
@@ -69,6 +81,12 @@ macro_rules! resource_param {
 }
 
 resource_param!(Res, writes: false, |resource, source| {
-    source.world().resources.slots[resource.slot].as_ref()?.downcast_ref()
+    let value = source.world().resources.slots[resource.slot].value.as_ref()?;
+    value.downcast_ref().map(Res)
 });
-resource_param!(ResMut, writes: true, |resource, _| resource.value.as_mut()?.downcast_mut());
+resource_param!(ResMut, writes: true, |resource, _| {
+    Some(ResMut {
+        value: resource.taken.value.as_mut()?.downcast_mut()?,
+        is_copied: &mut resource.taken.is_copied,
+    })
+});

@@ -149,7 +149,7 @@ impl ExactRestore {
 
     /// Gives an empty world the slots and names of `staging`, and the saved tables in their order. Returns how many those are.
     pub(crate) fn prepare(&self, world: &mut World, staging: &mut World) -> usize {
-        *world.storage.slots = std::mem::take(&mut staging.storage.slots);
+        world.storage.slots = std::mem::take(&mut staging.storage.slots);
         *world.names = std::mem::take(&mut staging.names);
         world.storage.drop_tables();
         let known = Vec::from_iter(

@@ -132,9 +132,11 @@ pub mod __private {
     pub use crate::codec::binary::{Damaged, SomeFields};
     pub use crate::codec::data::private::*;
     pub use crate::dispatch::{Pass, Rule, Subject};
-    pub use crate::entity::{EntityMapper, Leaf, MapEntities, NoWalk, Own, WalkProbe, Walker};
+    pub use crate::entity::{
+        EntityMapper, Leaf, Location, MapEntities, NoWalk, Own, WalkProbe, Walker,
+    };
     pub use crate::query::{
-        Accesses, Condition, FromItem, QueryStruct, Row, Sealed as SealedQuery, SealedView,
+        Accesses, Condition, FromItem, QueryStruct, Row, Sealed as SealedQuery, SealedView, Sets,
         StoreSource, ValueLookup,
     };
     pub use crate::reflect::definition::{Bytes, Definition, Json, Migrated, Saved, migrated};

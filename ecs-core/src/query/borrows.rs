@@ -1,7 +1,7 @@
 use smallvec::SmallVec;
 
 use super::Query;
-use crate::entity::Location;
+
 use crate::storage::{AnyStore, ComponentType};
 
 /// A query's claim on one component type.
@@ -48,32 +48,6 @@ pub trait StoreSource<'w> {
 
     /// A store to write, if the world has it.
     fn unique(&mut self, index: usize) -> Option<&'w mut dyn AnyStore>;
-
-    /// Whether the query marks each table that it borrows mutably. If not, the source has done so.
-    fn marks_tables(&self) -> bool {
-        true
-    }
-}
-
-/// Borrows one row only, and marks just that one.
-pub(crate) struct OneRow<'w>(pub(crate) Borrows<'w>, pub(crate) Location);
-
-impl<'w> StoreSource<'w> for OneRow<'w> {
-    #[inline]
-    fn shared(&mut self, index: usize) -> Option<&'w dyn AnyStore> {
-        self.0.shared(index)
-    }
-
-    #[inline]
-    fn unique(&mut self, index: usize) -> Option<&'w mut dyn AnyStore> {
-        let store = self.0.unique(index)?;
-        store.log().mark(self.1);
-        Some(store)
-    }
-
-    fn marks_tables(&self) -> bool {
-        false
-    }
 }
 
 impl<'w> StoreSource<'w> for &'w [Option<Box<dyn AnyStore>>] {

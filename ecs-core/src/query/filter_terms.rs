@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::sealed::Sealed;
-use super::sparse::{is_in_set, tables_with};
-use super::{Accesses, FilterTerm, Or, Query, ReadOnlyQuery, StoreSource, ValueLookup};
-use crate::entity::Entity;
+use super::sparse::{is_in_set, set_of, tables_with};
+use super::{Accesses, FilterTerm, Or, Query, ReadOnlyQuery, Sets, StoreSource, ValueLookup};
+use crate::entity::{Entity, Location};
 use crate::storage::{AnyComponent, Tables};
 
 /// A query term that keeps the entities that have `T`, without borrowing it. Its item is `()`.
@@ -34,6 +34,9 @@ macro_rules! valueless_term {
 
             #[inline]
             fn chunk<'w>(_: &mut Self::Cursor<'w>, _: usize, _: &Tables, _: &'w [Entity]) -> Self::Chunk<'w> {}
+
+            #[inline]
+            fn one<'w>(_: &mut Self::Cursor<'w>, _: &Tables, _: &'w Entity, _: Location) -> Self::Chunk<'w> {}
 
             #[inline]
             fn split_off<'w>(_: &mut Self::Chunk<'w>, _: usize) -> Self::Chunk<'w> {}
@@ -67,6 +70,11 @@ valueless_term!([T: AnyComponent] With<T> {
     fn keeps(tables: &Tables, _: usize, entity: Entity) -> bool {
         !T::SPARSE || is_in_set::<T>(tables, entity)
     }
+
+    #[inline]
+    fn sets(tables: &Tables, _: usize) -> Option<Sets> {
+        set_of::<T>(tables)
+    }
 });
 
 valueless_term!([T: AnyComponent] Without<T> {
@@ -94,6 +102,10 @@ valueless_term!([T: FilterTerm] Or<T> {
     #[inline]
     fn keeps(tables: &Tables, id: usize, entity: Entity) -> bool {
         !T::SPARSE || T::any_matches(tables, id, entity)
+    }
+
+    fn sets(tables: &Tables, id: usize) -> Option<Sets> {
+        T::any_sets(tables, id)
     }
 });
 

@@ -1,37 +1,9 @@
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
-use super::{Query, RowWalk, With, Without};
-use crate::entity::Entity;
-use crate::storage::{AnyComponent, Table, Tables};
-
-/// A place in the list of the occupied tables that match a query, oldest first.
-#[derive(Clone, Default)]
-pub(crate) struct MatchedTables {
-    next_block: usize,
-    /// The matches that are left in the block before that one.
-    bits: u64,
-}
-
-impl MatchedTables {
-    #[inline(always)]
-    pub(crate) fn next<Q: Query>(&mut self, tables: &Tables) -> Option<usize> {
-        while self.bits == 0 {
-            self.bits = *tables.occupied().get(self.next_block)?;
-            if self.bits != 0 {
-                self.bits &= Q::tables(tables, self.next_block);
-            }
-            self.next_block += 1;
-        }
-        let bit = self.bits.trailing_zeros() as usize;
-        self.bits &= self.bits - 1;
-        Some((self.next_block - 1) * 64 + bit)
-    }
-
-    pub(crate) fn iter<Q: Query>(mut self, tables: &Tables) -> impl Iterator<Item = &Table> {
-        std::iter::from_fn(move || Some(&tables[self.next::<Q>(tables)?]))
-    }
-}
+use super::{MatchedTables, Query, RowWalk, With, Without};
+use crate::entity::Slots;
+use crate::storage::{AnyComponent, Tables};
 
 /// The storage behind a query, a table at a time. See [`QueryIter::chunks`].
 #[must_use = "a query does nothing until it is walked"]
@@ -39,8 +11,9 @@ pub struct Chunks<'w, Q: Query, F = ()> {
     matched: MatchedTables,
     tables: &'w Tables,
     cursor: Q::Cursor<'w>,
-    /// Only a query with a sparse term has one.
-    walk: Option<RowWalk<'w, Q>>,
+    /// Only a query with a sparse term uses these two, in place of `matched`.
+    walk: RowWalk,
+    slots: &'w Slots,
     filter: PhantomData<fn() -> F>,
 }
 
@@ -50,7 +23,9 @@ impl<'w, Q: Query, F: Query> Chunks<'w, Q, F> {
     #[inline(always)]
     pub(super) fn next_with_len(&mut self) -> Option<(Q::Chunk<'w>, usize)> {
         if const { <(Q, F)>::SPARSE } {
-            return Some((self.next_row()?, 1));
+            let at = self.walk.next::<(Q, F)>(self.tables, self.slots)?;
+            let entity = &self.tables[at.table()].entities()[at.row()];
+            return Some((Q::one(&mut self.cursor, self.tables, entity, at), 1));
         }
         let id = self.matched.next::<(Q, F)>(self.tables)?;
         let entities = self.tables[id].entities();
@@ -58,39 +33,12 @@ impl<'w, Q: Query, F: Query> Chunks<'w, Q, F> {
         Some((chunk, entities.len()))
     }
 
-    #[inline]
-    fn next_row(&mut self) -> Option<Q::Chunk<'w>> {
-        loop {
-            if let Some(walk) = &mut self.walk
-                && let Some(row) = walk.next::<F>(&mut self.cursor, self.tables)
-            {
-                return Some(row);
-            }
-            let id = self.matched.next::<(Q, F)>(self.tables)?;
-            let entities = self.tables[id].entities();
-            let chunk = Q::chunk(&mut self.cursor, id, self.tables, entities);
-            self.walk = Some(RowWalk::new(id, entities, chunk));
-        }
-    }
-
     fn rows_left(&self) -> usize {
-        let kept = |id, entities: &[Entity]| {
-            let is_kept = |&&entity: &&Entity| <(Q, F)>::keeps(self.tables, id, entity);
-            if <(Q, F)>::SPARSE {
-                entities.iter().filter(is_kept).count()
-            } else {
-                entities.len()
-            }
-        };
-        let mut matched = self.matched.clone();
-        let mut rows = self
-            .walk
-            .as_ref()
-            .map_or(0, |walk| kept(walk.id, walk.entities));
-        while let Some(id) = matched.next::<(Q, F)>(self.tables) {
-            rows += kept(id, self.tables[id].entities());
+        if const { <(Q, F)>::SPARSE } {
+            self.walk.rows_left::<(Q, F)>(self.tables, self.slots)
+        } else {
+            self.matched.clone().rows::<(Q, F)>(self.tables)
         }
-        rows
     }
 }
 
@@ -115,14 +63,15 @@ pub struct QueryIter<'w, Q: Query, F = ()> {
     chunks: Chunks<'w, Q, F>,
 }
 
-impl<'w, Q: Query> QueryIter<'w, Q> {
+impl<'w, Q: Query, F> QueryIter<'w, Q, F> {
     #[inline]
-    pub(crate) fn new(tables: &'w Tables, cursor: Q::Cursor<'w>) -> Self {
+    pub(crate) fn new(tables: &'w Tables, slots: &'w Slots, cursor: Q::Cursor<'w>) -> Self {
         let chunks = Chunks {
             matched: MatchedTables::default(),
             tables,
             cursor,
-            walk: None,
+            walk: RowWalk::default(),
+            slots,
             filter: PhantomData,
         };
         Self { rows: None, chunks }
@@ -156,14 +105,7 @@ impl<'w, Q: Query, F: Query> QueryIter<'w, Q, F> {
     #[track_caller]
     fn filtered<G>(self) -> QueryIter<'w, Q, G> {
         let chunks = self.unwalked();
-        let chunks = Chunks {
-            matched: chunks.matched,
-            tables: chunks.tables,
-            cursor: chunks.cursor,
-            walk: None,
-            filter: PhantomData,
-        };
-        QueryIter { rows: None, chunks }
+        QueryIter::new(chunks.tables, chunks.slots, chunks.cursor)
     }
 
     /// The storage itself, as slices of one length: a chunk for each table that has entities.

@@ -6,6 +6,7 @@ mod condition;
 mod filter;
 mod filter_terms;
 mod iter;
+mod matched;
 mod or;
 #[cfg(feature = "rayon")]
 mod parallel;
@@ -18,19 +19,20 @@ mod tuples;
 mod view;
 mod view_terms;
 
-pub(crate) use borrows::{Access, Borrows, OneRow, accesses_of};
+pub(crate) use borrows::{Access, Borrows, accesses_of};
 pub use borrows::{Accesses, StoreSource};
 pub use condition::Condition;
 pub(crate) use filter::Facet;
 pub use filter::Filter;
 pub use filter_terms::{With, Without};
-pub(crate) use iter::MatchedTables;
 pub use iter::{Chunks, QueryIter};
+use matched::MatchedTables;
 use or::FilterTerm;
 pub use or::Or;
 pub use row::Row;
 pub use sealed::Sealed;
-pub(crate) use sparse::RowWalk;
+use sparse::RowWalk;
+pub use sparse::Sets;
 pub use structs::{FromItem, QueryStruct};
 use terms::WriteCursor;
 pub(crate) use tracking::{Previous, Tracker};
@@ -38,7 +40,7 @@ pub(crate) use tuples::for_tuples;
 pub use view::View;
 pub use view_terms::{SealedView, ViewQuery};
 
-use crate::entity::Entity;
+use crate::entity::{Entity, Location};
 use crate::storage::{AnyComponent, Ref, Tables};
 
 mod sealed {
@@ -68,7 +70,7 @@ pub trait Query: sealed::Sealed + 'static {
     type Rows<'w>: Iterator;
 
     /// Whether a term is about a sparse type. A matching table then only says which entities to
-    /// ask `keeps` about, and the term's chunks are empty until they are filled, a row at a time.
+    /// ask `keeps` about, and each is borrowed with `one`.
     #[doc(hidden)]
     const SPARSE: bool = false;
 
@@ -98,23 +100,27 @@ pub trait Query: sealed::Sealed + 'static {
         Self::matches(tables, id) && Self::keeps(tables, id, entity)
     }
 
-    /// Adds the sparse values to the chunk of one entity that is kept. Entities must come in the
-    /// order of their rows, and sets that are written must be sorted.
+    /// Sparse sets that hold, between them, all that `keeps` keeps of the matching table `id`.
     #[doc(hidden)]
     #[inline]
-    fn fill<'w>(
-        _: &mut Self::Chunk<'w>,
-        _: &mut Self::Cursor<'w>,
-        _: &Tables,
-        _id: usize,
-        _: Entity,
-    ) {
+    fn sets(_: &Tables, _id: usize) -> Option<Sets> {
+        None
     }
+
+    /// The chunk of one entity that matches. Entities must come in the order of their locations,
+    /// and sets that are written must be sorted.
+    #[doc(hidden)]
+    fn one<'w>(
+        cursor: &mut Self::Cursor<'w>,
+        tables: &Tables,
+        entity: &'w Entity,
+        location: Location,
+    ) -> Self::Chunk<'w>;
 
     #[doc(hidden)]
     fn cursor<'w>(source: &mut impl StoreSource<'w>) -> Self::Cursor<'w>;
 
-    /// Tables must match, and come in rising order.
+    /// Tables must match, and come in rising order. Not for a query with a sparse term.
     #[doc(hidden)]
     fn chunk<'w>(
         cursor: &mut Self::Cursor<'w>,

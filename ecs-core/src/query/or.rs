@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use super::{Condition, Query, ViewQuery, With, Without, for_tuples};
+use super::{Condition, Query, Sets, ViewQuery, With, Without, for_tuples};
 use crate::entity::Entity;
 use crate::storage::{AnyComponent, Tables};
 
@@ -28,6 +28,11 @@ pub trait FilterTerm: Query + ViewQuery {
         Self::matches_entity(tables, id, entity)
     }
 
+    /// Like `Query::sets`, in the same way.
+    fn any_sets(tables: &Tables, id: usize) -> Option<Sets> {
+        Self::sets(tables, id)
+    }
+
     /// Like `ViewQuery::condition`, in the same way.
     fn any_condition() -> Condition {
         Self::condition()
@@ -49,6 +54,14 @@ macro_rules! tuple_filter {
             #[inline]
             fn any_matches(tables: &Tables, id: usize, entity: Entity) -> bool {
                 $($term::matches_entity(tables, id, entity))||+
+            }
+
+            fn any_sets(tables: &Tables, id: usize) -> Option<Sets> {
+                let mut sets = Sets::new();
+                $(if $term::matches(tables, id) {
+                    sets.extend($term::sets(tables, id)?);
+                })+
+                Some(sets)
             }
 
             fn any_condition() -> Condition {

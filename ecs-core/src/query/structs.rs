@@ -77,15 +77,21 @@ macro_rules! __query_struct {
                 <$terms as $crate::Query>::keeps(__tables, __id, __entity)
             }
 
-            #[inline]
-            fn fill<'__w>(
-                __chunk: &mut Self::Chunk<'__w>,
-                __cursor: &mut Self::Cursor<'__w>,
+            fn sets(
                 __tables: &$crate::__private::Tables,
                 __id: usize,
-                __entity: $crate::Entity,
-            ) {
-                <$terms as $crate::Query>::fill(__chunk, __cursor, __tables, __id, __entity);
+            ) -> ::core::option::Option<$crate::__private::Sets> {
+                <$terms as $crate::Query>::sets(__tables, __id)
+            }
+
+            #[inline]
+            fn one<'__w>(
+                __cursor: &mut Self::Cursor<'__w>,
+                __tables: &$crate::__private::Tables,
+                __entity: &'__w $crate::Entity,
+                __location: $crate::__private::Location,
+            ) -> Self::Chunk<'__w> {
+                <$terms as $crate::Query>::one(__cursor, __tables, __entity, __location)
             }
 
             #[inline]

@@ -3,9 +3,9 @@ use std::ops::Range;
 use std::slice::Iter;
 
 use super::sealed::Sealed;
-use super::sparse::{is_in_set, tables_with};
-use super::{Access, Accesses, Query, ReadOnlyQuery, StoreSource, ValueLookup};
-use crate::entity::Entity;
+use super::sparse::{is_in_set, set_of, tables_with};
+use super::{Access, Accesses, Query, ReadOnlyQuery, Sets, StoreSource, ValueLookup};
+use crate::entity::{Entity, Location};
 use crate::storage::{
     AnyComponent, Columns, ComponentType, Mut, Ref, RowSet, STORED, Store, Tables, VecColumns,
     index_of,
@@ -37,6 +37,16 @@ impl Query for Entity {
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
         entities
+    }
+
+    #[inline]
+    fn one<'w>(
+        _: &mut Self::Cursor<'w>,
+        _: &Tables,
+        entity: &'w Entity,
+        _: Location,
+    ) -> Self::Chunk<'w> {
+        std::slice::from_ref(entity)
     }
 
     #[inline]
@@ -89,19 +99,21 @@ impl<T: AnyComponent> Query for &'static T {
     }
 
     #[inline]
-    fn fill<'w>(
-        chunk: &mut Self::Chunk<'w>,
+    fn sets(tables: &Tables, _: usize) -> Option<Sets> {
+        set_of::<T>(tables)
+    }
+
+    #[inline]
+    fn one<'w>(
         cursor: &mut Self::Cursor<'w>,
         tables: &Tables,
-        _: usize,
-        entity: Entity,
-    ) {
-        if T::SPARSE
-            && let Some(at) = tables.locate_sparse(entity, index_of::<T>())
-        {
-            *chunk = cursor.expect(STORED).slice(at.table(), at.row() + 1);
-            T::Columns::split_off(chunk, at.row());
-        }
+        entity: &'w Entity,
+        location: Location,
+    ) -> Self::Chunk<'w> {
+        let at = tables.locate::<T>(*entity, location).expect(STORED);
+        let mut chunk = cursor.expect(STORED).slice(at.table(), at.row() + 1);
+        T::Columns::split_off(&mut chunk, at.row());
+        chunk
     }
 
     #[inline]
@@ -116,17 +128,12 @@ impl<T: AnyComponent> Query for &'static T {
         _: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
-        let (id, len) = if T::SPARSE {
-            (0, 0)
-        } else {
-            (id, entities.len())
-        };
-        cursor.expect(STORED).slice(id, len)
+        cursor.expect(STORED).slice(id, entities.len())
     }
 
     #[inline]
     fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
-        T::Columns::split_off(chunk, if T::SPARSE { 0 } else { len })
+        T::Columns::split_off(chunk, len)
     }
 
     #[inline]
@@ -152,30 +159,38 @@ type SliceMut<'w, T> = <<T as AnyComponent>::Columns as Columns<T>>::SliceMut<'w
 pub struct WriteCursor<'w, T: AnyComponent> {
     columns: <T::Columns as Columns<T>>::Cursor<'w>,
     marks: Option<&'w mut RowSet>,
-    /// For a sparse type: the first row that is left of its set, and the values from there on.
-    set: Option<(usize, SliceMut<'w, T>)>,
+    /// For a walk by rows: the first that is left of the present column, and the values from there on.
+    rest: Option<(Location, SliceMut<'w, T>)>,
 }
 
 impl<'w, T: AnyComponent> WriteCursor<'w, T> {
     #[inline]
-    pub(super) fn new(store: &'w mut Store<T>, wants_marks: bool) -> Self {
+    pub(super) fn new(store: &'w mut Store<T>) -> Self {
         let (columns, marks) = store.columns_and_marks();
         Self {
             columns: columns.cursor(),
-            marks: marks.filter(|_| wants_marks),
-            set: None,
+            marks,
+            rest: None,
         }
     }
 
+    /// Borrows one value, and gives up all before it.
     #[inline]
-    fn rest_of_set(&mut self, tables: &Tables) -> &mut (usize, SliceMut<'w, T>) {
-        self.set.get_or_insert_with(|| {
-            let id = tables.set_of(index_of::<T>()).expect(STORED) as usize;
-            (
-                0,
-                T::Columns::slice_mut(&mut self.columns, id, tables[id].entities().len()),
-            )
-        })
+    fn row(&mut self, tables: &Tables, at: Location) -> SliceMut<'w, T> {
+        if let Some(marks) = &mut self.marks {
+            marks.mark(at);
+        }
+        let (first, rest) = match &mut self.rest {
+            Some(rest) if rest.0.table == at.table => rest,
+            rest => {
+                let len = tables[at.table()].entities().len();
+                let column = T::Columns::slice_mut(&mut self.columns, at.table(), len);
+                rest.insert((Location { row: 0, ..at }, column))
+            }
+        };
+        T::Columns::split_off_mut(rest, at.row() - first.row());
+        first.row = at.row + 1;
+        T::Columns::split_off_mut(rest, 1)
     }
 }
 
@@ -207,43 +222,35 @@ impl<T: AnyComponent> Query for &'static mut T {
     }
 
     #[inline]
-    fn fill<'w>(
-        chunk: &mut Self::Chunk<'w>,
+    fn sets(tables: &Tables, _: usize) -> Option<Sets> {
+        set_of::<T>(tables)
+    }
+
+    #[inline]
+    fn one<'w>(
         cursor: &mut Self::Cursor<'w>,
         tables: &Tables,
-        _: usize,
-        entity: Entity,
-    ) {
-        if T::SPARSE
-            && let Some(at) = tables.locate_sparse(entity, index_of::<T>())
-        {
-            let cursor = cursor.as_mut().expect(STORED);
-            if let Some(marks) = &mut cursor.marks {
-                marks.mark(at);
-            }
-            let (first, rest) = cursor.rest_of_set(tables);
-            T::Columns::split_off_mut(rest, at.row() - *first);
-            (*first, *chunk) = (at.row() + 1, T::Columns::split_off_mut(rest, 1));
-        }
+        entity: &'w Entity,
+        location: Location,
+    ) -> Self::Chunk<'w> {
+        let at = tables.locate::<T>(*entity, location).expect(STORED);
+        cursor.as_mut().expect(STORED).row(tables, at)
     }
 
     #[inline]
     fn cursor<'w>(source: &mut impl StoreSource<'w>) -> Self::Cursor<'w> {
         let store = source.unique(index_of::<T>())?.typed_mut::<T>()?;
-        Some(WriteCursor::new(store, T::SPARSE || source.marks_tables()))
+        Some(WriteCursor::new(store))
     }
 
     #[inline]
     fn chunk<'w>(
         cursor: &mut Self::Cursor<'w>,
         id: usize,
-        tables: &Tables,
+        _: &Tables,
         entities: &'w [Entity],
     ) -> Self::Chunk<'w> {
         let cursor = cursor.as_mut().expect(STORED);
-        if T::SPARSE {
-            return T::Columns::split_off_mut(&mut cursor.rest_of_set(tables).1, 0);
-        }
         if let Some(marks) = &mut cursor.marks {
             marks.mark_table(id);
         }
@@ -252,7 +259,7 @@ impl<T: AnyComponent> Query for &'static mut T {
 
     #[inline]
     fn split_off<'w>(chunk: &mut Self::Chunk<'w>, len: usize) -> Self::Chunk<'w> {
-        T::Columns::split_off_mut(chunk, if T::SPARSE { 0 } else { len })
+        T::Columns::split_off_mut(chunk, len)
     }
 
     #[inline]
@@ -307,19 +314,14 @@ impl<Q: Query> Query for Option<Q> {
     }
 
     #[inline]
-    fn fill<'w>(
-        chunk: &mut Self::Chunk<'w>,
+    fn one<'w>(
         cursor: &mut Self::Cursor<'w>,
         tables: &Tables,
-        id: usize,
-        entity: Entity,
-    ) {
-        match chunk {
-            Some(chunk) if Q::keeps(tables, id, entity) => {
-                Q::fill(chunk, cursor, tables, id, entity)
-            }
-            _ => *chunk = None,
-        }
+        entity: &'w Entity,
+        location: Location,
+    ) -> Self::Chunk<'w> {
+        Q::matches_entity(tables, location.table(), *entity)
+            .then(|| Q::one(cursor, tables, entity, location))
     }
 
     #[inline]

@@ -1,8 +1,9 @@
 use std::iter::{Zip, zip};
 
 use super::sealed::Sealed;
-use super::{Accesses, Query, ReadOnlyQuery, StoreSource, ValueLookup};
-use crate::entity::Entity;
+use super::sparse::member_count;
+use super::{Accesses, Query, ReadOnlyQuery, Sets, StoreSource, ValueLookup};
+use crate::entity::{Entity, Location};
 use crate::storage::Tables;
 
 /// Nests a list to the right: `a, b, c` becomes `(a, (b, c))`, as a type, a value or a pattern.
@@ -53,16 +54,19 @@ macro_rules! tuple_query {
                 $($term::keeps(tables, id, entity))&&+
             }
 
+            fn sets(tables: &Tables, id: usize) -> Option<Sets> {
+                let choices = [$($term::sets(tables, id)),+].into_iter().flatten();
+                choices.min_by_key(|sets| member_count(tables, sets))
+            }
+
             #[inline]
-            #[allow(non_snake_case)]
-            fn fill<'w>(
-                ($($term,)+): &mut Self::Chunk<'w>,
+            fn one<'w>(
                 ($($value,)+): &mut Self::Cursor<'w>,
                 tables: &Tables,
-                id: usize,
-                entity: Entity,
-            ) {
-                $($term::fill($term, $value, tables, id, entity);)+
+                entity: &'w Entity,
+                location: Location,
+            ) -> Self::Chunk<'w> {
+                ($($term::one($value, tables, entity, location),)+)
             }
 
             #[inline]

@@ -43,13 +43,21 @@ impl<'w, Q: ViewQuery> View<'w, Q> {
     /// Walks the active entities, to read them: each `&mut T` gives `&T`.
     #[inline]
     pub fn iter(&self) -> QueryIter<'_, Q::ReadOnly> {
-        QueryIter::new(&self.storage.tables, Q::reading(&self.stores))
+        QueryIter::new(
+            &self.storage.tables,
+            &self.storage.slots,
+            Q::reading(&self.stores),
+        )
     }
 
     /// Walks the active entities, to read and write them.
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIter<'_, Q::Query> {
-        QueryIter::new(&self.storage.tables, Q::writing(&mut self.stores))
+        QueryIter::new(
+            &self.storage.tables,
+            &self.storage.slots,
+            Q::writing(&mut self.stores),
+        )
     }
 
     /// The storage as slices; see [`QueryIter::chunks`]. To only read, call `iter().chunks()`.

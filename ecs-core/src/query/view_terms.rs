@@ -162,7 +162,7 @@ impl<T: AnyComponent> ViewQuery for &mut T {
         condition => With::<T>::condition(),
         stores(source) => source.unique(index_of::<T>())?.typed_mut(),
         reading(store) => store.as_deref().map(Store::columns),
-        writing(store) => Some(WriteCursor::new(store.as_deref_mut()?, true)),
+        writing(store) => Some(WriteCursor::new(store.as_deref_mut()?)),
         get(store, tables, row) => store.as_deref()?.get(row.locate::<T>(tables)?),
         get_mut(store, tables, row) => store.as_deref_mut()?.get_mut(row.locate::<T>(tables)?),
         get_disjoint_mut(store, tables, rows) => match store {

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::{World, WorldContext};
 use crate::entity::Entity;
 use crate::query::{
-    Access, Borrows, Filter, MatchedTables, OneRow, Query, QueryIter, ReadOnlyQuery, RowWalk,
-    StoreSource, accesses_of,
+    Access, Borrows, Filter, Query, QueryIter, ReadOnlyQuery, StoreSource, accesses_of,
 };
 use crate::storage::AnyStore;
 
@@ -15,7 +14,11 @@ impl World {
     #[inline]
     pub fn query<Q: ReadOnlyQuery>(&self) -> QueryIter<'_, Q> {
         let storage = &self.storage;
-        QueryIter::new(&storage.tables, Q::cursor(&mut &storage.stores[..]))
+        QueryIter::new(
+            &storage.tables,
+            &storage.slots,
+            Q::cursor(&mut &storage.stores[..]),
+        )
     }
 
     /// Walks the active entities that match `Q`, to read and write them.
@@ -43,7 +46,13 @@ impl World {
         self.sort_sets::<Q>();
         let storage = &mut self.storage;
         let cursor = Q::cursor(&mut Borrows::of(&mut storage.stores, &accesses_of::<Q>()));
-        QueryIter::new(&storage.tables, cursor)
+        QueryIter::new(&storage.tables, &storage.slots, cursor)
+    }
+
+    /// The entities that match `Q`, with no value borrowed.
+    #[inline]
+    pub(crate) fn entities_of<Q: Query>(&self) -> QueryIter<'_, Entity, Q> {
+        QueryIter::new(&self.storage.tables, &self.storage.slots, ())
     }
 
     #[inline]
@@ -62,13 +71,13 @@ impl World {
     /// If `Q` has `&mut T` and another reference to `T`.
     pub fn query_one_mut<Q: Query>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         let storage = &mut self.storage;
-        let borrows = Borrows::of(&mut storage.stores, &accesses_of::<Q>());
-        let (location, tables) = (storage.slots.locate(entity)?, &storage.tables);
-        let id = Some(location.table()).filter(|&id| Q::matches_entity(tables, id, entity))?;
-        let mut cursor = Q::cursor(&mut OneRow(borrows, location));
-        let mut chunk = Q::chunk(&mut cursor, id, tables, tables[id].entities());
-        Q::split_off(&mut chunk, location.row());
-        Q::fill(&mut chunk, &mut cursor, tables, id, entity);
+        let mut borrows = Borrows::of(&mut storage.stores, &accesses_of::<Q>());
+        let (at, tables) = (storage.slots.locate(entity)?, &storage.tables);
+        if !Q::matches_entity(tables, at.table(), entity) {
+            return None;
+        }
+        let entity = &tables[at.table()].entities()[at.row()];
+        let chunk = Q::one(&mut Q::cursor(&mut borrows), tables, entity, at);
         Q::rows(chunk, 1).next().map(Q::item)
     }
 
@@ -126,26 +135,22 @@ impl World {
         let held: SmallVec<[_; 8]> = (accesses.iter())
             .map(|access| (*access, borrows.shared(access.component.index())))
             .collect();
-        // The context needs the whole world, so the entities of the matching tables are copied.
+        // The context needs the whole world, so the matching entities are copied.
         let mut entities = std::mem::take(&mut self.walked);
         let mut cursor = Q::cursor(&mut borrows.reborrow());
-        for table in MatchedTables::default().iter::<Q>(&self.storage.tables) {
-            entities.extend_from_slice(table.entities());
-        }
-        let (mut matched, mut rest) = (MatchedTables::default(), &entities[..]);
-        while let Some(id) = matched.next::<Q>(&self.storage.tables) {
-            let rows;
-            (rows, rest) = rest.split_at(self.storage.tables[id].entities().len());
-            let chunk = Q::chunk(&mut cursor, id, &self.storage.tables, rows);
-            let mut ctx = WorldContext::holding(self, &held);
-            if const { Q::SPARSE } {
-                let mut walk = RowWalk::<Q>::new(id, rows, chunk);
-                while let Some(one) = walk.next::<()>(&mut cursor, &ctx.world.storage.tables) {
-                    Q::rows(one, 1).for_each(|row| callback(Q::item(row), &mut ctx));
-                }
+        self.entities_of::<Q>().for_each(|it| entities.push(it));
+        let mut rest = &entities[..];
+        while let Some(first) = rest.first() {
+            let (at, tables) = (self.storage.slots.location(*first), &self.storage.tables);
+            let (chunk, len) = if const { Q::SPARSE } {
+                (Q::one(&mut cursor, tables, first, at), 1)
             } else {
-                Q::rows(chunk, rows.len()).for_each(|row| callback(Q::item(row), &mut ctx));
-            }
+                let len = tables[at.table()].entities().len();
+                (Q::chunk(&mut cursor, at.table(), tables, &rest[..len]), len)
+            };
+            rest = &rest[len..];
+            let mut ctx = WorldContext::holding(self, &held);
+            Q::rows(chunk, len).for_each(|row| callback(Q::item(row), &mut ctx));
         }
         drop(cursor);
         entities.clear();

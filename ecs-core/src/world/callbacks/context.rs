@@ -3,8 +3,8 @@
 use super::{Reservations, reading_verbs};
 use crate::dispatch::{AnyEvent, Author, Event, Owner, Subscription};
 use crate::entity::{Entity, Location};
-use crate::query::{Access, Filter, MatchedTables, Query, ReadOnlyQuery, ValueLookup};
-use crate::storage::{AnyComponent, AnyStore, Gap, Mut, Ref, Table, index_of};
+use crate::query::{Access, Filter, Query, ReadOnlyQuery, ValueLookup};
+use crate::storage::{AnyComponent, AnyStore, Gap, Mut, Ref, index_of};
 use crate::world::World;
 
 /// The world as hooks, listeners, signals and [`World::each`] see it.
@@ -167,10 +167,9 @@ impl<'w> WorldContext<'w> {
     ///
     /// Inside [`World::each`], if that query holds one of the types mutably.
     pub fn query<Q: ReadOnlyQuery>(&self) -> impl Iterator<Item = Q::Item<'_>> + use<'_, 'w, Q> {
-        let tables = MatchedTables::default().iter::<Q>(&self.world.storage.tables);
-        let entities = tables.flat_map(Table::entities).copied();
-        let kept = entities.filter(|&entity| !Q::SPARSE || self.matches::<Q>(entity));
-        kept.filter_map(|entity| Q::read(self, entity))
+        self.world
+            .entities_of::<Q>()
+            .filter_map(|entity| Q::read(self, entity))
     }
 
     /// See [`World::matching`].

@@ -147,9 +147,9 @@ pub mod __private {
     pub use crate::reflect::thread_probe::{NotThreadSafe, ThreadProbe};
     pub use crate::reflect::value_info::{Erased, ValueInfo};
     pub use crate::storage::{
-        BundleStruct, CloneProbe, ColumnCursor, Columns, FieldVisitor, MapValues, NoClone,
-        NoTargets, OnDead, References, Required, Requirement, RowLookup, Sealed as SealedBundle,
-        Storage, Tables, TargetProbe, TypeInfo, VecColumns, clear_field,
+        BundleStruct, CloneAll, CloneProbe, ColumnCursor, Columns, FieldVisitor, MapValues,
+        NoClone, NoTargets, OnDead, References, Required, Requirement, RowLookup,
+        Sealed as SealedBundle, Storage, Tables, TargetProbe, TypeInfo, VecColumns, clear_field,
     };
     pub use crate::system::{
         Attribute, Declared, DefaultProbe, NoDefault, Param, ParamSource, RunCondition, Signature,

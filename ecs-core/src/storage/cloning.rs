@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::columns::Columns as _;
-use super::component::clone;
+use super::component::{clone, clone_all};
 use super::{AnyComponent, BoxedValue, Store};
 use crate::entity::EntityMapper;
 use crate::entity::Location;
@@ -57,7 +57,7 @@ impl<C: AnyComponent> CloneableStore for Store<C> {
 
     fn clone_rows(&mut self, table: usize, rows: Option<&[u32]>) -> BoxedValue {
         let Some(rows) = rows else {
-            return Box::new(self.columns.clone_column(table, clone));
+            return Box::new(self.columns.clone_column(table, clone, clone_all));
         };
         let mut values = Vec::with_capacity(rows.len());
         for &row in rows {
@@ -69,7 +69,7 @@ impl<C: AnyComponent> CloneableStore for Store<C> {
     fn clone_copied(&self, copy: &ColumnCopy, rows: Option<&[u32]>) -> BoxedValue {
         let base = typed::<C>(&**copy.base());
         if rows.is_none() && !copy.is_patched() {
-            return Box::new(base[..copy.len()].iter().map(clone).collect::<Vec<C>>());
+            return Box::new(clone_all(&base[..copy.len()]));
         }
         let len = rows.map_or(copy.len(), <[u32]>::len);
         let (mut values, mut reader) = (Vec::with_capacity(len), copy.reader());

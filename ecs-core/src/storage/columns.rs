@@ -1,7 +1,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::slice::{Iter, IterMut};
 
-use super::{Field, FieldMut, RowLookup};
+use super::{CloneAll, Field, FieldMut, RowLookup};
 
 /// The values of the component `C`, with a column for each table.
 ///
@@ -58,8 +58,8 @@ pub trait Columns<C>: Send + Sync + 'static {
         result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
-    /// Clones a table's values.
-    fn clone_column(&mut self, table: usize, clone: impl Fn(&C) -> C) -> Vec<C> {
+    /// Clones a table's values, with whichever of the two functions fits how they are stored.
+    fn clone_column(&mut self, table: usize, clone: impl Fn(&C) -> C, _all: CloneAll<C>) -> Vec<C> {
         (0..self.rows_in(table))
             .map(|row| self.with_value(table, row, &clone))
             .collect()
@@ -192,8 +192,8 @@ impl<T: Send + Sync + 'static> Columns<T> for VecColumns<T> {
         read(&self.0[table][row])
     }
 
-    fn clone_column(&mut self, table: usize, clone: impl Fn(&T) -> T) -> Vec<T> {
-        self.0[table].iter().map(clone).collect()
+    fn clone_column(&mut self, table: usize, _: impl Fn(&T) -> T, all: CloneAll<T>) -> Vec<T> {
+        all(&self.0[table])
     }
 
     fn replace_column(&mut self, table: usize, values: Vec<T>) -> Vec<T> {

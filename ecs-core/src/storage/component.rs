@@ -35,6 +35,10 @@ pub trait AnyComponent: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     const CLONE: Option<fn(&Self) -> Self> = None;
 
+    /// Present if the type is known to be `Clone`.
+    #[doc(hidden)]
+    const CLONE_ALL: Option<CloneAll<Self>> = None;
+
     /// Present if a field can hold an entity.
     #[doc(hidden)]
     const MAP_ENTITIES: Option<fn(&mut Self, &mut EntityMapper)> = None;
@@ -83,18 +87,27 @@ pub type Fields<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::Fields<'a
 /// A [`FieldMut`](crate::FieldMut), or for a `columns` component a struct with one for each field.
 pub type FieldsMut<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::FieldsMut<'a>;
 
-/// Detects `Clone`: the inherent `CLONE` shadows that of [`NoClone`] where it applies.
+/// Clones a column. For a `Copy` type it is one copy of memory, which a loop over `clone` is not.
+pub type CloneAll<T> = fn(&[T]) -> Vec<T>;
+
+/// Detects `Clone`: the inherent constants shadow those of [`NoClone`] where they apply.
 pub struct CloneProbe<T>(PhantomData<T>);
 
 impl<T: Clone> CloneProbe<T> {
     /// The type's `clone`.
     pub const CLONE: Option<fn(&T) -> T> = Some(T::clone);
+
+    /// The `to_vec` of its slices.
+    pub const CLONE_ALL: Option<CloneAll<T>> = Some(<[T]>::to_vec);
 }
 
 /// The fallback of [`CloneProbe`].
 pub trait NoClone<T> {
     /// The type is not `Clone`.
     const CLONE: Option<fn(&T) -> T> = None;
+
+    /// Nor are its slices.
+    const CLONE_ALL: Option<CloneAll<T>> = None;
 }
 
 impl<T> NoClone<T> for CloneProbe<T> {}
@@ -119,4 +132,12 @@ impl ComponentType {
 #[inline]
 pub(super) fn clone<C: AnyComponent>(value: &C) -> C {
     (const { C::CLONE }).expect("only a type that can be cloned gets here")(value)
+}
+
+pub(super) fn clone_all<C: AnyComponent>(values: &[C]) -> Vec<C> {
+    if const { C::CLONE_ALL.is_some() } {
+        C::CLONE_ALL.expect("it is there")(values)
+    } else {
+        values.iter().map(clone).collect()
+    }
 }

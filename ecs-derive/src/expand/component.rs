@@ -74,6 +74,7 @@ pub fn impls(target: &Target, hooks: TokenStream, is_stub: bool) -> TokenStream 
             const INFO: &'static __p::TypeInfo =
                 &__p::TypeInfo::of::<Self>(#name, #type_name, #hooks, __p::Erased::<Self, __p::AsComponent>::INFO);
             const CLONE: ::core::option::Option<fn(&Self) -> Self> = #saved.clone;
+            const CLONE_ALL: ::core::option::Option<__p::CloneAll<Self>> = __p::CloneProbe::<Self>::CLONE_ALL;
             const MAP_ENTITIES: ::core::option::Option<fn(&mut Self, &mut __p::EntityMapper)> =
                 __p::Walker::map_of(#saved.entities);
             #sparse

@@ -170,7 +170,12 @@ impl Item {
         }
     }
 
-    /// The same without skipped variants.
+    /// The fields of all of those.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.field_groups().into_iter().flat_map(|group| &group.all)
+    }
+
+    /// The [`field_groups`](Self::field_groups) without skipped variants.
     pub fn saved_groups(&self) -> Vec<&Fields> {
         match &self.body {
             Body::Struct(fields) => vec![fields],

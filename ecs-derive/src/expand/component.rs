@@ -31,8 +31,7 @@ pub fn expand(target: &Target) -> TokenStream {
 /// out of such a type, but not to copy one.
 fn refuse_destructor(target: &Target) -> Option<TokenStream> {
     let (item, ty) = (target.item, &target.ty);
-    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
-    let types = fields.map(|field| &field.ty);
+    let types = item.fields().map(|field| &field.ty);
     let needs_drop = quote!(::core::mem::needs_drop);
     let condition = quote!(!#needs_drop::<#ty>() #(|| #needs_drop::<#types>())*);
     let message = "`columns` stores a value in pieces, so its type cannot implement `Drop`; \
@@ -120,8 +119,7 @@ fn columns(item: &Item) -> TokenStream {
     let parameters = generics.params.iter();
     let bounds = generics.where_clause.iter();
     let bounds = bounds.flat_map(|clause| &clause.predicates);
-    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
-    let fields = fields.map(|field| {
+    let fields = item.fields().map(|field| {
         let (vis, member, ty) = (&field.vis, &field.member, &field.ty);
         quote!(#vis #member: #ty,)
     });

@@ -45,10 +45,10 @@ pub fn impls(target: &Target, write: TokenStream, read: TokenStream) -> TokenStr
 /// has is on a component. Of a generic type that cannot be asked without its arguments.
 fn require_component(target: &Target) -> Option<TokenStream> {
     let item = target.item;
-    let mut fields = item.field_groups().into_iter().flat_map(|group| &group.all);
     let on_type = COMPONENT_ONLY.iter().find_map(|key| item.options.key(key));
     let key = on_type.or_else(|| {
-        fields.find_map(|field| field.options.key("on_dead").or(field.options.key("radius")))
+        item.fields()
+            .find_map(|field| field.options.key("on_dead").or(field.options.key("radius")))
     })?;
     let mut ident = item.ident.clone();
     ident.set_span(ident.span().located_at(key.span()));

@@ -6,7 +6,7 @@ use syn::{GenericArgument, GenericParam, PathArguments, Type};
 
 use super::layout::forms;
 use super::types::{self, mentions};
-use crate::model::{Body, Derive, Field, Fields, Item};
+use crate::model::{Derive, Field, Item};
 
 /// The containers that a route can pass through, with how many of their parameters are contents.
 /// A type of the user's under one of these names has no such route, and takes the next candidate.
@@ -72,8 +72,7 @@ pub fn require_walks(item: &Item) -> TokenStream {
 /// For each such field, a constant that says whether the walk reaches all of them.
 fn walk_conditions(item: &Item) -> Vec<(TokenStream, &Field)> {
     let is_transient = item.options.has("transient");
-    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
-    let unsaved = fields.filter(|it| {
+    let unsaved = item.fields().filter(|it| {
         (it.options.skip || is_transient) && matches!(item.derive, Derive::Component | Derive::Data)
     });
     let condition = |field: &Field| {
@@ -118,17 +117,8 @@ pub fn methods(item: &Item) -> TokenStream {
 
 /// What each half of the walk does with `__this`, unless no field can hold an entity.
 fn bodies(item: &Item) -> Option<(TokenStream, TokenStream)> {
-    let groups: Vec<(TokenStream, &Fields)> = match &item.body {
-        Body::Struct(fields) => vec![(quote!(Self), fields)],
-        Body::Enum(variants) => (variants.iter())
-            .map(|variant| {
-                let ident = &variant.ident;
-                (quote!(Self::#ident), &variant.fields)
-            })
-            .collect(),
-    };
     let (mut each, mut map) = (TokenStream::new(), TokenStream::new());
-    for (path, fields) in groups {
+    for (path, fields) in types::patterns(item) {
         let fields: Vec<_> = fields
             .all
             .iter()

@@ -12,17 +12,11 @@ use crate::naming::{self, plain};
 
 pub fn expand(target: &Target) -> TokenStream {
     let (item, ty) = (target.item, &target.ty);
-    let paths = match &item.body {
-        Body::Struct(_) => vec![quote!(Self)],
-        Body::Enum(variants) => {
-            let idents = variants.iter().map(|variant| &variant.ident);
-            idents.map(|ident| quote!(Self::#ident)).collect()
-        }
-    };
+    let patterns = types::patterns(item);
+    let paths = patterns.iter().map(|(path, _)| path);
     let names = naming::events(item).into_iter().map(|name| name.text);
     let name = quote!(match *self { #(#paths { .. } => #names,)* });
-    let subjects = paths.iter().zip(item.field_groups());
-    let subjects = subjects.map(|(path, fields)| subject(path, fields));
+    let subjects = patterns.iter().map(|(path, fields)| subject(path, fields));
     let entity = quote!(match *self { #(#subjects,)* });
 
     let (mut any_event, mut event) = (accessors(name, entity), TokenStream::new());

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::require;
+use super::{require, types};
 use crate::model::{Body, Field, Fields, Item};
 
 /// The constant that describes them, if there are any, and the checks of their types.
@@ -49,7 +49,7 @@ fn each_field(
     mode: TokenStream,
     statement: impl Fn(&Field, TokenStream) -> TokenStream,
 ) -> TokenStream {
-    let arm = |path: TokenStream, fields: &Fields| {
+    let arm = |(path, fields): (TokenStream, &Fields)| {
         let bindings = (0_usize..).map(|nth| format_ident!("__field{nth}"));
         let parts = with_on_dead(fields).zip(bindings).map(|(field, binding)| {
             let member = &field.member;
@@ -70,13 +70,7 @@ fn each_field(
             });
             return quote!({ #(#statements)* });
         }
-        Body::Struct(fields) => arm(quote!(Self), fields),
-        Body::Enum(variants) => (variants.iter())
-            .map(|variant| {
-                let ident = &variant.ident;
-                arm(quote!(Self::#ident), &variant.fields)
-            })
-            .collect(),
+        _ => types::patterns(item).into_iter().map(arm).collect(),
     };
     quote!(match *__this { #arms })
 }
@@ -85,7 +79,7 @@ fn each_field(
 fn require_targets(item: &Item, field: &Field) -> TokenStream {
     let mut parameters = item.generics.type_params().map(|one| &one.ident);
     let mut constants = item.generics.const_params().map(|one| &one.ident);
-    let mentions = |name| super::types::mentions(&field.ty, name);
+    let mentions = |name| types::mentions(&field.ty, name);
     if parameters.any(mentions) || constants.any(mentions) {
         return TokenStream::new();
     }

@@ -56,7 +56,7 @@ fn arm(form: &Form, is_enum: bool) -> TokenStream {
 
 /// The constant that gives `__b` what no file holds of `__a`, if the type may have any of that.
 pub fn skipped(item: &Item) -> Option<TokenStream> {
-    let mut all = item.field_groups().into_iter().flat_map(|group| &group.all);
+    let mut all = item.fields();
     let may_have_some = all.any(|it| it.options.skip || !types::is_plain(&it.ty));
     let swaps = match &item.body {
         _ if item.options.has("transient") => quote!(::core::mem::swap(__a, __b)),

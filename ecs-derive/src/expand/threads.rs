@@ -26,8 +26,7 @@ pub fn require_safe(item: &Item) -> Option<TokenStream> {
     };
     // The user may vouch for the whole type, unless its fields are stored apart.
     let whole = (!item.has_columns()).then(|| is_safe(item, &item.ident));
-    let groups = item.field_groups().into_iter();
-    let mut fields: Vec<_> = groups.flat_map(|group| &group.all).collect();
+    let mut fields: Vec<_> = item.fields().collect();
     // A field that holds the type itself is unsafe whenever another one is.
     fields.sort_by_key(|field| types::mentions(&field.ty, &item.ident));
     let checks = fields.iter().map(|field| {

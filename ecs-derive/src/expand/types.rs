@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{GenericArgument, PathArguments, Type};
 
-use crate::model::Item;
+use crate::model::{Body, Fields, Item};
 
 const SCALARS: [&str; 18] = [
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
@@ -15,6 +15,19 @@ const SCALARS: [&str; 18] = [
 pub fn own(item: &Item) -> TokenStream {
     let (ident, arguments) = (&item.ident, item.generics.split_for_impl().1);
     quote!(#ident #arguments)
+}
+
+/// The struct or each of its variants: its path in a pattern, and its fields.
+pub fn patterns(item: &Item) -> Vec<(TokenStream, &Fields)> {
+    match &item.body {
+        Body::Struct(fields) => vec![(quote!(Self), fields)],
+        Body::Enum(variants) => (variants.iter())
+            .map(|variant| {
+                let ident = &variant.ident;
+                (quote!(Self::#ident), &variant.fields)
+            })
+            .collect(),
+    }
 }
 
 /// Whether the type is a scalar, or arrays, `Vec`s and `Option`s of one. Such a type is sure

@@ -49,12 +49,11 @@ pub fn group(group: &Group, errors: &mut Errors) {
 
 /// A resource takes `#[component(..)]` too, but not what is about entities.
 fn resource(item: &Item, errors: &mut Errors) {
-    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
     let keys = item
         .options
         .keys
         .iter()
-        .chain(fields.flat_map(|field| &field.options.keys));
+        .chain(item.fields().flat_map(|field| &field.options.keys));
     for key in keys.filter(|key| !is_resource_key(&key.to_string())) {
         errors.at(
             key.span(),
@@ -131,8 +130,8 @@ errors.at(required.span(), format!("{} cannot require itself; remove it from the
 
 /// A nested type travels whole, so its private field would leave the server.
 fn data(item: &Item, errors: &mut Errors) {
-    let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
-    for key in fields
+    for key in item
+        .fields()
         .flat_map(|it| ["private", "precision"].map(|key| it.options.key(key)))
         .flatten()
     {
@@ -183,8 +182,8 @@ fn replication(item: &Item, errors: &mut Errors) {
 
 fn map_fields(item: &Item, errors: &mut Errors) {
     let Body::Struct(fields) = &item.body else {
-        let fields = item.field_groups().into_iter().flat_map(|group| &group.all);
-        for key in fields
+        for key in item
+            .fields()
             .filter_map(|it| it.options.key("radius"))
             .chain(item.options.key("position"))
         {
@@ -214,7 +213,7 @@ fn left_to_serde(item: &Item, errors: &mut Errors) {
         keys.extend(variants.iter().flat_map(|variant| &variant.options.keys));
     }
     let writes_default = item.default_trigger().is_some();
-    for field in item.field_groups().into_iter().flat_map(|group| &group.all) {
+    for field in item.fields() {
         let given = field.options.keys.iter();
         keys.extend(given.filter(|key| {
             !(writes_default && *key == "default"

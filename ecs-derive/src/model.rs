@@ -69,15 +69,9 @@ pub struct Variant {
 }
 
 pub struct Fields {
-    pub style: Style,
+    /// Whether they are written in braces.
+    pub are_named: bool,
     pub all: Vec<Field>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Style {
-    Named,
-    Tuple,
-    Unit,
 }
 
 pub struct Field {
@@ -188,7 +182,7 @@ impl Item {
 
     /// Whether each field has an array of its own.
     pub fn has_columns(&self) -> bool {
-        let fits = |fields: &Fields| fields.style == Style::Named && !fields.all.is_empty();
+        let fits = |fields: &Fields| fields.are_named && !fields.all.is_empty();
         self.derive == Derive::Component
             && self.options.has("columns")
             && matches!(&self.body, Body::Struct(fields) if fits(fields))

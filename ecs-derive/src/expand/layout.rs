@@ -6,7 +6,7 @@ use quote::quote;
 use super::defaults::Whole;
 use super::types;
 use super::values::Value;
-use crate::model::{Body, Fields, Item, Options, Style};
+use crate::model::{Body, Fields, Item, Options};
 use crate::naming::plain;
 
 /// How fields are laid out in a file.
@@ -70,11 +70,11 @@ impl<'a> Form<'a> {
         let values = fields.saved().enumerate();
         let values = values.map(|(position, field)| Value::new(item, field, index, position));
         let values: Vec<_> = values.collect();
-        let shape = match (fields.style, values.len()) {
-            (Style::Named, _) => Shape::Record,
-            (_, 0) if variant.is_some() => Shape::Unit,
-            (_, 0) => Shape::Record,
-            (_, 1) => Shape::Newtype,
+        let shape = match values.len() {
+            _ if fields.are_named => Shape::Record,
+            0 if variant.is_some() => Shape::Unit,
+            0 => Shape::Record,
+            1 => Shape::Newtype,
             _ => Shape::Tuple,
         };
         Self {

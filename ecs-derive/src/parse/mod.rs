@@ -14,7 +14,7 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput};
 
 use crate::errors::Errors;
-use crate::model::{Body, Case, Derive, Field, Fields, Item, Name, Options, Style, Variant};
+use crate::model::{Body, Case, Derive, Field, Fields, Item, Name, Options, Variant};
 use crate::naming::{self, plain};
 pub use group::group;
 use keys::Place;
@@ -120,11 +120,6 @@ impl Parser<'_> {
     }
 
     fn fields(&mut self, fields: &syn::Fields, case: Option<Case>) -> Fields {
-        let style = match fields {
-            syn::Fields::Named(_) => Style::Named,
-            syn::Fields::Unnamed(_) => Style::Tuple,
-            syn::Fields::Unit => Style::Unit,
-        };
         let all = fields.iter().zip(fields.members()).enumerate();
         let all = all.map(|(position, (field, member))| {
             let options = self.options(&field.attrs, Place::Field);
@@ -141,7 +136,7 @@ impl Parser<'_> {
             }
         });
         Fields {
-            style,
+            are_named: matches!(fields, syn::Fields::Named(_)),
             all: all.collect(),
         }
     }

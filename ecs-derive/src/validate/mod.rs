@@ -9,7 +9,7 @@ use syn::Type;
 use syn::spanned::Spanned;
 
 use crate::errors::Errors;
-use crate::model::{Body, Derive, Group, GroupKind, Item, Name, Options, Style};
+use crate::model::{Body, Derive, Group, GroupKind, Item, Name, Options};
 use crate::naming;
 use crate::parse::is_resource_key;
 pub use system::system;
@@ -169,7 +169,7 @@ fn replication(item: &Item, errors: &mut Errors) {
                     ),
                 );
             } else if !is_struct
-                || group.style != Style::Named && (key == "private" || group.saved().count() > 1)
+                || !group.are_named && (key == "private" || group.saved().count() > 1)
             {
                 errors.at(
                     key.span(),
@@ -292,7 +292,7 @@ fn format(item: &Item, errors: &mut Errors) {
         check(names.collect(), "variant");
     }
     let (named, unnamed): (Vec<_>, Vec<_>) =
-        (item.saved_groups().into_iter()).partition(|group| group.style == Style::Named);
+        (item.saved_groups().into_iter()).partition(|group| group.are_named);
     for fields in named {
         let saved = fields.saved();
         let names = saved.flat_map(|field| spellings(&field.name, &field.options));

@@ -2,7 +2,8 @@
 
 use proc_macro2::Span;
 use syn::{
-    Expr, ExprPath, Generics, Ident, ImplItemFn, ItemImpl, LitStr, Member, Path, Type, Visibility,
+    Expr, ExprPath, FnArg, Generics, Ident, ImplItemFn, ItemImpl, LitStr, Member, PatType, Path,
+    Type, Visibility,
 };
 
 /// A rule of `rename_all`. Each gives what serde's rule of that name gives, so that a type reads
@@ -223,6 +224,14 @@ pub struct System {
     /// Whether the attribute is there to let scenes start it, and not just for parameters or order.
     pub is_default_needed: bool,
     pub root: Option<Path>,
+}
+
+/// The parameters of a method, without `self`.
+pub fn params(method: &ImplItemFn) -> impl Iterator<Item = &PatType> + Clone {
+    method.sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(param) => Some(param),
+        FnArg::Receiver(_) => None,
+    })
 }
 
 /// `before = Other` or `after = Other`.

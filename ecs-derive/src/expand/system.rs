@@ -9,7 +9,7 @@ use syn::{
 };
 
 use super::{scoped, submit};
-use crate::model::{Rule, System};
+use crate::model::{Rule, System, params};
 use crate::naming::plain;
 
 pub fn system(system: &System, root: &Path) -> TokenStream {
@@ -138,13 +138,6 @@ fn assign_method(method: &ImplItemFn, private: &TokenStream) -> TokenStream {
         (1..).zip(params(method)).map(declare),
     );
     quote!(#cfg { __all.methods[#pass] = ::core::option::Option::Some((|| ::std::vec![#(#declared),*], Self::#twin)); })
-}
-
-fn params(method: &ImplItemFn) -> impl Iterator<Item = &PatType> {
-    method.sig.inputs.iter().filter_map(|input| match input {
-        FnArg::Typed(param) => Some(param),
-        FnArg::Receiver(_) => None,
-    })
 }
 
 /// A type appears only like this. If it is no parameter, its errors are alike, and one is shown.

@@ -3,11 +3,11 @@
 use proc_macro2::{Span, TokenStream};
 use syn::meta::ParseNestedMeta;
 use syn::parse::{Parse, Parser};
-use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, Result, Token, Type, bracketed, token};
+use syn::{Error, ImplItem, ImplItemFn, ItemImpl, Result, Token, Type, bracketed, token};
 
 use super::{keys, options};
 use crate::errors::Errors;
-use crate::model::{Name, Rule, System};
+use crate::model::{Name, Rule, System, params};
 use crate::naming::{last_segment, plain, without_suffix};
 
 const KEYS: [&str; 6] = ["name", "crate", "before", "after", "when", "run_if"];
@@ -92,10 +92,7 @@ fn systems(meta: &ParseNestedMeta) -> Result<Vec<Type>> {
 
 /// Whether a method is meant to take parameters, and not what the trait gives it.
 fn takes_params(method: &ImplItemFn) -> bool {
-    let types = method.sig.inputs.iter().filter_map(|input| match input {
-        FnArg::Typed(param) => Some(&*param.ty),
-        FnArg::Receiver(_) => None,
-    });
+    let types = params(method).map(|param| &*param.ty);
     let is_ours = |ty| {
         let names = [
             "View",

@@ -2,10 +2,10 @@
 
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{FnArg, ImplItemFn, ReceiverKind, ReturnType, Type};
+use syn::{ImplItemFn, ReceiverKind, ReturnType, Type};
 
 use crate::errors::Errors;
-use crate::model::System;
+use crate::model::{System, params};
 use crate::naming::last_segment;
 
 pub fn system(system: &System, errors: &mut Errors) {
@@ -70,18 +70,14 @@ fn method(method: &ImplItemFn, system: &str, errors: &mut Errors) {
         );
         errors.at(span, message);
     }
-    for input in &signature.inputs {
-        if let FnArg::Typed(param) = input
-            && last_segment(&param.ty).is_some_and(|last| last.ident == "On")
-        {
+    for param in params(method) {
+        if last_segment(&param.ty).is_some_and(|last| last.ident == "On") {
             let message = format!(
                 "{place} runs on each update, so it cannot take `On`; pass a function that takes it to `add_system`"
             );
             errors.at(param.ty.span(), message);
         }
-        if let FnArg::Typed(param) = input
-            && let Type::Reference(reference) = &*param.ty
-        {
+        if let Type::Reference(reference) = &*param.ty {
             let is_world = last_segment(&reference.elem).is_some_and(|last| last.ident == "World");
             let fix = if is_world {
                 "take `&mut World` and `dt` alone, and call `world.run` inside"

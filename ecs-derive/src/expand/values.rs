@@ -87,7 +87,7 @@ impl<'a> Value<'a> {
         } else if !self.probed {
             quote!(__p::trace::<#ty>)
         } else {
-            quote!(__Serde::<#ty>::FIELD.trace)
+            quote!(__Serde::<#ty>::TRACE)
         }
     }
 }
@@ -142,20 +142,11 @@ fn probe() -> TokenStream {
             __source: &mut __S,
         ) -> ::core::result::Result<::core::option::Option<__T>, __S::Error>
     };
-    let field = |ty| {
-        quote! {
-            const FIELD: __p::Field = __p::Field {
-                name: "", aliases: &[], doc: "", rust_type: "", required: true,
-                trace: __p::trace::<#ty>,
-            };
-        }
-    };
-    let (real, stand_in) = (field(quote!(__T)), field(quote!(())));
     quote! {
         struct __Serde<__T>(::core::marker::PhantomData<__T>);
         impl<__T: __p::serde::Serialize + __p::serde::de::DeserializeOwned> __Serde<__T> {
             const EXISTS: ::core::primitive::bool = true;
-            #real
+            const TRACE: __p::Trace = __p::trace::<__T>;
             #[inline]
             fn written(__value: &__T) -> &__T { __value }
             #[inline]
@@ -163,7 +154,7 @@ fn probe() -> TokenStream {
         }
         trait __NoSerde<__T> {
             const EXISTS: ::core::primitive::bool = false;
-            #stand_in
+            const TRACE: __p::Trace = __p::trace::<()>;
             fn written(_: &__T) -> &() { &() }
             #read { ::core::result::Result::Ok(::core::option::Option::None) }
         }

@@ -32,7 +32,7 @@ pub mod private {
     pub use super::through_json::{ThroughJson, for_each_written, read_mapped};
     pub use crate::codec::binary::read_built;
     pub use crate::codec::encode::Encoder;
-    pub use crate::codec::layout::trace::trace;
+    pub use crate::codec::layout::trace::{Trace, trace};
     pub use crate::codec::layout::{
         AsComponent, AsData, AsEvent, AsResource, Build, Field, FieldSource, Layout, Plain, Style,
         Variant,

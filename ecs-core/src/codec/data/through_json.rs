@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::codec::decode::{Codec, decode};
-use crate::codec::encode::{Encoder, encode};
+use crate::codec::encode::compact_text;
 use crate::entity::{Entity, EntityMapper, Leaf, Walk};
-use crate::json::{ByHandle, Names, Reader, WriteError, Writer};
+use crate::json::{ByHandle, Names, Reader};
 
 /// The route through a type's JSON.
 pub type ThroughJson = Leaf<false, true>;
@@ -49,19 +49,11 @@ impl Names for Search<'_> {
     }
 }
 
-fn written(
-    write: &dyn Fn(&mut Encoder) -> Result<(), WriteError>,
-    names: &dyn Names,
-) -> Option<String> {
-    let mut writer = Writer::compact();
-    encode(write, None, true, None, names, &mut writer).ok()?;
-    Some(writer.finish())
-}
-
 /// Shows `visit` each entity that `value` writes.
 pub fn for_each_written(value: &impl Serialize, visit: &mut dyn FnMut(Entity)) {
-    written(
+    compact_text(
         &|encoder| value.serialize(encoder),
+        None,
         &Search(RefCell::new(visit)),
     );
 }
@@ -76,7 +68,8 @@ pub fn read_mapped<T: DeserializeOwned>(
     if !changes {
         return None;
     }
-    let read = written(&|encoder| value.serialize(encoder), &Mapped(map)).and_then(|text| {
+    let text = compact_text(&|encoder| value.serialize(encoder), None, &Mapped(map));
+    let read = text.and_then(|text| {
         let reader = &mut Reader::new(&text);
         decode(&Codec::<T>::serde(None), reader, &ByHandle, &mut Vec::new())
     });

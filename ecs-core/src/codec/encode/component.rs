@@ -75,7 +75,16 @@ impl<'a> Encoder<'a> {
 /// A value as compact JSON in which an entity is its bits. `unknown` is tied to the items and the variants
 /// that the value has at the first such call.
 pub(crate) fn text_by_bits(write: Write<'_>, unknown: Option<&UnknownFields>) -> Option<String> {
+    compact_text(write, unknown, &ByBits)
+}
+
+/// A value as compact JSON, with no check that it reads back.
+pub(crate) fn compact_text(
+    write: Write<'_>,
+    unknown: Option<&UnknownFields>,
+    names: &dyn Names,
+) -> Option<String> {
     let mut writer = Writer::compact();
-    encode(write, None, true, unknown, &ByBits, &mut writer).ok()?;
+    encode(write, None, true, unknown, names, &mut writer).ok()?;
     Some(writer.finish())
 }

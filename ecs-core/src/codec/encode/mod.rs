@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-pub(crate) use component::{encode, text_by_bits};
+pub(crate) use component::{compact_text, encode, text_by_bits};
 use tally::Tally;
 pub(crate) use verify::Verifier;
 

@@ -27,10 +27,10 @@ mod describe;
 use std::borrow::Cow;
 
 use super::decode::Form;
-use super::encode::{Encoder, encode};
+use super::encode::{Encoder, compact_text};
 pub use super::layout::shape::{Enum, Field, Record, Shape, Variant};
 use crate::entity::Entity;
-use crate::json::{Names, Node, WriteError, Writer};
+use crate::json::{Names, Node, WriteError};
 
 type WriteDefault<'a> = &'a dyn Fn(&mut Encoder<'_>) -> Result<(), WriteError>;
 
@@ -51,11 +51,7 @@ impl Schema {
         form: Option<Form>,
         write_default: Option<WriteDefault<'_>>,
     ) -> Self {
-        let default = write_default.and_then(|write| {
-            let mut writer = Writer::compact();
-            encode(write, None, true, None, &NoNames, &mut writer).ok()?;
-            Some(writer.finish())
-        });
+        let default = write_default.and_then(|write| compact_text(write, None, &NoNames));
         let mut shape = form.map_or(Shape::Any, describe::shape_of);
         if let Some(default) = &default {
             set_field_defaults(default, &mut shape);

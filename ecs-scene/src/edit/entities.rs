@@ -185,11 +185,9 @@ impl SceneEditor {
             if !site.is_named() && site.kind == Kind::Entity {
                 match site.base.as_ref().is_none_or(|it| it.named) {
                     true => editor.files[0].text.delete(&site.at("unnamed"), site.kept),
-                    false => {
-                        _ = editor.files[0]
-                            .text
-                            .put(&site.at("unnamed"), New::Json("false"))
-                    }
+                    false => editor.files[0]
+                        .text
+                        .put(&site.at("unnamed"), New::Json("false")),
                 }
                 editor.refresh()?;
             }
@@ -264,9 +262,7 @@ impl SceneEditor {
             text.raise_format(2);
             text.delete(&joined(&path, &["siblingIndex"]), 2);
             match parent {
-                Some(parent) => {
-                    _ = text.put(&joined(&path, &["parent"]), New::Json(&quote(parent)))
-                }
+                Some(parent) => text.put(&joined(&path, &["parent"]), New::Json(&quote(parent))),
                 None => text.delete(&joined(&path, &["parent"]), 2),
             }
             Ok(())

@@ -380,7 +380,7 @@ impl SceneEditor {
                 text.remember_empty(&site.at(key), at);
                 text.insert(at, usize::MAX, None, New::Json(&name));
             }
-            None => _ = text.put(&site.at(key), New::Json(&format!("[{name}]"))),
+            None => text.put(&site.at(key), New::Json(&format!("[{name}]"))),
         }
     }
 

@@ -126,7 +126,7 @@ impl SceneEditor {
                         && guide.is_flag_alone(own)
                         && !text.holds_only_one(&path, own) =>
                 {
-                    _ = text.put(&key, New::Json(&flag))
+                    text.put(&key, New::Json(&flag))
                 }
                 _ if enabled == inherited => text.delete(
                     &key,
@@ -139,7 +139,7 @@ impl SceneEditor {
                 Some(own) if has_no_room(&own) => {
                     text.replace(own.span().start, New::Moved(&wrapped(&flag, own)));
                 }
-                _ => _ = text.put(&key, New::Json(&flag)),
+                _ => text.put(&key, New::Json(&flag)),
             }
             Ok(())
         })

@@ -248,16 +248,15 @@ impl Text {
             && around.into_iter().all(|it| !self.text[it].contains('/'))
     }
 
-    /// Gives a key of the format a value, and makes the objects on the way to it. Returns its offset.
-    pub fn put(&mut self, path: &[String], new: New) -> usize {
+    /// Gives a key of the format a value, and makes the objects on the way to it.
+    pub fn put(&mut self, path: &[String], new: New) {
         let (mut node, mut depth) = (self.node(0), 0);
         while let Some(inner) = path.get(depth).and_then(|key| node.get(key)) {
             (node, depth) = (inner, depth + 1);
         }
         let (at, is_object) = (node.span().start, node.is_object());
         let Some(key) = path.get(depth) else {
-            self.replace(at, new);
-            return at;
+            return self.replace(at, new);
         };
         // The long values come last. The keys between them are names.
         let rank = |key: &str| {
@@ -293,14 +292,11 @@ impl Text {
             New::Moved(_) if depth + 1 < path.len() => {
                 self.insert(at, nth, Some(key), New::Json("{}"));
                 if self.node(at).get(key).is_some() {
-                    return self.put(path, new);
+                    self.put(path, new);
                 }
             }
             New::Moved(_) => self.insert(at, nth, Some(key), new),
         }
-        self.node(at)
-            .follow(&path[depth..])
-            .map_or(at, |it| it.span().start)
     }
 
     /// Removes the member at the end of a path, if there is one. The objects that are left empty go too, unless

@@ -206,12 +206,7 @@ impl SceneEditor {
                 editor.list(&site, "alias", old);
                 editor.unlist(&site, "alias", |it| it == own);
             } else {
-                let family = editor.family(&site.key).into_iter();
-                editor.rename_keys(
-                    &family
-                        .filter_map(|it| Some((it.0.clone(), rebased(&it.0, &site.key, &key)?)))
-                        .collect(),
-                )?;
+                editor.rename_family(&site.key, &key)?;
             }
             let text = &mut editor.files[site.file].text;
             if let Some(group) = text
@@ -223,6 +218,13 @@ impl SceneEditor {
             editor.note_rename(old, own);
             Ok(())
         })
+    }
+
+    /// Gives an entity another key, and with it the descendants that are named by its path.
+    pub(super) fn rename_family(&mut self, old: &str, new: &str) -> Result {
+        let family = self.family(old).into_iter();
+        let keys = family.filter_map(|it| Some((it.0.clone(), rebased(&it.0, old, new)?)));
+        self.rename_keys(&keys.collect())
     }
 
     pub(super) fn refuse_inherited(&self, site: &Site, verb: &str) -> Result {

@@ -238,12 +238,7 @@ impl SceneEditor {
         let key = [parent, "/", name].concat();
         if key != child {
             self.vacant((&key).into())?;
-            let family = self.family(child).into_iter();
-            self.rename_keys(
-                &family
-                    .filter_map(|it| Some((it.0.clone(), rebased(&it.0, child, &key)?)))
-                    .collect(),
-            )?;
+            self.rename_family(child, &key)?;
             self.refresh()?;
         }
         let (site, path) = (

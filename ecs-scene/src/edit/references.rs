@@ -213,10 +213,7 @@ impl SceneEditor {
                     root.lineage
                         .as_ref()
                         .is_some_and(|it| it.has(name) || it.has(first))
-                        || name
-                            .split('/')
-                            .try_fold(root, |parent, name| Some(parent.child(name)?.1))
-                            .is_some()
+                        || root.has_descendant(name)
                 };
                 splices.extend(self.redirect_family(file, node, &|name| {
                     renaming(name).filter(|_| !is_own(name)).inspect(|new| {

@@ -119,6 +119,13 @@ impl Template {
         Some((name, child))
     }
 
+    /// Whether a path such as `Tower/Flag` leads to a descendant.
+    pub fn has_descendant(&self, path: &str) -> bool {
+        path.split('/')
+            .try_fold(self, |parent, name| Some(parent.child(name)?.1))
+            .is_some()
+    }
+
     /// The index of each of its components, by [`Inherited::key`].
     pub fn component_places(&self) -> HashMap<Result<ValueType, &str>, usize> {
         let keys = self

@@ -20,18 +20,13 @@ pub(super) fn check_references(
     is_used: bool,
     problems: &mut Vec<Problem>,
 ) {
-    let has_child = |path: &str| {
-        path.split('/')
-            .try_fold(root, |parent, name| Some(parent.child(name)?.1))
-            .is_some()
-    };
     for (value, layer) in written {
         for reference in value.references.iter().filter(|it| it.is_own) {
             let (span, name) = (
                 reference.at..reference.at + reference.name.len() + 2,
                 &reference.name,
             );
-            let problem = if has_child(name) {
+            let problem = if root.has_descendant(name) {
                 let message = format!(
                     "{} is read from the prefab's root, but is also the path of a child",
                     quoted(name)
@@ -44,7 +39,7 @@ pub(super) fn check_references(
             } else if let Some(path) = reference
                 .path
                 .as_ref()
-                .filter(|it| !is_used && !root.is_broken && !has_child(it))
+                .filter(|it| !is_used && !root.is_broken && !root.has_descendant(it))
             {
                 Problem::error(
                     span,

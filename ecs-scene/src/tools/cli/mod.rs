@@ -93,7 +93,7 @@ impl Cli {
                 return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
             }
         };
-        let mut terminal = Terminal::new();
+        let mut terminal = Terminal::default();
         match command {
             Command::Check(args) => check::check(&self, &args, &mut terminal),
             Command::Components => components::list(&mut terminal),

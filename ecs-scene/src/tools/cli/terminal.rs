@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, counted, errors_first};
 const IN_FULL: usize = 20;
 const LISTED: usize = 500;
 
+#[derive(Default)]
 pub(super) struct Terminal {
     /// Standard output is kept for JSON, so text goes to standard error.
     reserved: bool,
@@ -19,15 +20,6 @@ pub(super) struct Terminal {
 }
 
 impl Terminal {
-    pub fn new() -> Self {
-        Self {
-            reserved: false,
-            out_closed: false,
-            err_closed: false,
-            status: 0,
-        }
-    }
-
     pub fn reserve_stdout(&mut self) {
         self.reserved = true;
     }

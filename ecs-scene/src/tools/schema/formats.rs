@@ -18,13 +18,13 @@ fn with_property(key: &str, value: SchemaNode) -> SchemaNode {
     SchemaNode::new().with("properties", SchemaNode::new().with(key, value))
 }
 
-fn by_name(doc: &str, member: SchemaNode) -> SchemaNode {
+pub(super) fn by_name(doc: &str, member: SchemaNode) -> SchemaNode {
     SchemaNode::typed("object")
         .described(doc)
         .with("additionalProperties", member)
 }
 
-fn strings(doc: &str) -> SchemaNode {
+pub(super) fn strings(doc: &str) -> SchemaNode {
     SchemaNode::typed("array")
         .described(doc)
         .with("items", SchemaNode::typed("string"))

@@ -7,6 +7,7 @@ mod shapes;
 use std::collections::BTreeSet;
 
 use ecs_core::reflect::{Lookup, ValueType, Writer};
+use formats::{by_name, strings};
 use node::SchemaNode;
 use shapes::Translator;
 
@@ -55,9 +56,8 @@ impl SceneSchema {
         let mut translator = Translator::new(self.strict);
         let (partial, whole) = components(&mut translator);
         let resources = resources(&mut translator);
-        let entities = SchemaNode::typed("object")
-            .described("The entities by name, in the order of their creation.")
-            .with("additionalProperties", self.entity(partial));
+        let doc = "The entities by name, in the order of their creation.";
+        let entities = by_name(doc, self.entity(partial));
         let format_version = SchemaNode::typed("integer")
             .described("2 allows prefabs and hierarchy, and 3 patches and aliases too. 1 marks a save; leave it out of a scene that you write.")
             .with("minimum", SchemaNode::json(1))
@@ -97,9 +97,7 @@ impl SceneSchema {
             .described("The entity's components by name.")
             .with("properties", components)
             .with("additionalProperties", !self.strict);
-        let tags = SchemaNode::typed("array")
-            .described("Words that filters can select the entity by.")
-            .with("items", SchemaNode::typed("string"));
+        let tags = strings("Words that filters can select the entity by.");
         let flag = |doc, default: bool| {
             SchemaNode::typed("boolean")
                 .described(doc)
@@ -184,9 +182,7 @@ fn member(
 }
 
 fn versions() -> SchemaNode {
-    SchemaNode::typed("object")
-        .described("The version at which each component was saved, if above 1. In format 3, null means a hand-written value.")
-        .with(
-            "additionalProperties",
-            SchemaNode::new().with("type", SchemaNode::list(["integer", "null"])).with("minimum", SchemaNode::json(1)), )
+    let doc = "The version at which each component was saved, if above 1. In format 3, null means a hand-written value.";
+    let version = SchemaNode::new().with("type", SchemaNode::list(["integer", "null"]));
+    by_name(doc, version.with("minimum", SchemaNode::json(1)))
 }

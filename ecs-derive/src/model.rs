@@ -2,7 +2,8 @@
 
 use proc_macro2::Span;
 use syn::{
-    Expr, ExprPath, Generics, Ident, ImplItemFn, ItemImpl, LitStr, Member, Path, Type, Visibility,
+    Expr, ExprPath, FnArg, Generics, Ident, ImplItemFn, ItemImpl, LitStr, Member, PatType, Path,
+    Type, Visibility,
 };
 
 /// A rule of `rename_all`. Each gives what serde's rule of that name gives, so that a type reads
@@ -69,15 +70,9 @@ pub struct Variant {
 }
 
 pub struct Fields {
-    pub style: Style,
+    /// Whether they are written in braces.
+    pub are_named: bool,
     pub all: Vec<Field>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Style {
-    Named,
-    Tuple,
-    Unit,
 }
 
 pub struct Field {
@@ -170,7 +165,12 @@ impl Item {
         }
     }
 
-    /// The same without skipped variants.
+    /// The fields of all of those.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.field_groups().into_iter().flat_map(|group| &group.all)
+    }
+
+    /// The [`field_groups`](Self::field_groups) without skipped variants.
     pub fn saved_groups(&self) -> Vec<&Fields> {
         match &self.body {
             Body::Struct(fields) => vec![fields],
@@ -183,7 +183,7 @@ impl Item {
 
     /// Whether each field has an array of its own.
     pub fn has_columns(&self) -> bool {
-        let fits = |fields: &Fields| fields.style == Style::Named && !fields.all.is_empty();
+        let fits = |fields: &Fields| fields.are_named && !fields.all.is_empty();
         self.derive == Derive::Component
             && self.options.has("columns")
             && matches!(&self.body, Body::Struct(fields) if fits(fields))
@@ -224,6 +224,14 @@ pub struct System {
     /// Whether the attribute is there to let scenes start it, and not just for parameters or order.
     pub is_default_needed: bool,
     pub root: Option<Path>,
+}
+
+/// The parameters of a method, without `self`.
+pub fn params(method: &ImplItemFn) -> impl Iterator<Item = &PatType> + Clone {
+    method.sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(param) => Some(param),
+        FnArg::Receiver(_) => None,
+    })
 }
 
 /// `before = Other` or `after = Other`.

@@ -185,11 +185,9 @@ impl SceneEditor {
             if !site.is_named() && site.kind == Kind::Entity {
                 match site.base.as_ref().is_none_or(|it| it.named) {
                     true => editor.files[0].text.delete(&site.at("unnamed"), site.kept),
-                    false => {
-                        _ = editor.files[0]
-                            .text
-                            .put(&site.at("unnamed"), New::Json("false"))
-                    }
+                    false => editor.files[0]
+                        .text
+                        .put(&site.at("unnamed"), New::Json("false")),
                 }
                 editor.refresh()?;
             }
@@ -208,12 +206,7 @@ impl SceneEditor {
                 editor.list(&site, "alias", old);
                 editor.unlist(&site, "alias", |it| it == own);
             } else {
-                let family = editor.family(&site.key).into_iter();
-                editor.rename_keys(
-                    &family
-                        .filter_map(|it| Some((it.0.clone(), rebased(&it.0, &site.key, &key)?)))
-                        .collect(),
-                )?;
+                editor.rename_family(&site.key, &key)?;
             }
             let text = &mut editor.files[site.file].text;
             if let Some(group) = text
@@ -225,6 +218,13 @@ impl SceneEditor {
             editor.note_rename(old, own);
             Ok(())
         })
+    }
+
+    /// Gives an entity another key, and with it the descendants that are named by its path.
+    pub(super) fn rename_family(&mut self, old: &str, new: &str) -> Result {
+        let family = self.family(old).into_iter();
+        let keys = family.filter_map(|it| Some((it.0.clone(), rebased(&it.0, old, new)?)));
+        self.rename_keys(&keys.collect())
     }
 
     pub(super) fn refuse_inherited(&self, site: &Site, verb: &str) -> Result {
@@ -264,9 +264,7 @@ impl SceneEditor {
             text.raise_format(2);
             text.delete(&joined(&path, &["siblingIndex"]), 2);
             match parent {
-                Some(parent) => {
-                    _ = text.put(&joined(&path, &["parent"]), New::Json(&quote(parent)))
-                }
+                Some(parent) => text.put(&joined(&path, &["parent"]), New::Json(&quote(parent))),
                 None => text.delete(&joined(&path, &["parent"]), 2),
             }
             Ok(())

@@ -6,6 +6,7 @@ mod names;
 mod reload;
 mod restore;
 mod rollback;
+mod sharing;
 mod support;
 mod systems;
 mod time;

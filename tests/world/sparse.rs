@@ -43,8 +43,10 @@ fn burning(entity: Entity) -> Burning {
     BurningComponent(entity.to_bits() as u32)
 }
 
-fn shuffled_world(steps: &[(u8, usize)]) -> World {
+/// Among many bystanders, a query walks the sets and not the tables.
+fn shuffled_world(steps: &[(u8, usize)], bystanders: u32) -> World {
     let mut world = World::new();
+    world.spawn_batch((0..bystanders).map(MassComponent));
     let mut all = world.spawn_batch((0..3).map(MassComponent));
     for &(action, nth) in steps {
         let entity = all[nth % all.len()];
@@ -71,8 +73,8 @@ proptest! {
     #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn every_kind_of_query_agrees_with_asking_each_entity(steps in vec((0..12_u8, 0..40_usize), 0..80)) {
-        let mut world = shuffled_world(&steps);
+    fn every_kind_of_query_agrees_with_asking_each_entity(steps in vec((0..12_u8, 0..40_usize), 0..80), is_crowded: bool) {
+        let mut world = shuffled_world(&steps, if is_crowded { 250 } else { 0 });
         let lit = kept(&world, |it| world.has::<Burning>(it));
         let values: Vec<_> = lit.iter().map(|&it| (it, burning(it))).collect();
         let read = |world: &World| world.query::<(Entity, &Burning)>().map(|(it, b)| (it, b.clone())).collect::<Vec<_>>();
@@ -91,6 +93,12 @@ proptest! {
         let dry_or_heavy = kept(&world, |it| world.has::<HeavyTag>(it) || !world.has::<WetTag>(it));
         let found = world.query::<(Entity, Or<(With<HeavyTag>, Without<WetTag>)>)>();
         prop_assert_eq!(found.map(|it| it.0).collect::<Vec<_>>(), dry_or_heavy);
+        let lit_or_wet = kept(&world, |it| world.has::<Burning>(it) || world.has::<WetTag>(it));
+        let found = world.query::<(Entity, Or<(With<Burning>, With<WetTag>)>)>();
+        prop_assert_eq!(found.map(|it| it.0).collect::<Vec<_>>(), lit_or_wet);
+        let wet_or_heavy = kept(&world, |it| world.has::<HeavyTag>(it) || world.has::<WetTag>(it));
+        let found = world.query_mut::<(Entity, Option<&mut Mass>, Or<(With<HeavyTag>, With<WetTag>)>)>();
+        prop_assert_eq!(found.map(|it| it.0).collect::<Vec<_>>(), wet_or_heavy);
         let steaming = kept(&world, |it| world.has::<Burning>(it) && world.has::<WetTag>(it));
         prop_assert_eq!(world.query::<Entity>().with::<Burning>().with::<WetTag>().collect::<Vec<_>>(), steaming);
         let fuel = kept(&world, |it| world.has::<Burning>(it) && world.has::<Mass>(it));
@@ -253,7 +261,7 @@ fn views_that_it_cannot_keep_apart_are_told_why() {
 #[cfg(feature = "rayon")]
 #[test]
 fn threads_walk_it_in_the_serial_order() {
-    let mut world = shuffled_world(&[(2, 2), (2, 0), (7, 0), (2, 1)]);
+    let mut world = shuffled_world(&[(2, 2), (2, 0), (7, 0), (2, 1)], 0);
     let serial: Vec<_> = world.query::<&Burning>().cloned().collect();
     let parallel: Vec<_> = world
         .query_mut::<&mut Burning>()

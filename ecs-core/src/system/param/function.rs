@@ -101,8 +101,8 @@ impl World {
     /// Calls a closure with what its parameters ask for, then runs its commands, and returns its
     /// value.
     ///
-    /// It takes up to twelve of [`View`], [`Res`], [`ResMut`], [`Commands`], [`Entities`], [`Index`] and
-    /// [`Referrers`].
+    /// It takes up to twelve of [`View`], [`Res`], [`ResMut`], [`Commands`], [`Entities`], [`Index`],
+    /// [`Referrers`] and [`Prefabs`](crate::Prefabs).
     ///
     /// ```
     /// # use ecs_core::prelude::*;

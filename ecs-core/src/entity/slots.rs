@@ -40,10 +40,13 @@ struct Slot {
 }
 
 impl Slot {
-    const FIRST_USE: Self = Self {
-        generation: 1,
-        location: Location::NOWHERE,
-    };
+    #[inline]
+    fn first_use(location: Location) -> Self {
+        Self {
+            generation: 1,
+            location,
+        }
+    }
 
     /// Generation 0 is that of a retired slot.
     fn is_free(self) -> bool {
@@ -68,8 +71,9 @@ pub(crate) struct FreeList {
 #[derive(Default)]
 pub struct Slots {
     slots: Shareable<Vec<Slot>>,
-    /// For each slot that has been placed, a number that rises with each entity that joins the world. It stands apart
-    /// so that look-ups, which never read it, fit more slots in the cache.
+    /// For each slot that has been placed, a number that rises with each entity that joins the world. Past the end, it
+    /// is the slot's index, so a world that has only grown stores none. It stands apart so that look-ups, which never
+    /// read it, fit more slots in the cache.
     orders: Shareable<Vec<u32>>,
     free: Shareable<Vec<u32>>,
     next_order: u32,
@@ -84,13 +88,18 @@ impl Slots {
 
     #[inline(always)]
     pub(crate) fn reserve(&mut self) -> Entity {
+        self.take_slot(Location::NOWHERE)
+    }
+
+    #[inline(always)]
+    fn take_slot(&mut self, location: Location) -> Entity {
         if let Some(index) = self.free.pop() {
             let slot = self.slots.at(index as usize);
-            slot.generation += 1;
+            (slot.generation, slot.location) = (slot.generation + 1, location);
             return Entity::new(index, slot.generation);
         }
         let index = self.fresh_indices(1).start;
-        self.slots.push(Slot::FIRST_USE);
+        self.slots.push(Slot::first_use(location));
         Entity::new(index, 1)
     }
 
@@ -119,6 +128,16 @@ impl Slots {
         entities
     }
 
+    /// Like `reserve` and then `place`.
+    #[inline(always)]
+    pub(crate) fn spawn(&mut self, location: Location) -> Entity {
+        let order = self.take_orders(1);
+        let entity = self.take_slot(location);
+        self.set_order(entity.index(), order);
+        self.alive += 1;
+        entity
+    }
+
     /// Brings reserved entities to life, in rows that follow one another.
     #[inline(always)]
     pub(crate) fn place(&mut self, entities: &[Entity], first: Location) {
@@ -131,12 +150,13 @@ impl Slots {
         for (nth, entity) in (0..).zip(entities) {
             let Some(slot) = self.slots.get_mut(entity.index()) else {
                 let fresh = nth..entities.len() as u32;
-                self.orders.for_new_rows().resize(self.slots.len(), 0);
-                self.orders.extend(fresh.clone().map(|nth| order + nth));
-                return self.slots.extend(fresh.map(|nth| Slot {
-                    location: location(nth),
-                    ..Slot::FIRST_USE
-                }));
+                if order + nth != entity.index {
+                    self.store_orders(entity.index());
+                    self.orders.extend(fresh.clone().map(|nth| order + nth));
+                }
+                return self
+                    .slots
+                    .extend(fresh.map(|nth| Slot::first_use(location(nth))));
             };
             slot.location = location(nth);
             self.set_order(entity.index(), order + nth);
@@ -145,12 +165,18 @@ impl Slots {
 
     #[inline(always)]
     fn set_order(&mut self, index: usize, order: u32) {
-        if index == self.orders.len() {
-            return self.orders.push(order);
-        } else if index > self.orders.len() {
-            self.orders.for_new_rows().resize(index + 1, 0);
+        if let Some(stored) = self.orders.get_mut(index) {
+            *stored = order;
+        } else if order as usize != index {
+            self.store_orders(index);
+            self.orders.push(order);
         }
-        *self.orders.at(index) = order;
+    }
+
+    /// Makes `orders` this long.
+    fn store_orders(&mut self, len: usize) {
+        let missing = self.orders.len() as u32..len as u32;
+        self.orders.extend(missing);
     }
 
     #[inline]
@@ -164,6 +190,7 @@ impl Slots {
 
     #[cold]
     fn close_gaps_in_order(&mut self) {
+        self.store_orders(self.slots.len());
         let placed = |&index: &usize| self.slots[index].generation % 2 == 1;
         let mut indices: Vec<usize> = (0..self.orders.len()).filter(placed).collect();
         indices.sort_unstable_by_key(|&index| self.orders[index]);
@@ -206,11 +233,10 @@ impl Slots {
     pub(crate) fn with_generations(generations: impl Iterator<Item = u32>, free: Vec<u32>) -> Self {
         let slots = Vec::from_iter(generations.map(|generation| Slot {
             generation,
-            ..Slot::FIRST_USE
+            location: Location::NOWHERE,
         }));
         let mut all = Self::default();
-        (*all.orders, *all.free) = (vec![0; slots.len()], free);
-        *all.slots = slots;
+        (*all.slots, *all.free) = (slots, free);
         all
     }
 
@@ -225,7 +251,7 @@ impl Slots {
     /// Gives the entities in these slots other places in the order of creation.
     pub(crate) fn set_orders(&mut self, orders: impl Iterator<Item = (u32, u32)>) {
         for (index, order) in orders {
-            *self.orders.at(index as usize) = order;
+            self.set_order(index as usize, order);
             self.next_order = self.next_order.max(order.saturating_add(1));
         }
     }
@@ -272,12 +298,16 @@ impl Slots {
     /// Sorts entities that have rows into creation order.
     pub(crate) fn sort(&self, entities: &mut [Entity]) {
         // The stable sort merges runs, and each table is nearly one.
-        entities.sort_by_key(|entity| self.orders[entity.index()]);
+        entities.sort_by_key(|&entity| self.order(entity));
     }
 
     /// A number that is higher for an entity that joined the world later.
+    #[inline]
     pub(crate) fn order(&self, entity: Entity) -> u32 {
-        self.orders[entity.index()]
+        self.orders
+            .get(entity.index())
+            .copied()
+            .unwrap_or(entity.index)
     }
 
     /// Releases a live entity, and returns where it was.
@@ -327,7 +357,7 @@ impl SlotsCopy {
     }
 
     pub(crate) fn order(&self, entity: Entity) -> u32 {
-        self.orders.get(entity.index()).expect("it has been placed")
+        self.orders.get(entity.index()).unwrap_or(entity.index)
     }
 
     #[cfg(feature = "net")]

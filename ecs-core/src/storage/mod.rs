@@ -241,21 +241,23 @@ impl Storage {
         self.move_row(entity, from, to, usize::MAX);
     }
 
-    /// Gives reserved entities the next rows of a table, whose values have been pushed. It is the
-    /// only way in which an entity comes to life.
+    /// Gives reserved entities the next rows of a table, whose values have been pushed.
     #[inline(always)]
     pub(crate) fn place(&mut self, mut table: u32, entities: &[Entity]) {
         if !self.tables.holds_entities(table as usize) {
             table = self.unstage(table, entities);
         }
-        self.place_directly(table, entities);
-    }
-
-    /// The same for a table that is no staging table.
-    #[inline(always)]
-    pub(crate) fn place_directly(&mut self, table: u32, entities: &[Entity]) {
         let first = self.tables.push(table, entities);
         self.slots.place(entities, first);
+    }
+
+    /// The same for a new entity, in a table that is no staging table.
+    #[inline(always)]
+    pub(crate) fn place_new(&mut self, table: u32) -> Entity {
+        let row = self.tables[table as usize].entities.len() as u32;
+        let entity = self.slots.spawn(Location { table, row });
+        self.tables.push(table, &[entity]);
+        entity
     }
 
     /// Drops all but the last `keep` of each type's values that have been pushed for rows which a

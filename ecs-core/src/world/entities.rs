@@ -21,8 +21,7 @@ impl World {
     /// Creates an unnamed entity with one component, or a tuple of them.
     #[inline]
     pub fn spawn(&mut self, components: impl Bundle) -> Entity {
-        let entity = self.storage.slots.reserve();
-        self.spawn_now(entity, components);
+        let entity = self.spawn_new(components);
         self.flush();
         entity
     }

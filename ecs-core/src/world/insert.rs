@@ -27,15 +27,26 @@ impl World {
         }
     }
 
+    /// Like `spawn_now` for an entity that is reserved just before.
+    #[inline]
+    pub(super) fn spawn_new<B: Bundle>(&mut self, bundle: B) -> Entity {
+        let table = self.storage.table_for_bundle::<B>();
+        bundle.store(&mut self.storage, table.id as usize);
+        if table.is_plain && !self.is_observed() {
+            return self.storage.place_new(table.id);
+        }
+        let entity = self.storage.slots.reserve();
+        if self.place_stored_bundle(table, entity, B::LEN) {
+            self.notify_bundles(&[entity], B::list);
+        }
+        entity
+    }
+
     #[inline]
     pub(crate) fn place_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> bool {
         let table = self.storage.table_for_bundle::<B>();
         bundle.store(&mut self.storage, table.id as usize);
-        if !table.is_plain {
-            return self.place_stored_bundle(table, entity, B::LEN);
-        }
-        self.storage.place_directly(table.id, &[entity]);
-        self.is_observed()
+        self.place_stored_bundle(table, entity, B::LEN)
     }
 
     fn place_stored_bundle(&mut self, table: BundleTable, entity: Entity, values: usize) -> bool {

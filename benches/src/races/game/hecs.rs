@@ -119,17 +119,17 @@ impl Towers {
             let rank =
                 |(_, _, health, march): &Target| rank(gun.aim, health, march.walked, march.number);
             let kept = gun.target.and_then(|it| targets.get(it)).filter(in_range);
-            let better = |best, enemy| {
-                if rank(&enemy) > rank(&best) {
-                    enemy
-                } else {
-                    best
+            // Not `reduce`: hecs's `fold` is inlined or not by chance, which triples the frame.
+            let mut target = kept;
+            if kept.is_none() {
+                for table in enemies.iter_batched(u32::MAX) {
+                    for enemy in table.filter(in_range) {
+                        if target.is_none_or(|best| rank(&enemy) > rank(&best)) {
+                            target = Some(enemy);
+                        }
+                    }
                 }
-            };
-            let target = match kept {
-                Some(enemy) => Some(enemy),
-                None => enemies.iter().filter(in_range).reduce(better),
-            };
+            }
             gun.target = target.map(|enemy| enemy.0);
             if let Some(target) = gun.target {
                 let ammunition = gun.shot;

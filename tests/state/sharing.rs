@@ -111,7 +111,7 @@ fn describe(world: &World) -> String {
 fn change(world: &mut World, (action, a, b): (u8, usize, usize)) {
     let all = world.entities();
     // Half of the changes go to the newest, so that they meet each other.
-    let pick = |nth: usize| all[all.len() - 1 - nth / 2 % if nth % 2 == 0 { 6 } else { all.len() }];
+    let pick = |nth: usize| all[all.len() - 1 - nth / 2 % [6, all.len()][nth % 2]];
     let (entity, other) = (pick(a), pick(b));
     match action {
         0 | 1 => _ = world.remove_entity(entity),

@@ -10,8 +10,19 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const CORE_LAYERS: &[&str] = &[
-    "entity", "json", "codec", "storage", "query", "dispatch", "world", "system", "reflect",
-    "transfer", "snapshot", "net",
+    "shareable",
+    "entity",
+    "json",
+    "codec",
+    "storage",
+    "query",
+    "dispatch",
+    "world",
+    "system",
+    "reflect",
+    "transfer",
+    "snapshot",
+    "net",
 ];
 
 const SCENE_LAYERS: &[&str] = &[

@@ -1,7 +1,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::slice::{Iter, IterMut};
 
-use super::{CloneAll, Field, FieldMut, RowLookup};
+use super::{Field, FieldMut, RowLookup};
+
+/// Clones a column. For a `Copy` type it is one copy of memory, which a loop over `clone` is not.
+pub type CloneAll<T> = fn(&[T]) -> Vec<T>;
 
 /// The values of the component `C`, with a column for each table.
 ///

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Columns, ComponentType, References, Requirement, TypeInfo, VecColumns};
+use super::{CloneAll, Columns, ComponentType, References, Requirement, TypeInfo, VecColumns};
 use crate::entity::EntityMapper;
 use crate::type_index::{IndexCache, Numbering};
 
@@ -86,9 +86,6 @@ pub type Fields<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::Fields<'a
 
 /// A [`FieldMut`](crate::FieldMut), or for a `columns` component a struct with one for each field.
 pub type FieldsMut<'a, T> = <<T as AnyComponent>::Columns as Columns<T>>::FieldsMut<'a>;
-
-/// Clones a column. For a `Copy` type it is one copy of memory, which a loop over `clone` is not.
-pub type CloneAll<T> = fn(&[T]) -> Vec<T>;
 
 /// Detects `Clone`: the inherent constants shadow those of [`NoClone`] where they apply.
 pub struct CloneProbe<T>(PhantomData<T>);

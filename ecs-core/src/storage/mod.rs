@@ -30,11 +30,9 @@ use std::any::{Any, TypeId};
 pub(crate) use buffer::{AnyBuffer, Buffer};
 pub use bundle::{Bundle, BundleStruct, Sealed};
 pub use cloning::{CloneableStore, ColumnCopy};
-pub use columns::{ColumnCursor, Columns, VecColumns};
+pub use columns::{CloneAll, ColumnCursor, Columns, VecColumns};
 pub(crate) use component::index_of;
-pub use component::{
-    AnyComponent, CloneAll, CloneProbe, Component, Fields, FieldsMut, Mut, NoClone, Ref,
-};
+pub use component::{AnyComponent, CloneProbe, Component, Fields, FieldsMut, Mut, NoClone, Ref};
 pub use fields::{Field, FieldMut, RowLookup};
 pub use reference_fields::{
     FieldVisitor, MapValues, NoTargets, OnDead, References, TargetProbe, clear_field,

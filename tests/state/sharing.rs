@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
+use std::sync::Mutex;
 
 use allocation_counter::measure;
 use proptest::collection::vec;
@@ -214,11 +215,8 @@ fn a_resource_is_copied_only_after_it_was_borrowed_mutably() {
     const TILES: usize = 1 << 20;
     let mut world = World::new();
     world.insert_resource(TilesResource(vec![0; TILES]));
-    world.add_system(SystemFn::new(|mut tiles: ResMut<TilesResource>| {
-        if tiles.0[0] == 1 {
-            tiles.0[0] = 2;
-        }
-    }));
+    let dig = SystemFn::new(|mut tiles: ResMut<TilesResource>| tiles.0[0] = 2);
+    world.add_system(dig.run_if(|tiles: Res<TilesResource>| tiles.0[0] == 1));
     let mut history = vec![world.snapshot().unwrap()];
     let mut copies = |world: &mut World, back_to: usize| {
         let counted = measure(|| {
@@ -239,6 +237,39 @@ fn a_resource_is_copied_only_after_it_was_borrowed_mutably() {
     assert_eq!(copies(&mut world, 1), (1, 0));
     world.rollback(&written).unwrap();
     assert_eq!(world.resource::<TilesResource>().unwrap().0[0], 1);
+}
+
+#[derive(Resource, Default)]
+struct DiceResource {
+    #[resource(skip)]
+    roll: Mutex<u32>,
+}
+
+impl Clone for DiceResource {
+    fn clone(&self) -> Self {
+        let roll = Mutex::new(*self.roll.lock().unwrap());
+        Self { roll }
+    }
+}
+
+#[test]
+fn a_write_to_a_mutex_through_res_mut_is_rolled_back() {
+    let mut world = World::new();
+    world.insert_resource(DiceResource::default());
+    let before = world.snapshot().unwrap();
+    world
+        .run(|dice: ResMut<DiceResource>| *dice.roll.lock().unwrap() = 5)
+        .unwrap();
+    world.rollback(&before).unwrap();
+    assert_eq!(
+        *world
+            .resource::<DiceResource>()
+            .unwrap()
+            .roll
+            .lock()
+            .unwrap(),
+        0
+    );
 }
 
 #[test]

@@ -60,7 +60,15 @@ impl StateInfo {
 pub(crate) struct ResourceSlot {
     pub(crate) value: Option<BoxedResource>,
     /// Whether it has not been replaced or borrowed mutably since its latest copy.
-    pub(crate) is_copied: bool,
+    is_copied: bool,
+}
+
+impl ResourceSlot {
+    #[inline]
+    pub(crate) fn write(&mut self) -> &mut Option<BoxedResource> {
+        self.is_copied = false;
+        &mut self.value
+    }
 }
 
 /// A type keeps its slot for good, so that a system looks it up only once.
@@ -143,7 +151,7 @@ impl Resources {
         if author == Author::Program || self.authors[slot].is_none() {
             self.authors[slot] = Some(author);
         }
-        self.written(slot).replace(value)
+        self.slots[slot].write().replace(value)
     }
 
     #[track_caller]
@@ -190,12 +198,12 @@ impl Resources {
 
     pub(crate) fn insert(&mut self, id: TypeId, value: BoxedResource) -> Option<BoxedResource> {
         let slot = self.slot(id);
-        self.written(slot).replace(value)
+        self.slots[slot].write().replace(value)
     }
 
     pub(crate) fn remove(&mut self, id: &TypeId) -> Option<BoxedResource> {
         self.removals += 1;
-        self.written(*self.slot_of.get(id)?).take()
+        self.slots[*self.slot_of.get(id)?].write().take()
     }
 
     #[inline]
@@ -207,14 +215,7 @@ impl Resources {
     #[track_caller]
     fn get_mut(&mut self, id: &TypeId) -> Option<&mut BoxedResource> {
         let slot = self.writable(*self.slot_of.get(id)?);
-        self.written(slot).as_mut()
-    }
-
-    #[inline]
-    fn written(&mut self, slot: usize) -> &mut Option<BoxedResource> {
-        let slot = &mut self.slots[slot];
-        slot.is_copied = false;
-        &mut slot.value
+        self.slots[slot].write().as_mut()
     }
 
     /// The copy that a resource is known to equal.

@@ -13,8 +13,9 @@ use crate::prefab::Expanded;
 
 /// What one load put into a world: the handle for unloading and reloading it.
 ///
-/// It belongs to that world, and finds its entities again after a restore. Dropping it
-/// changes nothing in the world, and frees the text of the scene.
+/// It belongs to that world, and finds its entities again after a restore. Dropping it frees
+/// the text of the scene, and leaves its entities and resources. Once those entities have died too,
+/// saves no longer list the scene.
 pub struct SceneInstance {
     pub(crate) world: u64,
     /// That of its entry among the world's loaded scenes.

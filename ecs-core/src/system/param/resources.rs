@@ -1,4 +1,3 @@
-use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::{Claim, Param, ParamSource};
@@ -10,18 +9,8 @@ const PRESENT: &str = "a function does not run without its resources";
 pub struct Res<'w, T>(&'w T);
 
 /// A parameter that reads and writes a resource. `Option<ResMut<T>>` is for one that may be missing.
-///
-/// Snapshots copy the resource again only after a run that has borrowed it mutably through this.
-pub struct ResMut<'w, T> {
-    value: &'w mut T,
-    is_copied: &'w mut bool,
-}
-
-impl<T: fmt::Debug> fmt::Debug for ResMut<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("ResMut").field(&self.value).finish()
-    }
-}
+#[derive(Debug)]
+pub struct ResMut<'w, T>(&'w mut T);
 
 impl<T> Deref for Res<'_, T> {
     type Target = T;
@@ -37,15 +26,14 @@ impl<T> Deref for ResMut<'_, T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        self.value
+        self.0
     }
 }
 
 impl<T> DerefMut for ResMut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        *self.is_copied = false;
-        self.value
+        self.0
     }
 }
 
@@ -61,7 +49,7 @@ macro_rules! resource_param {
             #[inline]
             fn fetch<'w>(source: &mut ParamSource<'w>) -> Self::Item<'w> {
                 let ($resource, $source) = (source.resources.next()?, &*source);
-                $value
+                $value.map($param)
             }
         }
 
@@ -81,12 +69,6 @@ macro_rules! resource_param {
 }
 
 resource_param!(Res, writes: false, |resource, source| {
-    let value = source.world().resources.slots[resource.slot].value.as_ref()?;
-    value.downcast_ref().map(Res)
+    source.world().resources.slots[resource.slot].value.as_ref()?.downcast_ref()
 });
-resource_param!(ResMut, writes: true, |resource, _| {
-    Some(ResMut {
-        value: resource.taken.value.as_mut()?.downcast_mut()?,
-        is_copied: &mut resource.taken.is_copied,
-    })
-});
+resource_param!(ResMut, writes: true, |resource, _| resource.taken.write().as_mut()?.downcast_mut());

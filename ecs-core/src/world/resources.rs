@@ -55,7 +55,7 @@ impl StateInfo {
     }
 }
 
-/// The place of one resource. A system that writes it takes all of this for its run.
+/// The place of one resource.
 #[derive(Default)]
 pub(crate) struct ResourceSlot {
     pub(crate) value: Option<BoxedResource>,

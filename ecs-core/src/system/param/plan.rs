@@ -10,7 +10,7 @@ use crate::dispatch::AnyEvent;
 use crate::json::short_name;
 use crate::query::StoreSource;
 use crate::storage::{AnyStore, ComponentType, Storage, Tables};
-use crate::world::{CommandBuffer, ResourceSlot, World, WorldError};
+use crate::world::{BoxedResource, CommandBuffer, World, WorldError};
 
 /// The plans of functions that are not scheduled, by the address of their signature. Signatures that
 /// the linker has merged are alike, so they can share one. A plan is out while it runs.
@@ -50,7 +50,7 @@ pub(crate) struct BorrowedResource {
     writes: bool,
     pub(crate) slot: usize,
     /// During a run, if the parameter writes it.
-    pub(crate) taken: ResourceSlot,
+    pub(crate) value: Option<BoxedResource>,
 }
 
 /// Why a function cannot run.
@@ -100,7 +100,7 @@ impl Plan {
                     resources.push(BorrowedResource {
                         writes: claim.writes,
                         slot: world.resources.slot(claim.id),
-                        taken: ResourceSlot::default(),
+                        value: None,
                     });
                 }
                 &Claim::Index(_, catch_up) => indexes.push(catch_up),
@@ -257,8 +257,8 @@ impl Plan {
     fn swap_resources(&mut self, world: &mut World) {
         for resource in self.resources.iter_mut().filter(|it| it.writes) {
             std::mem::swap(
-                &mut resource.taken,
-                &mut world.resources.slots[resource.slot],
+                &mut resource.value,
+                world.resources.slots[resource.slot].write(),
             );
         }
     }

@@ -71,4 +71,4 @@ macro_rules! resource_param {
 resource_param!(Res, writes: false, |resource, source| {
     source.world().resources.slots[resource.slot].value.as_ref()?.downcast_ref()
 });
-resource_param!(ResMut, writes: true, |resource, _| resource.taken.write().as_mut()?.downcast_mut());
+resource_param!(ResMut, writes: true, |resource, _| resource.value.as_mut()?.downcast_mut());

@@ -250,7 +250,7 @@ impl Storage {
     }
 
     /// The same for a new entity, in a table that is no staging table.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn place_new(&mut self, table: u32) -> Entity {
         let row = self.tables[table as usize].entities.len() as u32;
         let entity = self.slots.spawn(Location { table, row });

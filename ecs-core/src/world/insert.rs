@@ -33,11 +33,21 @@ impl World {
         let table = self.storage.table_for_bundle::<B>();
         bundle.store(&mut self.storage, table.id as usize);
         if table.is_plain && !self.is_observed() {
-            return self.storage.place_new(table.id);
+            self.storage.place_new(table.id)
+        } else {
+            self.spawn_stored(table, B::LEN, B::list)
         }
+    }
+
+    fn spawn_stored(
+        &mut self,
+        table: BundleTable,
+        values: usize,
+        list: fn(&mut Vec<ComponentType>),
+    ) -> Entity {
         let entity = self.storage.slots.reserve();
-        if self.place_stored_bundle(table, entity, B::LEN) {
-            self.notify_bundles(&[entity], B::list);
+        if self.place_stored_bundle(table, entity, values) {
+            self.notify_bundles(&[entity], list);
         }
         entity
     }

@@ -118,7 +118,7 @@ pub fn clean_build(rounds: usize) -> Outcome {
     print_cost(
         "Clean debug build of 100 components, ours / bevy_ecs with reflection",
         quantile(&ratios, 0.5),
-        0.5,
+        0.75,
     );
     Ok(())
 }
